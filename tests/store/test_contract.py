@@ -7,6 +7,9 @@ import pytest
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.record import Record
 from sitegauge.model.report import Outcome
+from sitegauge.service.stores import open_store
+from sitegauge.store.cloud.days import DynamoDays
+from sitegauge.store.cloud.table import Table
 
 SITE, DATE = "example.com", "2027-01-02"
 OK = Record(Outcome("ok", 1, "served"), "https://example.com/", "https://example.com/", "2027-01-02T06:00:00Z")
@@ -15,6 +18,10 @@ FAILED = replace(OK, outcome=Outcome("failed", 1, error=Failure(ErrorCode.DNS, "
 FAILED_AGAIN = replace(FAILED, captured_at="2027-01-02T07:00:00Z")
 FAILED_OTHERWISE = replace(FAILED, outcome=Outcome("failed", 1, error=Failure(ErrorCode.TLS, "Expired")))
 SKIPPED = replace(OK, outcome=Outcome("skipped", 1, reason="It needs a browser"))
+ONE_GAP = replace(OK, outcome=replace(OK.outcome, incomplete=("a sheet",)))
+TWO_GAPS = replace(OK, outcome=replace(OK.outcome, incomplete=("a sheet", "a script")))
+RENDERED_GAPS = replace(OK, outcome=replace(TWO_GAPS.outcome, source="rendered"))
+ERROR_PAGE = replace(OK, summary={"status": 503})
 
 
 def stored(store, site=SITE):
@@ -48,12 +55,37 @@ def test_a_write_touches_no_other_metric(store):
         (FAILED, FAILED_OTHERWISE, False, FAILED_OTHERWISE),
         (FAILED, SKIPPED, False, FAILED),
         (SKIPPED, FAILED, False, FAILED),
+        (ONE_GAP, OK, False, OK),
+        (OK, ONE_GAP, True, OK),
+        (ONE_GAP, FAILED, True, ONE_GAP),
+        (TWO_GAPS, ONE_GAP, False, ONE_GAP),
+        (ONE_GAP, TWO_GAPS, False, ONE_GAP),
+        (RENDERED_GAPS, ONE_GAP, False, RENDERED_GAPS),
+        (ONE_GAP, replace(ONE_GAP, attempts=2), False, replace(ONE_GAP, attempts=2)),
+        (replace(OK, capture="a"), replace(ONE_GAP, capture="a"), True, replace(ONE_GAP, capture="a")),
+        (ERROR_PAGE, OK, False, OK),
+        (OK, ERROR_PAGE, True, OK),
     ],
 )
 def test_which_record_stays(store, first, second, refresh, kept):
     store.days.write(SITE, DATE, {"html": first})
     store.days.write(SITE, DATE, {"html": second, "css": second}, refresh=refresh)
     assert stored(store) == {"html": kept.to_dict(), "css": second.to_dict()}
+
+
+def test_an_incomplete_record_that_loses_a_race_leaves_the_complete_one(cloud, monkeypatch):
+    store, rival = open_store(), DynamoDays(Table(cloud.table), 0)
+    store.days.write(SITE, DATE, {"html": TWO_GAPS})
+    update = Table.update
+
+    def after_the_rival(*arguments, **options):
+        monkeypatch.setattr(Table, "update", update)
+        rival.write(SITE, DATE, {"html": OK})
+        return update(*arguments, **options)
+
+    monkeypatch.setattr(Table, "update", after_the_rival)
+    store.days.write(SITE, DATE, {"html": ONE_GAP})
+    assert stored(store) == {"html": OK.to_dict()}
 
 
 def test_days_of_a_site_over_several_pages(store):

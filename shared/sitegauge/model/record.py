@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Any, Self
 
 from sitegauge.model.failure import StoreError
@@ -9,7 +10,16 @@ from sitegauge.model.report import Outcome
 
 FORMAT = 1
 
-_RANKS = {"skipped": 0, "failed": 1, "ok": 2}
+DECIDING_FIELDS = ("status", "source", "incomplete", "attempts", "blob")
+"""A writer that finds these fields of the stored record unchanged may rely on what `supersedes` told it."""
+
+
+class _Worth(IntEnum):
+    SKIPPED = 0
+    ERROR_PAGE = 1
+    FAILED = 2
+    INCOMPLETE = 3
+    COMPLETE = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,15 +35,43 @@ class Record:
     """What else the value depends on, such as fingerprint packs. Only values with the same are compared."""
     capture: str | None = None
     """The blob of the capture that it was measured on, if that was kept."""
+    attempts: int = 1
+    """How many loads the day has spent on an outcome that is still incomplete."""
+
+    @property
+    def is_error_page(self) -> bool:
+        """Release 0.1 stored the headers of an error page as a success."""
+        return isinstance(status := self.summary.get("status"), int) and status >= 400
 
     def supersedes(self, stored: "Record | None", *, refresh: bool) -> bool:
-        """A failure never replaces a success. An equal outcome replaces another only with `refresh`."""
+        """A complete outcome replaces an incomplete one, and that replaces a failure; never the other way round.
+
+        An outcome that is no better than the stored one replaces it only with `refresh`.
+        """
         if stored is None:
             return True
         own, other = self.outcome, stored.outcome
-        if own.status != other.status:
-            return _RANKS[own.status] > _RANKS[other.status]
+        is_same_load = self.capture is not None and self.capture == stored.capture
+        if refresh and is_same_load and own.status == other.status:
+            return True  # measuring a capture again may find a gap that was there all along
+        if self._worth != stored._worth:
+            return self._worth > stored._worth
+        if self._worth is _Worth.INCOMPLETE:
+            return refresh or self._progress > stored._progress
         return refresh or (own.error is not None and other.error is not None and own.error.code != other.error.code)
+
+    @property
+    def _worth(self) -> _Worth:
+        if self.outcome.status != "ok":
+            return _Worth.FAILED if self.outcome.status == "failed" else _Worth.SKIPPED
+        if self.is_error_page:
+            return _Worth.ERROR_PAGE
+        return _Worth.INCOMPLETE if self.outcome.incomplete else _Worth.COMPLETE
+
+    @property
+    def _progress(self) -> tuple[bool, int, int]:
+        """Orders incomplete records: a rendered one is ahead, then the one with fewer gaps, then the more tried."""
+        return self.outcome.source == "rendered", -len(self.outcome.incomplete), self.attempts
 
     def to_dict(self) -> dict[str, Any]:
         fields = {
@@ -46,6 +84,7 @@ class Record:
             "blob": self.blob,
             "basis": self.basis,
             "capture": self.capture,
+            "attempts": self.attempts if self.attempts > 1 else None,
         }
         return {name: value for name, value in fields.items() if value is not None}
 
@@ -61,6 +100,7 @@ class Record:
             fields.get("blob"),
             fields.get("basis"),
             fields.get("capture"),
+            fields.get("attempts", 1),
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 
 from sitegauge.model.failure import StoreError
-from sitegauge.model.record import Day, Record
+from sitegauge.model.record import DECIDING_FIELDS, Day, Record
 from sitegauge.store.cloud.table import Item, Table, expiring
 from sitegauge.store.protocol import FIRST_DAY, LAST_DAY
 
@@ -15,7 +15,7 @@ class DynamoDays:
         self._retention_days = retention_days
 
     def write(self, site: str, date: str, records: Mapping[str, Record], *, refresh: bool = False) -> None:
-        # A lost race means that another writer raised a status. Each can rise only twice, so this ends.
+        # A lost race means that another writer stored a record. Each writer does that once, so this ends.
         refused = None
         while True:
             stored = self.read(site, date)
@@ -24,7 +24,7 @@ class DynamoDays:
                 for metric, record in records.items()
                 if record.supersedes(stored.get(metric), refresh=refresh)
             }
-            expected = {metric: stored[metric].outcome.status if metric in stored else None for metric in newer}
+            expected = {metric: _deciding_fields(stored[metric]) if metric in stored else None for metric in newer}
             if expected == refused:
                 absent = ", ".join(metric for metric in newer if metric not in stored)
                 raise StoreError(f"Another program keeps an attribute of {site} on {date} named as one of: {absent}")
@@ -49,6 +49,11 @@ class DynamoDays:
             return None
         end = datetime.fromisoformat(date).replace(tzinfo=UTC) + timedelta(days=self._retention_days + 1)
         return int(end.timestamp())
+
+
+def _deciding_fields(record: Record) -> Item:
+    fields = record.to_dict()
+    return {name: fields.get(name) for name in DECIDING_FIELDS}
 
 
 def _records(item: Item) -> dict[str, Record]:

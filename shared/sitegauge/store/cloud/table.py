@@ -53,22 +53,27 @@ class Table:
             self._client.delete_item(TableName=self._name, Key=_key(domain, date))
 
     def update(
-        self, domain: str, date: str, attributes: Item, expected: Mapping[str, str | None] | None = None
+        self, domain: str, date: str, attributes: Item, expected: Mapping[str, Item | None] | None = None
     ) -> bool:
         """Sets these attributes and no others, in one call, since each call is billed on the whole item.
 
-        `expected` gives the `status` that an attribute must have, or None if it must be absent. False if one has not.
+        `expected` gives fields that an attribute must have, and None for a field or an attribute that must be absent.
+        The answer is False, and nothing is set, if the item is not as expected.
         """
         aliases = {name: f"a{number}" for number, name in enumerate(attributes)}
         names = {f"#{alias}": name for name, alias in aliases.items()}
         values = {f":{aliases[name]}": value for name, value in attributes.items()}
         conditions = []
-        for name, status in (expected or {}).items():
-            if status is None:
+        for name, fields in (expected or {}).items():
+            if fields is None:
                 conditions.append(f"attribute_not_exists(#{aliases[name]})")
-            else:
-                conditions.append(f"#{aliases[name]}.#status = :{status}")
-                names["#status"], values[f":{status}"] = "status", status
+            for field, value in (fields or {}).items():
+                names[f"#{field}"], path = field, f"#{aliases[name]}.#{field}"
+                if value is None:
+                    conditions.append(f"attribute_not_exists({path})")
+                else:
+                    conditions.append(f"{path} = :{aliases[name]}_{field}")
+                    values[f":{aliases[name]}_{field}"] = value
         request: dict[str, Any] = {"ConditionExpression": " AND ".join(conditions)} if conditions else {}
         with reported(self._label):
             try:
