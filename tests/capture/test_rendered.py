@@ -106,6 +106,28 @@ def test_a_page_that_does_not_finish_is_measured_as_incomplete(serve, markup, mi
     assert missing in report.metrics["screenshot-colors"].incomplete[0]
 
 
+# The task begins just as the page is found to be at rest, which is when the size of the set of its timers is read.
+LONG_TASK_AT_REST = """
+const channel = new MessageChannel();
+channel.port1.onmessage = () => {
+  channel.port1.close();
+  for (const end = Date.now() + 3500; Date.now() < end; );
+  document.body.append(document.createElement('aside'));
+};
+Object.defineProperty(Set.prototype, 'size', {get: () => (channel.port2.postMessage(0), 0)});
+"""
+
+
+@pytest.mark.parametrize(
+    "script", [LONG_TASK_AT_REST, f"fetch('/slow').then(() => {ADD_ASIDE})"], ids=["long-task", "slow-fetch"]
+)
+def test_a_longer_timeout_gives_a_slow_page_more_patience(serve, script):
+    site = serve({"/": f"{PAGE}<script>{script}</script>", "/slow": Reply("1", delay=2)})
+    report = sitegauge.scan(site.url(), "html", timeout=240)
+    assert not report.metrics["html"].incomplete
+    assert elements(report)["aside"] == 1
+
+
 def own_browser_processes(root=None):
     """Command lines by process id, of this process or of a child of ours, and of its descendants."""
     found, parents = {}, [root or os.getpid()]

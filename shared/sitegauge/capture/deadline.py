@@ -4,6 +4,8 @@ import time
 
 from sitegauge.model.failure import ErrorCode, Failure
 
+_USUAL_SECONDS = 30
+
 
 class Deadline:
     def __init__(self, seconds: float) -> None:
@@ -14,6 +16,10 @@ class Deadline:
     @property
     def remaining(self) -> float:
         return max(0.0, self._end - time.monotonic())
+
+    def scaled(self, seconds: float) -> float:
+        """A wait that suits a job of the usual length, made longer in step with a job that was given more time."""
+        return seconds * max(1.0, self.seconds / _USUAL_SECONDS)
 
     def keeping(self, share: float, at_most: float) -> "Deadline":
         """An earlier deadline, which leaves a share of the remaining time to the steps that follow."""

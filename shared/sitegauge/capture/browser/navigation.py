@@ -10,6 +10,7 @@ from sitegauge.capture.browser.answers import failure_of, response_of
 from sitegauge.capture.browser.devtools import DevTools, Event
 from sitegauge.capture.browser.proxy import Routes
 from sitegauge.capture.browser.traffic import Exchange, Traffic
+from sitegauge.capture.deadline import Deadline
 from sitegauge.capture.failures import redirect_loop, too_large
 from sitegauge.capture.limits import MAX_DOCUMENT_BYTES, MAX_PAGE_REDIRECTS
 from sitegauge.model.failure import Failure
@@ -24,7 +25,7 @@ _PENDING_TIMERS = 'window[Symbol.for("sitegauge.timers")]'
 _QUIET_SECONDS = 0.15
 _SETTLE_WITHIN = 4.0
 """From the load event. A page that never rests is measured as it is by then."""
-LOAD_WITHIN = 10.0
+_LOAD_WITHIN = 10.0
 """From the end of parsing. Stalled images and fonts are not waited for any longer."""
 _TIMER_POLL_SECONDS = 0.05
 
@@ -50,11 +51,12 @@ class NotAPage(Exception):  # noqa: N818 - it ends the wait, and is no error of 
 
 
 class Navigation:
-    def __init__(self, devtools: DevTools, traffic: Traffic, routes: Routes) -> None:
+    def __init__(self, devtools: DevTools, traffic: Traffic, routes: Routes, deadline: Deadline) -> None:
         self.visits: list[Visit] = []
         self._devtools = devtools
         self._traffic = traffic
         self._routes = routes
+        self._scaled = deadline.scaled
         self._judged = 0
         self._news = asyncio.Event()
         devtools.on("Page.lifecycleEvent", self._progressed)
@@ -82,7 +84,7 @@ class Navigation:
             if visit and visit.body_read and now > visit.leaving_until:
                 if visit.loaded_at and await self._is_at_rest(visit, now - visit.loaded_at):
                     return True
-                if not visit.loaded_at and visit.parsed_at and now - visit.parsed_at > LOAD_WITHIN:
+                if not visit.loaded_at and visit.parsed_at and now - visit.parsed_at > self._scaled(_LOAD_WITHIN):
                     return False
             await self._next_change(visit)
 
@@ -138,7 +140,7 @@ class Navigation:
             raise failure_of(exchange, self._routes)
 
     async def _is_at_rest(self, visit: Visit, since_load: float) -> bool:
-        if since_load > _SETTLE_WITHIN:
+        if since_load > self._scaled(_SETTLE_WITHIN):
             return True
         if self._traffic.quiet_for(visit.exchange.loader) < _QUIET_SECONDS:
             return False
@@ -193,4 +195,4 @@ class Navigation:
         visit = self.visits[-1]
         visit.leaves_by = "refresh" if event["reason"] in ("metaTagRefresh", "httpHeaderRefresh") else "script"
         if event["delay"] <= MAX_INTERSTITIAL_SECONDS and without_fragment(event["url"]) != visit.exchange.url:
-            visit.leaving_until = time.monotonic() + event["delay"] + 0.5
+            visit.leaving_until = time.monotonic() + event["delay"] + self._scaled(0.5)

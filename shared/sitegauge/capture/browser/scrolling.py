@@ -5,6 +5,7 @@ import time
 
 from sitegauge.capture.browser.devtools import DevTools
 from sitegauge.capture.browser.navigation import Navigation
+from sitegauge.capture.deadline import Deadline
 
 _MAX_SCREENS = 40
 _MAX_SECONDS = 6.0
@@ -18,11 +19,11 @@ _NEXT_SCREEN = """(async () => {
 })()"""
 
 
-async def scroll_through(devtools: DevTools, navigation: Navigation, within: float) -> bool:
+async def scroll_through(devtools: DevTools, navigation: Navigation, deadline: Deadline) -> bool:
     """False when the page had not ended by the limit, as a feed never does."""
     reached_end = False
     try:
-        async with asyncio.timeout(min(within, _MAX_SECONDS)):
+        async with asyncio.timeout(min(deadline.remaining, deadline.scaled(_MAX_SECONDS))):
             has_rested = True
             for _ in range(_MAX_SCREENS):
                 if await devtools.evaluate(_NEXT_SCREEN):

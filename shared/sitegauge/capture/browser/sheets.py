@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Awaitable
 
 from sitegauge.capture.browser.devtools import DevTools, Event
 from sitegauge.capture.failures import too_large
@@ -32,9 +33,10 @@ class Sheets:
         if self._track_usage:
             await self._devtools.send("CSS.startRuleUsageTracking")
 
-    async def read(self, final_urls: dict[str, str]) -> tuple[StyleSheet, ...]:
+    async def read(self, final_urls: dict[str, str], drawing: Awaitable[object]) -> tuple[StyleSheet, ...]:
         """`final_urls` holds each URL that gave a usable sheet, with the URL at which its redirects ended."""
         if self._any_changed:
+            await drawing
             await self._refresh_texts()
         used = await self._usage()
         files: dict[str, list[Event]] = defaultdict(list)

@@ -32,8 +32,8 @@ class Tab:
         self._devtools = devtools
         self._routes = routes
         self._plan = plan
-        self._traffic = Traffic(devtools)
-        self._navigation = Navigation(devtools, self._traffic, routes)
+        self._traffic = Traffic(devtools, plan.deadline)
+        self._navigation = Navigation(devtools, self._traffic, routes, plan.deadline)
         self._sheets = Sheets(devtools, track_usage=Need.STYLE_USAGE in plan.needs)
         self._scripts: dict[str, asyncio.Task[str | bytes | None]] = {}
         self._gaps: list[Gap] = []
@@ -55,7 +55,7 @@ class Tab:
             *([self._sheets.start()] if Need.STYLES in self._plan.needs else []),
         )
         self._navigation.go(self._plan.url)
-        patience = self._plan.deadline.keeping(0.35, at_most=5)
+        patience = self._plan.deadline.keeping(0.35, at_most=self._plan.deadline.scaled(5))
         try:
             while True:
                 settled = False
@@ -64,7 +64,7 @@ class Tab:
                 if (
                     settled
                     and self._plan.scrolls
-                    and not await scroll_through(self._devtools, self._navigation, patience.remaining)
+                    and not await scroll_through(self._devtools, self._navigation, patience)
                 ):
                     self._gaps.append(Gap(NEEDS_PAGE, "The page went on beyond the part that was scrolled through"))
                 await self._ensure_readable(settled)
@@ -86,7 +86,7 @@ class Tab:
                     f"{url} did not {'finish its answer' if visits and visits[-1].exchange.status else 'answer'}"
                 )
         visit = visits[-1]
-        is_looping = not await self._devtools.responds(min(deadline.remaining / 4, 3 if settled else _LOOPING_AFTER))
+        is_looping = not await self._devtools.responds(deadline.remaining / 4)
         if is_looping and not visit.parsed_at:
             raise deadline.missed(f"A script on {url} did not end")
         if settled and not is_looping:
@@ -95,7 +95,7 @@ class Tab:
         self._devtools.in_background(self._devtools.attempt("Emulation.setScriptExecutionDisabled", value=True))
         while is_looping:
             self._devtools.in_background(self._devtools.attempt("Runtime.terminateExecution"))
-            is_looping = not await self._devtools.responds(_LOOPING_AFTER)
+            is_looping = not await self._devtools.responds(deadline.scaled(_LOOPING_AFTER))
         if not visit.parsed_at and not await self._devtools.evaluate("document.body?.innerText.trim().length"):
             raise deadline.missed(f"{url} showed nothing")
         await self._devtools.attempt("Page.stopLoading")
@@ -122,7 +122,7 @@ class Tab:
             self._dom(),
             self._devtools.attempt("Network.getCookies", urls=[visit.exchange.url]),
             drawing,
-            self._sheets.read(final_urls),
+            self._sheets.read(final_urls, drawing),
             self._script_files(exchanges),
         )
         response = self._navigation.response(visit)
@@ -182,7 +182,7 @@ class Tab:
                 taking = self._devtools.attempt("Page.captureScreenshot", format="png", optimizeForSpeed=True)
                 shot = await asyncio.wait_for(taking, self._time_for_a_part)
             if awaits_paint:
-                await asyncio.wait_for(visit.painted.wait(), _PAINT_REPORTED_WITHIN)
+                await asyncio.wait_for(visit.painted.wait(), self._plan.deadline.scaled(_PAINT_REPORTED_WITHIN))
         return b64decode(shot["data"]) if shot and Need.SCREENSHOT in self._plan.needs else None
 
     def _read_script(self, exchange: Exchange) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from sitegauge.capture.browser.devtools import DevTools, Event
+from sitegauge.capture.deadline import Deadline
 from sitegauge.capture.limits import MAX_PAGE_BYTES, MAX_REQUESTS, MAX_RESOURCE_BYTES
 from sitegauge.model.capture import Request
 from sitegauge.model.target import without_credentials
@@ -63,7 +64,7 @@ class Exchange:
 
 
 class Traffic:
-    def __init__(self, devtools: DevTools) -> None:
+    def __init__(self, devtools: DevTools, deadline: Deadline) -> None:
         self.listeners: list[Callable[[Exchange], None]] = []
         """They hear of each exchange's start and of its end."""
         self.exchanges: dict[str, Exchange] = {}
@@ -71,6 +72,7 @@ class Traffic:
         self._open: dict[str, Exchange] = {}
         self._raw_headers: defaultdict[str, list[Event]] = defaultdict(list)
         self._last_activity = time.monotonic()
+        self._open_ended_after = deadline.scaled(_OPEN_ENDED_SECONDS)
         self._devtools = devtools
         devtools.on("Network.requestWillBeSent", self._requested)
         devtools.on("Network.responseReceivedExtraInfo", self._raw_headers_received)
@@ -93,7 +95,7 @@ class Traffic:
 
     def awaited(self, loader: str) -> list[Exchange]:
         """What the document named by `loader` is still waiting for."""
-        old = time.monotonic() - _OPEN_ENDED_SECONDS
+        old = time.monotonic() - self._open_ended_after
         return [
             exchange
             for exchange in self._open.values()
