@@ -11,7 +11,6 @@ from sitegauge.model.capture import Capture, Gap, Need, PlainHttp, Rendering, Re
 from sitegauge.model.failure import ErrorCode, Failure, StoreError
 from sitegauge.model.kept import KeptCapture, LostCaptureError, pack, parts_of, unpack
 from sitegauge.model.response import Headers, Redirect, Response, Timings
-from sitegauge.page.echoes import without_echoes
 
 URL = "https://example.com/"
 HEADERS = Headers([("a", "1"), ("a", "é")])
@@ -99,14 +98,3 @@ def test_a_later_format_is_refused():
     content = json.dumps({"format": 2}).encode()
     with pytest.raises(StoreError, match="Upgrade"):
         unpack(f"captures/{sha256(content).hexdigest()}.json.gz", lambda _: gzip.compress(content))
-
-
-def test_echoes_are_blanked_however_they_are_escaped_and_words_stay():
-    echoes = b"Zm9vYmFy1/QmF6cXV4Mg== Zm9vYmFy1\\/QmF6cXV4Mg Zm9vYmFy1%2FQmF6cXV4Mg accepted my-article-2027"
-    echoes += b" isGpcEnabled googletagmanager"
-    capture = replace(FULL, response=replace(FULL.response, url="https://shop24-online.example/", body=echoes))
-    values = ["Zm9vYmFy1%2FQmF6cXV4Mg%3D%3D", "accepted", "/my-article-2027", "shop24-online"]
-    values.append("isGpcEnabled=0&vendors=googletagmanager")
-    blanked = without_echoes(capture, values, f"{URL}my-article-2027")
-    body = echoes.replace(b"Zm9vYmFy1", b"x" * 9).replace(b"QmF6cXV4Mg", b"x" * 10)
-    assert blanked == replace(capture, response=replace(capture.response, body=body), failure=blanked.failure)

@@ -1,5 +1,6 @@
 """Structured logs and CloudWatch metrics, through Powertools."""
 
+import json
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -7,12 +8,18 @@ from typing import Any
 from aws_lambda_powertools import Logger, Metrics
 from aws_lambda_powertools.metrics import MetricUnit
 
+from sitegauge.model.redaction import mask_parameters
 from sitegauge.model.report import Report
 
 Handler = Callable[[dict[str, Any], Any], Any]
 
+
+def _masked_json(entry: dict[str, Any]) -> str:
+    return json.dumps(mask_parameters(entry), separators=(",", ":"), default=lambda other: mask_parameters(str(other)))
+
+
 # The library's own loggers are children of this one, so they write the same JSON.
-logger = Logger(service="sitegauge")
+logger = Logger(service="sitegauge", json_serializer=_masked_json)
 metrics = Metrics(namespace="sitegauge", service="sitegauge")
 
 
@@ -24,6 +31,10 @@ def observed(handler: Handler) -> Handler:
         logger.append_keys(request_id=getattr(context, "aws_request_id", None))
         try:
             return handler(event, context)
+        except Exception as error:
+            if (masked := mask_parameters(str(error))) == str(error):
+                raise
+            raise RuntimeError(f"{type(error).__name__}: {masked}") from None  # Lambda logs what a handler raises
         finally:
             if metrics.metric_set:
                 metrics.flush_metrics()

@@ -51,7 +51,7 @@ class HttpClient:
         self._running: dict[pycurl.Curl, Transfer] = {}
         self._idle: list[pycurl.Curl] = []
         self._has_timed_out = False
-        self.on_set_cookie: Callable[[str], None] | None = None
+        self.on_header: Callable[[str, str], None] | None = None
         if credentials.session:
             self._idle.append(self._new_handle())
             for cookie in credentials.session["cookies"]:
@@ -114,10 +114,10 @@ class HttpClient:
         self._multi.remove_handle(curl)
         self._idle.append(curl)
         self._has_timed_out |= error == pycurl.E_OPERATION_TIMEDOUT
-        if self.on_set_cookie:
+        if self.on_header:
             for line in transfer.header_lines:
-                if line.lower().startswith(b"set-cookie:"):
-                    self.on_set_cookie(line.decode("latin-1").partition(":")[2])
+                name, _, value = line.decode(errors="replace").partition(":")
+                self.on_header(name, value.strip())
         if error == pycurl.E_BAD_CONTENT_ENCODING and transfer.decompress and _has_made_up_encoding(transfer):
             again = Transfer(fetch, transfer.url, transfer.redirects, self._policy)
             again.decompress = False

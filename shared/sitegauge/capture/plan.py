@@ -7,6 +7,7 @@ from sitegauge.capture.deadline import Deadline
 from sitegauge.capture.guard import AddressPolicy
 from sitegauge.model.capture import Need, Probe
 from sitegauge.model.credentials import ANONYMOUS, Credentials
+from sitegauge.model.redaction import Secrets
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,9 +22,5 @@ class Plan:
     """Scroll through a rendered page, so that it loads its lazy content."""
     as_browser: bool = False
     """Send a browser's headers and not our own name."""
-    cookie_values: set[str] | None = field(default=None, repr=False)
-    """If given, the load adds the value of each cookie that it sees, so that echoes of them can be blanked out."""
-
-    def note_cookie(self, set_cookie: str) -> None:
-        if self.cookie_values is not None:
-            self.cookie_values.add(set_cookie.partition(";")[0].split("=", 1)[-1])
+    secrets: Secrets = field(default_factory=Secrets, repr=False)
+    """The load adds the secret cookies and headers that it sees, so that they can be masked where they are repeated."""

@@ -18,7 +18,7 @@ from sitegauge.page.verdict import may_be_html, why_not_a_page
 
 def load_served(plan: Plan) -> Page:
     with HttpClient(plan.policy, plan.deadline, plan.credentials) as client:
-        client.on_set_cookie = plan.note_cookie
+        client.on_header = plan.secrets.note_header
         capture, document = _load_document(client, plan)
         if document and plan.needs & (Need.STYLES | Need.SCRIPTS):
             from sitegauge.capture.linked import LinkedResources

@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
+from sitegauge.model.redaction import REDACTED
+from sitegauge.model.secret_names import is_secret_name
 from sitegauge.model.target import without_credentials
 
-REDACTED = "[redacted]"
-
-_SECRET_HEADER = re.compile(r"authorization|cookie|(?:^|-)(?:token|secret|api-?key|session-?id|csrf|xsrf)$")
 _URL_HEADERS = {"location", "content-location"}
 _CHARSET = re.compile(r""";\s*charset\s*=\s*["']?([^\s;,"']+)""", re.I)
 
@@ -58,7 +57,7 @@ def _redact(name: str, value: str) -> str:
         return f"{cookie_name}={REDACTED}{semicolon}{attributes}"
     if name in _URL_HEADERS:
         return without_credentials(value)
-    return REDACTED if _SECRET_HEADER.search(name) else value
+    return REDACTED if is_secret_name(name) or "cookie" in name else value
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ from typing import Any
 
 import requests
 
+from sitegauge.model.redaction import mask_parameters
 from sitegauge.service.parameters import ParameterError, read_parameter
 
 _VIEWER = "https://googlechrome.github.io/lighthouse/viewer/?gist="
@@ -20,6 +21,7 @@ def is_configured() -> bool:
 
 def publish(report: bytes, url: str) -> str:
     """Gives the viewer's link."""
+    report, url = mask_parameters((report, url))
     api = os.environ.get("SITEGAUGE_GITHUB_API") or "https://api.github.com"
     headers = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
     # The viewer looks for a file whose name ends like this.

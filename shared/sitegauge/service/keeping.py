@@ -1,6 +1,6 @@
 """What makes a load fit to be stored, and measured again later."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -9,25 +9,38 @@ from sitegauge.capture.plan import Plan
 from sitegauge.metrics.metric import Metric
 from sitegauge.model.capture import NEEDS_BROWSER, Need
 from sitegauge.model.kept import KeptCapture
+from sitegauge.model.report import Outcome
 from sitegauge.page.page import Page
+from sitegauge.service.measure import measure
 
 
-def fit_to_keep(page: Page, plan: Plan, metrics: Sequence[Metric[Any]]) -> tuple[Page, KeptCapture | None]:
-    """The page to measure, so that values and capture agree. A signed-in page is measured, and never kept."""
-    if plan.cookie_values:
-        from sitegauge.page.echoes import without_echoes
+def capture_to_keep(
+    page: Page, plan: Plan, metrics: Sequence[Metric[Any]], outcomes: Mapping[str, Outcome]
+) -> tuple[KeptCapture, list[str]]:
+    """Returns the capture with its secrets masked, and the metrics that give their outcome again when run on it.
 
-        page = Page(without_echoes(page.capture, plan.cookie_values, plan.url), page.packs)
-    if plan.credentials:
-        return page, None
+    A mask can shift a figure, such as a compressed size. The true figure is stored then, and no replay replaces it.
+    """
+    masked = Page(plan.secrets.mask(page.capture), page.packs)
+    agreeing = [
+        metric.name
+        for metric in metrics
+        if masked.capture is page.capture
+        or metric.has_own_load
+        or measure(metric, masked).to_dict() == outcomes[metric.name].to_dict()
+    ]
+    return _describe(masked, plan, metrics), agreeing
+
+
+def _describe(page: Page, plan: Plan, metrics: Sequence[Metric[Any]]) -> KeptCapture:
     capture = page.capture
     if capture.lighthouse is not None:
-        return page, KeptCapture(capture, Need.LIGHTHOUSE)
+        return KeptCapture(capture, Need.LIGHTHOUSE)
     gathered = plan.needs | Need.HEADERS | Need.DOCUMENT
     if capture.source == "served":
-        return page, KeptCapture(capture, gathered & ~NEEDS_BROWSER)
+        return KeptCapture(capture, gathered & ~NEEDS_BROWSER)
     probes = {metric.name: digest for metric in metrics if (digest := probe_hash(metric, page.packs))}
-    return page, KeptCapture(capture, gathered | Need.RENDERING, probes)
+    return KeptCapture(capture, gathered | Need.RENDERING, probes)
 
 
 def probe_hash(metric: Metric[Any], packs: tuple[Path, ...]) -> str | None:

@@ -1,23 +1,22 @@
 """Picks the kind of load that a set of metrics needs, so that whatever happens is data."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sitegauge.capture.load import load_page
 from sitegauge.capture.plan import Plan
 from sitegauge.metrics.metric import Metric
-from sitegauge.model.capture import NEEDS_PAGE, Gap, Need
+from sitegauge.model.capture import NEEDS_PAGE, Capture, Gap, Need
 from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.logs import get_logger
+from sitegauge.model.redaction import mask_parameters
 from sitegauge.page.login import sign_in_failure
 from sitegauge.page.page import Page
+from sitegauge.page.urls import host_of, is_web_url
 from sitegauge.service.packs import installed_packs
 from sitegauge.service.settings import Settings
-
-if TYPE_CHECKING:
-    from sitegauge.model.kept import KeptCapture
 
 BROWSER_FAULTS = (ErrorCode.BROWSER_UNAVAILABLE, ErrorCode.BROWSER_CRASH)
 
@@ -28,13 +27,13 @@ class Load:
 
     page: Page | None = None
     failure: Failure | None = None
-    kept: "KeptCapture | None" = None
 
     def serves(self, metric: Metric[Any]) -> bool:
         return not (metric.needs_browser and self.failure)
 
 
 def load_for(metrics: Sequence[Metric[Any]], plan: Plan, settings: Settings, *, browser: bool) -> Load:
+    plan.secrets.note_public([plan.url])
     try:
         if Need.LIGHTHOUSE in plan.needs:
             return Load(_audited(plan, settings))
@@ -42,13 +41,22 @@ def load_for(metrics: Sequence[Metric[Any]], plan: Plan, settings: Settings, *, 
     except Failure as unanswered:
         return Load(failure=unanswered)
     except Exception as error:
-        logging.getLogger(__name__).exception("Loading %s failed", plan.url)
+        get_logger(__name__).exception("Loading %s failed", plan.url, extra={"secrets": plan.secrets})
         return Load(failure=Failure(ErrorCode.INTERNAL, f"Loading the page raised {type(error).__name__}: {error}"))
+    if load.page and plan.secrets:
+        plan.secrets.note_public(_hosts(load.page.capture))
     if load.page and plan.credentials and (turned_back := sign_in_failure(load.page)):
         load.page.capture = replace(load.page.capture, failure=turned_back)
     if load.page and Need.SCRIPTS in plan.needs:
         load.page.packs = installed_packs(settings)
     return load
+
+
+def _hosts(capture: Capture) -> set[str]:
+    requests = capture.rendering.requests if capture.rendering else ()
+    urls = {capture.response.url, *(request.url for request in requests)}
+    urls |= {script.url or "" for script in capture.scripts} | {sheet.url or "" for sheet in capture.sheets}
+    return set(map(host_of, filter(is_web_url, urls)))
 
 
 def _served(plan: Plan) -> Page:
@@ -82,4 +90,7 @@ def _audited(plan: Plan, settings: Settings) -> Page:
     from sitegauge.capture.browser.chromium import shared_chromium
     from sitegauge.capture.lighthouse.audit import load_audited
 
-    return load_audited(shared_chromium(settings.chromium), settings.lighthouse_folder, plan)
+    page = load_audited(shared_chromium(settings.chromium), settings.lighthouse_folder, plan)
+    # The whole report is stored and may be published, whether or not the scan is saved.
+    page.capture = replace(page.capture, lighthouse=mask_parameters(plan.secrets.mask(page.capture.lighthouse)))
+    return page

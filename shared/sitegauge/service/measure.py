@@ -1,18 +1,25 @@
 """Runs one metric over one page, so that whatever happens is an outcome."""
 
-import logging
 from typing import Any
 
 from sitegauge.metrics.metric import Metric
 from sitegauge.model.capture import NEEDS_PAGE
 from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.logs import get_logger
+from sitegauge.model.redaction import Secrets
 from sitegauge.model.report import Outcome
 from sitegauge.page.page import Page
 
 _MAX_GAPS_LISTED = 20
 
 
-def measure(metric: Metric[Any], page: Page) -> Outcome:
+def measure(metric: Metric[Any], page: Page, secrets: Secrets | None = None) -> Outcome:
+    """The page is measured as it is, and the `secrets` are masked in the texts of the outcome."""
+    outcome = _outcome(metric, page, secrets)
+    return secrets.mask(outcome) if secrets else outcome
+
+
+def _outcome(metric: Metric[Any], page: Page, secrets: Secrets | None) -> Outcome:
     capture = page.capture
     if capture.failure and metric.needs & NEEDS_PAGE:
         return Outcome("failed", metric.version, error=capture.failure)
@@ -21,7 +28,7 @@ def measure(metric: Metric[Any], page: Page) -> Outcome:
     except Failure as failure:
         return Outcome("failed", metric.version, error=failure)
     except Exception as error:  # a fault in one metric must spoil no other
-        logging.getLogger(__name__).exception("The metric %s failed on %s", metric.name, page.url)
+        get_logger(__name__).exception("The metric %s failed on %s", metric.name, page.url, extra={"secrets": secrets})
         fault = Failure(ErrorCode.INTERNAL, f"The metric raised {type(error).__name__}: {str(error)[:200]}")
         return Outcome("failed", metric.version, error=fault)
     gaps = sorted({gap.reason for gap in capture.gaps if gap.affects & metric.needs})

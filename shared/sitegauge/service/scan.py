@@ -11,7 +11,9 @@ from sitegauge.capture.guard import AddressPolicy
 from sitegauge.capture.plan import Plan
 from sitegauge.metrics import select_metrics
 from sitegauge.metrics.metric import Metric
+from sitegauge.model.credentials import Credentials
 from sitegauge.model.failure import Failure, UsageError
+from sitegauge.model.redaction import Secrets
 from sitegauge.model.report import Outcome, Report
 from sitegauge.model.target import Target, printable_url
 from sitegauge.page.page import Page
@@ -101,55 +103,56 @@ class Scanner:
         try:
             target = url if isinstance(url, Target) else Target.parse(url)
         except Failure as invalid:
-            outcomes = {metric.name: self._outcome(metric, Load(failure=invalid)) for metric in self._metrics}
+            unloaded = Load(failure=invalid)
+            outcomes = {metric.name: self._outcome(metric, unloaded, Secrets()) for metric in self._metrics}
             return Report(printable_url(str(url)), None, started, outcomes), None
+        credentials = self._sign_in.credentials_for(target)
+        secrets = Secrets(credentials)
         wanted = [metric for metric in self._metrics if self.browser or not metric.needs_browser]
-        shared = self._load(target, deadline, [metric for metric in wanted if not metric.has_own_load])
-        own = self._load(target, deadline, [metric for metric in wanted if metric.has_own_load])
-        outcomes = {
-            metric.name: self._outcome(metric, own if metric.has_own_load else shared) for metric in self._metrics
-        }
-        if (page := shared.page or own.page) is None:
+        outcomes = {metric.name: self._outcome(metric, Load(), secrets) for metric in self._metrics}
+        page, captures = None, []
+        for has_own_load in (False, True):
+            if not (metrics := [metric for metric in wanted if metric.has_own_load == has_own_load]):
+                continue
+            plan = self._plan(target, deadline, metrics, credentials, secrets)
+            load = load_for(metrics, plan, self._settings, browser=self.browser)
+            outcomes |= {metric.name: self._outcome(metric, load, secrets) for metric in metrics}
+            page = page or load.page
+            if self._keeps_captures and load.page and not credentials:  # a signed-in page is never kept
+                from sitegauge.service.keeping import capture_to_keep
+
+                captures.append(capture_to_keep(load.page, plan, list(filter(load.serves, metrics)), outcomes))
+        if page is None:
             return Report(target.url, None, started, outcomes), None
         screenshot = page.capture.rendering.screenshot if page.capture.rendering else None
-        captures = [
-            (
-                load.kept,
-                [metric.name for metric in wanted if metric.has_own_load == (load is own) and load.serves(metric)],
-            )
-            for load in (shared, own)
-            if load.kept
-        ]
-        return Report(target.url, page.url, started, outcomes, screenshot, captures=captures), page
+        return Report(target.url, secrets.mask(page.url), started, outcomes, screenshot, captures=captures), page
 
-    def _load(self, target: Target, deadline: Deadline, metrics: Sequence[Metric[Any]]) -> Load:
-        if not metrics:
-            return Load()
-        plan = Plan(
+    def _plan(
+        self,
+        target: Target,
+        deadline: Deadline,
+        metrics: Sequence[Metric[Any]],
+        credentials: Credentials,
+        secrets: Secrets,
+    ) -> Plan:
+        return Plan(
             target.url,
             needs=reduce(or_, (metric.needs for metric in metrics)),
             policy=self._policy.with_host(target.host) if self._trusts_target else self._policy,
             deadline=deadline,
-            credentials=self._sign_in.credentials_for(target),
+            credentials=credentials,
             scrolls=self._scrolls,
-            cookie_values=set() if self._keeps_captures else None,
+            secrets=secrets,
         )
-        load = load_for(metrics, plan, self._settings, browser=self.browser)
-        if not (self._keeps_captures and load.page):
-            return load
-        from sitegauge.service.keeping import fit_to_keep
 
-        page, kept = fit_to_keep(load.page, plan, metrics)
-        return Load(page, load.failure, kept)
-
-    def _outcome(self, metric: Metric[Any], load: Load) -> Outcome:
+    def _outcome(self, metric: Metric[Any], load: Load, secrets: Secrets) -> Outcome:
         if metric.needs_browser and not self.browser:
             return Outcome("skipped", metric.version, reason="It needs a browser")
         if not load.page or not load.serves(metric):
-            return Outcome("failed", metric.version, error=load.failure)
-        outcome = measure(metric, load.page)
+            return Outcome("failed", metric.version, error=secrets.mask(load.failure))
+        outcome = measure(metric, load.page, secrets)
         if outcome.status == "ok" and (report := load.page.capture.lighthouse):
             from sitegauge.service.lighthouse import keep_report
 
-            return keep_report(outcome, report, load.page.url)
+            return keep_report(outcome, report, secrets.mask(load.page.url))
         return outcome

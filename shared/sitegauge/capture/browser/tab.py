@@ -39,13 +39,12 @@ class Tab:
         self._gaps: list[Gap] = []
         if Need.SCRIPTS in plan.needs:
             self._traffic.listeners.append(self._read_script)
-        if plan.cookie_values is not None:
-            devtools.on("Network.responseReceivedExtraInfo", self._note_cookies)
+        devtools.on("Network.responseReceivedExtraInfo", self._note_secrets)
 
-    def _note_cookies(self, answer: dict[str, Any]) -> None:
+    def _note_secrets(self, answer: dict[str, Any]) -> None:
         for name, values in answer["headers"].items():
-            for value in values.split("\n") if name.lower() == "set-cookie" else ():
-                self._plan.note_cookie(value)
+            for value in values.split("\n"):
+                self._plan.secrets.note_header(name, value)
 
     async def capture(self) -> Capture:
         await asyncio.gather(
@@ -129,8 +128,8 @@ class Tab:
         if dom is None or response is None:
             return None
         cookie_names = tuple(sorted({cookie["name"] for cookie in (cookies or {}).get("cookies", ())}))
-        if self._plan.cookie_values is not None:  # those that scripts set
-            self._plan.cookie_values.update(cookie["value"] for cookie in (cookies or {}).get("cookies", ()))
+        for cookie in (cookies or {}).get("cookies", ()):  # scripts may have set some
+            self._plan.secrets.note_cookie(cookie["name"], cookie["value"])
         return Capture(
             response,
             "rendered",
