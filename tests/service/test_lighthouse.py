@@ -1,6 +1,7 @@
 """Real Lighthouse, which `make test` installs beside the environment."""
 
 import json
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -12,6 +13,7 @@ from sitegauge.model.report import Outcome
 from sitegauge.service.history import History
 from sitegauge.service.lighthouse import keep_report, stored_report
 from tests.cloud import gateway_event, invoke, sample_event
+from tests.sites.pages import FIVE_LONG_TASKS
 from tests.sites.server import Reply
 
 PAGE = "<!doctype html><html lang=en><title>Home</title><h1>Hello</h1><img src=/gone.png>"
@@ -101,6 +103,15 @@ def test_in_a_sweep(serve, cli):
     assert (metrics["page"]["source"], metrics["lighthouse"]["source"]) == ("served", "rendered")
     full = json.loads(stored_report(value["stored_report"].rpartition("/")[2]))
     assert round(full["categories"]["seo"]["score"] * 100) == value["scores"]["seo"]
+
+
+def test_a_browser_of_one_process_sees_the_long_tasks_of_a_page(serve, monkeypatch):
+    monkeypatch.setenv("AWS_LAMBDA_FUNCTION_NAME", "lighthouse")
+    url = serve({"/": FIVE_LONG_TASKS}).url()
+    command = [sys.executable, "-m", "sitegauge", "scan", url, "-m", "lighthouse", "--format", "json"]
+    value = json.loads(subprocess.check_output(command))["metrics"]["lighthouse"]["value"]
+    assert value["audits"]["total-blocking-time"]["value"] > 1750
+    assert value["scores"]["performance"] < 80
 
 
 def test_without_a_gist_the_scores_and_the_stored_report_remain(github, monkeypatch):

@@ -28,3 +28,13 @@ def in_turn(*replies):
     """A route that answers with each reply in turn, and then stays with the last."""
     left = list(replies)
     return lambda _: left.pop(0) if len(left) > 1 else left[0]
+
+
+FIVE_LONG_TASKS = """<!doctype html><title>Busy</title><h1>Hello</h1><script>
+function work(left) {
+  for (const end = Date.now() + 400; Date.now() < end; );
+  if (left > 1) setTimeout(work, 50, left - 1);
+}
+new PerformanceObserver(() => setTimeout(work, 50, 5)).observe({type: "largest-contentful-paint"});
+</script>"""
+"""Each blocks for 350 ms even without Lighthouse's slowing of the processor."""

@@ -18,6 +18,7 @@ from PIL import Image
 from sitegauge.metrics import select_metrics
 from sitegauge.service.history import History
 from tests.cloud import ROOT, gateway_event, sample_event, sns_event
+from tests.sites.pages import FIVE_LONG_TASKS
 from tests.sites.server import Reply
 from tests.stack.built import size, stack
 from tests.stack.emulator import emulated
@@ -156,6 +157,15 @@ def test_a_lighthouse_function_stores_scores_and_the_api_serves_the_report(start
         answer = function.invoke(gateway_event(outcomes["lighthouse"]["value"]["report_url"]))
     categories = json.loads(answer["body"])["categories"]
     assert all(categories[name]["score"] > 0 for name in ("performance", "accessibility", "best-practices", "seo"))
+
+
+def test_a_lighthouse_function_sees_the_long_tasks_of_a_page(start, serve):
+    url = serve({"/": FIVE_LONG_TASKS}).url()
+    with start("lighthouse.daily") as function:
+        assert function.invoke(sample_event("lighthouse.daily", url))["collected"] == 1
+    value = stored(url)[0]["lighthouse"]["value"]
+    assert value["audits"]["total-blocking-time"]["value"] > 1750
+    assert value["scores"]["performance"] < 80
 
 
 def test_lighthouse_on_request_goes_through_its_worker(through_worker, site):
