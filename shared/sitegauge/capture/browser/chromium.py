@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from playwright.async_api import BrowserContext, Playwright, async_playwright
 
 from sitegauge.capture.browser.launch import Launched, launch
+from sitegauge.capture.browser.programs import KeepingLoop
 from sitegauge.capture.identity import PRODUCT, chrome_user_agent
 from sitegauge.model.failure import Failure
 
@@ -34,15 +35,22 @@ def shared_chromium(path: str | None, *, headed: bool = False) -> "Chromium":
         return _instances[path, headed]
 
 
+def abandon_browsers() -> None:
+    """Ends them at once, for a process that is about to exit without waiting for its threads."""
+    for chromium in list(_instances.values()):
+        chromium.abandon()
+
+
 class Chromium:
     def __init__(self, path: str | None, *, headed: bool) -> None:
         self._path = path
         self._headed = headed
+        self._is_abandoned = False
         self._playwright: Playwright | None = None
         self._launching: asyncio.Task[Launched] | None = None
         self._closing: set[asyncio.Task[object]] = set()
         self._starting = asyncio.Lock()
-        self._loop = asyncio.new_event_loop()
+        self._loop = KeepingLoop()
         # When a page or the browser dies, playwright fails calls that nobody waits for any more.
         self._loop.set_exception_handler(lambda *_: None)
         threading.Thread(target=self._loop.run_forever, name="chromium", daemon=True).start()
@@ -54,6 +62,12 @@ class Chromium:
             return future.result()
         finally:
             future.cancel()  # on Ctrl-C
+            if self._is_abandoned:
+                threading.Event().wait()  # the caller would record our own kill as the page's result
+
+    def abandon(self) -> None:
+        self._is_abandoned = True
+        asyncio.run_coroutine_threadsafe(self._end_programs(), self._loop).result()
 
     def warm_up(self) -> None:
         """Starts the browser in the background, if it is not running."""
@@ -134,12 +148,18 @@ class Chromium:
 
     async def _launch(self, *arguments: str) -> Launched:
         async with self._starting:
+            if self._is_abandoned:
+                raise asyncio.CancelledError
             if self._playwright:
                 with suppress(Exception):
-                    return await launch(self._playwright, self._path, arguments, headed=self._headed)
+                    return await self._launch_with(self._playwright, arguments)
                 await self._stop_driver()  # it may have died, which only a failing call shows
             self._playwright = await async_playwright().start()
-            return await launch(self._playwright, self._path, arguments, headed=self._headed)
+            return await self._launch_with(self._playwright, arguments)
+
+    async def _launch_with(self, playwright: Playwright, arguments: tuple[str, ...]) -> Launched:
+        folder = self._loop.temporary_folder_of("run-driver")
+        return await launch(playwright, self._path, arguments, folder, headed=self._headed)
 
     async def _release(self, launched: Launched, context: BrowserContext | None) -> None:
         closed = context is not None and launched.reusable and await briefly(context.close())
@@ -155,7 +175,11 @@ class Chromium:
         if self._launching:
             await briefly(asyncio.wait([self._launching]))
         self._launching = None
+        await self._end_programs()  # nothing in a browser's profile is worth an orderly exit
         await self._stop_driver()
+
+    async def _end_programs(self) -> None:
+        await briefly(self._loop.end_programs())
 
     async def _stop_driver(self) -> None:
         """The driver ends its browsers as it goes."""

@@ -45,12 +45,15 @@ class Launched:
     pages_open: int = 0
 
 
-async def launch(playwright: Playwright, chosen: str | None, arguments: Sequence[str], *, headed: bool) -> Launched:
+async def launch(
+    playwright: Playwright, chosen: str | None, arguments: Sequence[str], temporary_folder: str | None, *, headed: bool
+) -> Launched:
+    environment = confined_environment() | ({"TMPDIR": temporary_folder} if temporary_folder else {})
     problem = None
     for path in browser_candidates(chosen, headed=headed):
         for confinement in _confinements():
             try:
-                return await _launch(playwright, path, confinement, arguments, headed)
+                return await _launch(playwright, path, confinement, arguments, environment, headed)
             except Error as error:
                 if "Executable doesn't exist" in error.message:
                     break
@@ -73,14 +76,19 @@ def _confinements() -> list[Confinement]:
 
 
 async def _launch(
-    playwright: Playwright, path: str | None, confinement: Confinement, arguments: Sequence[str], headed: bool
+    playwright: Playwright,
+    path: str | None,
+    confinement: Confinement,
+    arguments: Sequence[str],
+    environment: dict[str, str],
+    headed: bool,
 ) -> Launched:
     browser = await playwright.chromium.launch(
         executable_path=path,
         headless=not headed,
         args=[*_ARGUMENTS, *(("--single-process", "--no-zygote") if confinement.single_process else ()), *arguments],
         chromium_sandbox=confinement.sandbox,
-        env={**confined_environment()},
+        env={**environment},
         handle_sigint=False,
     )
     return Launched(browser, reusable=not confinement.single_process)

@@ -21,7 +21,7 @@ from sitegauge.model.credentials import ANONYMOUS
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.page.page import Page
 
-_LOAD_WITHIN = 45.0
+_SHARE_FOR_LOADING = 0.45
 
 
 def lighthouse_module(folder: Path) -> Path:
@@ -47,7 +47,7 @@ async def _audit(chromium: Chromium, module: Path, plan: Plan) -> tuple[bytes, t
         GuardProxy(plan.policy) as proxy,
         chromium.separate_browser(f"--proxy-server=socks5://127.0.0.1:{proxy.port}", f"--remote-debugging-port={port}"),
     ):
-        load_within = min(_LOAD_WITHIN, plan.deadline.remaining / 2)
+        load_within = plan.deadline.remaining * _SHARE_FOR_LOADING
         job = {
             "module": str(module.absolute()),
             "url": plan.url,
@@ -68,7 +68,7 @@ async def _run_node(job: bytes) -> bytes:
         report, log = await process.communicate(job)
     finally:
         if process.returncode is None:
-            process.kill()
+            process.terminate()
     if process.returncode:
         errors = [line for line in log.decode(errors="replace").splitlines() if "Error" in line]
         cause = errors[-1].strip()[:300] if errors else f"exit status {process.returncode}"
