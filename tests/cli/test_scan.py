@@ -49,6 +49,23 @@ def test_json_is_a_line_per_url_in_order(cli, serve):
     assert quick["metrics"]["vitals"]["status"] == "skipped"
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_urls_from_standard_input(cli, serve, encoding):
+    site = serve({"*": PAGE})
+    urls = [site.url(path) for path in ("/first", "/a?b=1,2", "/c#d", "/last")]
+    pasted = f"# our pages\r\n\r\n  {urls[1]} \r\n{urls[2]}".encode(encoding)
+    result = cli("scan", urls[0], "-", urls[3], "--no-browser", "-m", "page", "--format", "json", input=pasted)
+    assert (result.exit_code, [json.loads(line)["url"] for line in result.stdout.splitlines()]) == (0, urls)
+
+
+@pytest.mark.parametrize(("pasted", "named"), [("\n# none\n", "holds no URL"), ("{url}\n-\n", "Line 2")])
+def test_unusable_standard_input_stops_before_any_request(cli, serve, pasted, named):
+    site = serve()
+    result = cli("scan", "-", "--no-browser", input=pasted.format(url=site.url()))
+    assert (result.exit_code, site.connections) == (2, 0)
+    assert named in result.stderr
+
+
 @pytest.mark.parametrize(
     ("options", "named"),
     [(["-m", "colours"], "css-colors"), (["--timeout", "0"], "timeout"), (["--export", "pdf"], "tokens")],

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from sitegauge.model.failure import UsageError
 from sitegauge.model.resource import Resource
-from sitegauge.model.text import spreadsheet_cell
+from sitegauge.model.text import printable, spreadsheet_cell
 
 VERSION = 1
 _VERSION_COLUMN = "__reportVersion"
 _OBSERVED = ("url", "code", "location", "contentType", "title", "canonicalUrl", "hreflang", "index", "follow")
 _DIAGNOSTIC = ("__requestLatency", "__downloadTime", "__requestTime", "__actualDataSize")
 _LONGEST_CELL = 32_000  # a spreadsheet holds little more
-_UNSAVABLE = re.compile("[\0\ud800-\udfff\ufffd]")  # on reading, these are the marks of a file in a wrong encoding
+_CONTROLLING_SPACE = re.compile("[\t-\r\x1c-\x1f\x85\u2028\u2029]")
 
 
 class CheckReport(NamedTuple):
@@ -34,7 +34,7 @@ class CheckReport(NamedTuple):
 
         text = StringIO()
         writer = csv.writer(text)
-        writer.writerow([*map(spreadsheet_cell, self.columns), _VERSION_COLUMN])
+        writer.writerow([*map(_cell, self.columns), _VERSION_COLUMN])
         for row in self.rows:
             writer.writerow([*(_cell(row.get(column)) for column in self.columns), VERSION])
         return text.getvalue()
@@ -72,7 +72,8 @@ class CheckReport(NamedTuple):
 def cell_text(value: object) -> str:
     """As it is saved, and so as it comes back."""
     text = "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-    return _UNSAVABLE.sub("?", text[:_LONGEST_CELL])
+    # On reading, the replacement character is the mark of a file in a wrong encoding.
+    return printable(_CONTROLLING_SPACE.sub(" ", text[:_LONGEST_CELL])).replace("\ufffd", "?")
 
 
 def _cell(value: object) -> object:

@@ -8,12 +8,17 @@ from typing import Any
 
 import click
 
+from sitegauge.cli.streams import guard_standard_streams
 from sitegauge.model.failure import Failure, StoreError, UsageError
 from sitegauge.model.text import printable
 from sitegauge.model.version import __version__
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        guard_standard_streams()
+        return super().main(*arguments, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(path.stem for path in Path(__file__).with_name("commands").glob("[a-z]*.py"))
 
@@ -32,8 +37,11 @@ class _Commands(click.Group):
             sys.exit(1 if isinstance(error, Failure) else 2)
         except KeyboardInterrupt:
             sys.stdout.flush()
-            # An ordinary exit would wait for the pages under way. The browser ends when its pipe to us closes.
-            os._exit(130)
+            try:
+                if browsers := sys.modules.get("sitegauge.capture.browser.chromium"):  # else none was started
+                    browsers.abandon_browsers()
+            finally:
+                os._exit(130)  # an ordinary exit would wait for the pages under way
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from sitegauge.history.tables import Table
+from sitegauge.model.text import without_ci_commands
 
 
 def print_json_lines(things: Iterable[Any]) -> None:
@@ -14,4 +15,4 @@ def print_json_lines(things: Iterable[Any]) -> None:
 
 def print_csv(table: Table) -> None:
     """In UTF-8, whatever the terminal's encoding."""
-    sys.stdout.buffer.writelines(line.encode() for line in table.csv_lines())
+    sys.stdout.buffer.writelines(without_ci_commands(line).encode() for line in table.csv_lines())

@@ -4,6 +4,16 @@ import re
 
 # Control characters could drive a terminal; the bidirectional ones could reorder a line.
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# GitHub reads "::" after any indent. Its "##[", Azure's "##vso[" and TeamCity's "##teamcity[" count anywhere in a line.
+_COMMAND_AT_LINE_START = re.compile(r"(?<![^\r\n])((?:[^\S\r\n]|\x1b\[[0-9;]*m)*)::")
+_COMMAND_ANYWHERE = re.compile(r"##(?=(?:vso|teamcity)?\[)", re.I)
+
+
+def without_ci_commands(text: str, *, is_markup: bool = False) -> str:
+    """The escapes are those of JSON, or of HTML, so that a program still reads the same values."""
+    if "::" in text:
+        text = _COMMAND_AT_LINE_START.sub(r"\1&#58;:" if is_markup else r"\1'::", text)
+    return _COMMAND_ANYWHERE.sub("#&#35;" if is_markup else r"#\\u0023", text) if "##" in text else text
 
 
 def printable(text: str, *, multiline: bool = False) -> str:

@@ -13,7 +13,7 @@ from sitegauge.metrics import metric_names, select_metrics
 from sitegauge.metrics.metric import Export
 from sitegauge.model.failure import UsageError
 from sitegauge.model.report import Report
-from sitegauge.model.text import printable
+from sitegauge.model.text import printable, without_ci_commands
 from sitegauge.service.export import find_export
 from sitegauge.service.scan import Scanner
 from sitegauge.service.sign_in import SignIn
@@ -42,7 +42,8 @@ def command(
     concurrency: int | None,
     sign_in: SignIn,
 ) -> None:
-    """Measure pages, each from one load."""
+    """Measure pages, each from one load. The URL - stands for a list on standard input."""
+    urls = tuple(url for given in urls for url in (_piped_urls() if given == "-" else [given]))
     if (export or screenshot) and len(urls) > 1:
         raise UsageError("--export and --screenshot take one URL")
     if screenshot and (no_browser or not screenshot.parent.is_dir()):
@@ -71,6 +72,18 @@ def command(
     sys.exit(0 if all_ok else 1)
 
 
+def _piped_urls() -> Iterator[str]:
+    from sitegauge.page.site_list import MAX_LIST_BYTES, UnusableRow, read_site_list
+
+    rows = list(read_site_list(sys.stdin.buffer.read(MAX_LIST_BYTES + 1)))
+    if not rows:
+        raise UsageError("Standard input holds no URL")
+    for row in rows:
+        if isinstance(row, UnusableRow):
+            raise UsageError(f"Line {row.line} of standard input: {row.problem}")
+        yield row.url
+
+
 def _reports(scanner: Scanner, urls: Sequence[str], concurrency: int | None) -> Iterator[Report]:
     if len(urls) == 1:
         return map(scanner.scan, urls)
@@ -92,7 +105,8 @@ def _print_text(report: Report) -> None:
 def _print_html(reports: Sequence[Report]) -> None:
     from sitegauge.web.dashboard.report import report_file
 
-    click.echo(report_file(reports).encode())  # as the file says, whatever the terminal's encoding
+    page = without_ci_commands(report_file(reports), is_markup=True)
+    click.echo(page.encode())  # as the file says, whatever the terminal's encoding
 
 
 def _exporter(name: str, export: Export[Any]) -> Callable[[Report], None]:

@@ -1,0 +1,33 @@
+"""Standard output and error, on which no text can become a command to the CI system that reads the log."""
+
+import sys
+from collections.abc import Iterable
+from typing import Any, TextIO
+
+from sitegauge.model.text import without_ci_commands
+
+
+class _GuardedStream:
+    """Text is guarded after it has been wrapped and indented. Bytes, such as an image, go to `buffer` as they are."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        self._stream.write(without_ci_commands(text))
+        return len(text)
+
+    def writelines(self, lines: Iterable[str]) -> None:
+        self._stream.writelines(map(without_ci_commands, lines))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+def guard_standard_streams() -> None:
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is not None and not isinstance(stream, _GuardedStream):
+            if stream.encoding == "ascii":  # click would write UTF-8 straight to the buffer of such a stream
+                stream.reconfigure(encoding="utf-8", errors="replace")
+            setattr(sys, name, _GuardedStream(stream))
