@@ -287,12 +287,21 @@ Resources:
             Resource: !GetAtt Table.Arn
             Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#change", "#state", "#unfinished"]}}
           - Effect: Allow
+            Action: dynamodb:GetItem
+            Resource: !GetAtt Table.Arn
+            Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#retention"]}}
+          - Effect: Allow
             Action: s3:PutObject
             Resource: [!Sub "${Bucket.Arn}/values/*", !Sub "${Bucket.Arn}/captures/*"]
-          # The values to compare with. Without ListBucket, S3 answers 403 for a missing one, not 404.
+          # The values to compare with, and after an upgrade the captures, of which the screenshot is a part.
+          # Without ListBucket, S3 answers 403 for a missing one, not 404.
           - Effect: Allow
             Action: [s3:GetObject, s3:ListBucket]
-            Resource: [!GetAtt Bucket.Arn, !Sub "${Bucket.Arn}/values/*"]
+            Resource:
+              - !GetAtt Bucket.Arn
+              - !Sub ${Bucket.Arn}/values/*
+              - !Sub ${Bucket.Arn}/captures/*
+              - !Sub ${Bucket.Arn}/screenshots/*
 
   ScreenshotPolicy:
     Type: AWS::IAM::ManagedPolicy
@@ -754,6 +763,7 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       Handler: health.handler
+      Layers: [!Ref FingerprintsLayer] # to compare captures by the same rules as the collecting functions
       Timeout: 900
       Environment: {Variables: {SITEGAUGE_WEBHOOK_PARAMETER: !Ref WebhookParameter}}
       Policies:
@@ -767,7 +777,11 @@ Resources:
                 ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#change", "#state", "#unfinished", "#webhook"]}
             - Effect: Allow
               Action: [s3:GetObject, s3:ListBucket]
-              Resource: [!GetAtt Bucket.Arn, !Sub "${Bucket.Arn}/values/*"]
+              Resource:
+                - !GetAtt Bucket.Arn
+                - !Sub ${Bucket.Arn}/values/*
+                - !Sub ${Bucket.Arn}/captures/*
+                - !Sub ${Bucket.Arn}/screenshots/*
             - !If
               - HasWebhook
               - Effect: Allow
@@ -785,6 +799,35 @@ Resources:
       Policies: [!Ref ReadTablePolicy, !Ref LargeAnswerPolicy]
       Events:
         Get: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/health}}
+
+  # After a change of RetentionDays, it rewrites the expiry of each stored item. Otherwise a run reads one item.
+  Retention:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: retention.handler
+      Timeout: 290 # so that a run ends before the next
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: dynamodb:Scan
+              Resource: !GetAtt Table.Arn
+            - Effect: Allow
+              Action: dynamodb:UpdateItem
+              Resource: !GetAtt Table.Arn
+              Condition: {ForAllValues:StringNotLike: {dynamodb:LeadingKeys: ["#*"]}}
+            - Effect: Allow
+              Action: dynamodb:UpdateItem
+              Resource: !GetAtt Table.Arn
+              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#change", "#state"]}}
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:BatchWriteItem]
+              Resource: !GetAtt Table.Arn
+              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#retention"]}}
+      EventInvokeConfig:
+        MaximumRetryAttempts: 0 # the next run goes on from the same place
+        DestinationConfig: {OnFailure: {Type: SQS, Destination: !GetAtt FailureQueue.Arn}}
+      Events:
+        Check: {Type: Schedule, Properties: {Schedule: rate(5 minutes)}}
 
   # Images
 

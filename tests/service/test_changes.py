@@ -236,3 +236,23 @@ def test_on_aws_changes_and_states_expire_with_their_days(cloud, monkeypatch):
     History.open().save(report(metrics="html"), "2100-01-01")  # an earlier day does not shorten the state's life
     ends = {(item["domain"]["S"], time.gmtime(int(item["expires_at"]["N"])).tm_mday) for item in cloud.items()}
     assert ends == {(SITE, 9), (SITE, 10), ("#change", 10), ("#state", 10)}
+
+
+@pytest.mark.parametrize("has_served_day", [False, True])
+def test_a_change_stays_and_is_told_once_when_its_day_is_measured_again_in_another_way(store, has_served_day):
+    if has_served_day:
+        save(store, 1, jquery="1.8.3", rendered=False)
+    save(store, 2, jquery="3.6.0")
+    save(store, 3, jquery="3.7.1")
+    save(store, 3, jquery="3.7.1", rendered=False, refresh=True)
+    assert told(store) == [(2, 3, "jQuery 3.6.0 to 3.7.1")]
+    save(store, 4, jquery="3.7.1")
+    assert told(store) == [(2, 3, "jQuery 3.6.0 to 3.7.1")]
+
+
+def test_a_change_stays_when_the_day_before_it_is_measured_again_in_another_way(store):
+    for number, version in enumerate(["1.8.3", "3.6.0", "3.7.1"], 1):
+        save(store, number, jquery=version)
+    before = told(store)
+    save(store, 2, jquery="3.6.0", rendered=False, refresh=True)
+    assert told(store) == before

@@ -5,9 +5,10 @@ from dataclasses import replace
 import pytest
 
 from sitegauge.metrics import find_metric
+from sitegauge.model.target import Target
 from sitegauge.service.history import History
 from sitegauge.service.stores import open_store
-from tests.cloud import ROOT
+from tests.cloud import ROOT, invoke, sns_event
 from tests.days import day
 from tests.sites.server import Reply
 
@@ -107,3 +108,75 @@ def test_no_cookie_value_is_stored_where_the_page_repeats_it(serve, cli, options
     assert "var s = 'xxxxxxxxxxxx'" in stored
     assert [secret for secret in (first, second, own) if secret in stored] == []
     assert replay(cli).keys() <= {"days", "unchanged"}
+
+
+@pytest.mark.parametrize("damage", [b"", b"rubbish", gzip.compress(b"{}")], ids=["empty", "rubbish", "another value"])
+def test_damaged_values_are_mended_from_the_capture(store, serve, cli, damage):
+    site = serve()
+    collect(cli, site, "<title>one</title>", "<title>two</title>")
+    before = cli("history", site.url(), "--format", "json").stdout
+    store.blobs.put(dict.fromkeys(store.blobs.names("values/"), damage))
+    assert replay(cli)["updated"] >= 2
+    assert cli("history", site.url(), "--format", "json").stdout == before
+    assert changes(cli) == ["Title changed from “one” to “two”"]
+    assert "updated" not in replay(cli)
+
+
+def test_a_damaged_value_without_a_capture_is_reported(serve, cli):
+    cli("scan", serve({"/": "<p>"}).url().replace("//", "//me:s3cret@"), "--no-browser", "--save", "-m", "page")
+    open_store().blobs.delete(next(open_store().blobs.names("values/")))
+    [problem] = replay(cli, "-m", "page", status=1)["problems"]
+    assert "no capture can mend it" in problem
+
+
+def blog(version, script=""):
+    return f"""<meta name=generator content="WordPress {version}"><meta name=shopkit content=on>
+        <script>window["Wid" + "get"] = {{version: "2.0"}}; {script}</script>"""
+
+
+def test_a_change_on_the_day_of_a_new_pack_is_told_and_what_the_pack_finds_is_not(store, serve, cli, tmp_path):
+    site = serve({"/": blog("6.4.1")})
+    cli("sites", "add", site.url())
+    cli("daily", "--date", day(1))
+    rules = {"Widget": {"js": {"Widget.version": "(.+)\\;version:\\1"}}, "ShopKit": {"meta": {"shopkit": "on"}}}
+    (tmp_path / "extra.json").write_text(json.dumps({name: {"cats": [1], **rule} for name, rule in rules.items()}))
+    assert cli("fingerprints", "add", str(tmp_path / "extra.json")).exit_code == 0
+    # Only the browser's answer shows this jQuery, and the built-in rules asked for it on both days.
+    site.routes["/"] = blog("6.5.2", 'window["jQ" + "uery"] = {fn: {["jq" + "uery"]: "3.7.1"}}')
+    cli("daily", "--date", day(2))
+    found = store.days.read(Target.parse(site.url()).key, day(2))["technologies"].summary["technologies"]
+    assert {"Widget 2.0", "ShopKit"} <= set(found)
+    expected = ["WordPress 6.4.1 to 6.5.2", "jQuery 3.7.1 added"]
+    assert changes(cli) == expected
+    replay(cli)
+    assert changes(cli) == expected
+
+
+def test_a_change_on_the_day_of_an_upgrade_is_told_under_the_function_s_role(cloud, serve, cli, monkeypatch):
+    monkeypatch.setenv("SITEGAUGE_ALLOW", "127.0.0.1")
+    sites, metric = [serve({"/": "<title>one</title>"}) for _ in range(2)], find_metric("page")
+    for site in sites:
+        invoke("scan.daily", sns_event({"domain": site.url(), "date": day(1)}))
+    shouting = replace(metric, version=2, measure=lambda p: metric.measure(p) | {"title": p.document.title.upper()})
+    monkeypatch.setattr("sitegauge.metrics.page.METRIC", shouting)
+    sites[0].routes["/"] = "<title>two</title>"
+    for site in sites:
+        invoke("scan.daily", sns_event({"domain": site.url(), "date": day(2)}))
+    assert changes(cli) == ["Title changed from “ONE” to “TWO”"]
+
+
+def test_a_change_is_told_when_an_upgrade_brings_another_probe(serve, cli, monkeypatch):
+    site, metric = (
+        serve({"/": blog("6.4.1", 'window["jQ" + "uery"] = {fn: {["jq" + "uery"]: "3.7.1"}}')}),
+        find_metric("technologies"),
+    )
+    cli("sites", "add", site.url())
+    with monkeypatch.context() as patch:
+        asks_nothing = replace(metric, version=0, probe=lambda packs: replace(metric.probe(packs), script="({})"))
+        patch.setattr("sitegauge.metrics.technologies.METRIC", asks_nothing)
+        cli("daily", "--date", day(1))
+    site.routes["/"] = site.routes["/"].replace("6.4.1", "6.5.2")
+    cli("daily", "--date", day(2))
+    assert changes(cli) == ["WordPress 6.4.1 to 6.5.2"]
+    replay(cli)
+    assert changes(cli) == ["WordPress 6.4.1 to 6.5.2"]

@@ -1,10 +1,15 @@
 import os
+import shutil
+import sqlite3
+from contextlib import closing, suppress
 from dataclasses import replace
+from datetime import datetime
 
 import pytest
 
 from sitegauge.model.capture import Need
 from sitegauge.model.kept import KeptCapture, unpack
+from sitegauge.service import stores
 from sitegauge.service.changes import Feed
 from sitegauge.service.history import History
 from sitegauge.service.overview import site_states
@@ -114,3 +119,119 @@ def test_files_go_first_so_that_a_full_disk_can_be_pruned(monkeypatch):
     monkeypatch.setattr(store.entries, "delete", needing_room)
     assert prune(store, 7).days == 2
     assert_whole(store)
+
+
+def database():
+    return Settings.from_environment().home / "history.sqlite"
+
+
+def reopened():
+    stores._store_for.cache_clear()
+    return open_store()
+
+
+def as_before_tokens():
+    """What release 0.1 left: the same home, without the token on either side."""
+    reopened().entries.delete("blobs", "owner")
+    (database().parent / "blobs" / "owner.json").unlink()
+
+
+def stored_on(number, before=frozenset()):
+    """Dates the files that are not among `before`. The reports of `tests.days` are all captured on the second."""
+    moment = datetime.fromisoformat(f"{day(number)}T06:00:10Z").timestamp()
+    for name in names(open_store()) - before:
+        os.utime(open_store().blobs._path(name), (moment, moment))
+
+
+def delete_rows(_):
+    with closing(sqlite3.connect(database(), isolation_level=None)) as connection:
+        connection.execute("DELETE FROM records")
+
+
+MISHAPS = {
+    "deleted": lambda _: database().unlink(),
+    "emptied": lambda _: database().write_bytes(b""),
+    "without rows": delete_rows,
+    "foreign": lambda folder: shutil.copy(folder / "other" / "history.sqlite", database()),
+    "older": lambda folder: shutil.copy(folder / "older", database()),
+}
+
+
+@pytest.mark.parametrize("then_daily", [False, True], ids=["prune", "daily"])
+@pytest.mark.parametrize("has_token", [True, False], ids=["token", "no token"])
+@pytest.mark.parametrize("mishap", MISHAPS)
+def test_a_database_that_is_not_the_blobs_own_prunes_nothing(
+    mishap, has_token, then_daily, cli, serve, tmp_path, monkeypatch
+):
+    save(LocalStore(tmp_path / "other"), 5, "other.example", title="Other")
+    save(open_store(), 8, title="Eighth")
+    stored_on(2)
+    first = names(open_store())
+    if not has_token:
+        as_before_tokens()
+    shutil.copy(database(), tmp_path / "older")
+    save(open_store(), 9, title="Ninth")
+    stored_on(3, before=first)
+    if not has_token:
+        as_before_tokens()
+    shutil.copy(database(), tmp_path / "backup")
+    before = names(open_store())
+
+    MISHAPS[mishap](tmp_path)
+    reopened()
+    if then_daily:
+        monkeypatch.setenv("SITEGAUGE_RETENTION_DAYS", "7")
+        cli("sites", "add", "--no-browser", serve({"/": "<p>"}).url())
+    for result in (*([cli("daily")] if then_daily else []), cli("prune")):
+        assert (result.exit_code, "prune --trust-database" in result.stderr) == (2, True)
+    assert names(open_store()) >= before
+    shutil.copy(tmp_path / "backup", database())
+    assert_whole(reopened())
+    if has_token:
+        assert cli("prune").exit_code == 0
+
+
+def test_trusting_a_database_once_makes_it_the_owner(cli):
+    save(open_store(), 8, title="Lost")
+    database().unlink()
+    save(reopened(), 9)
+    age_all()
+    before = names(open_store())
+    assert cli("prune", "--trust-database").exit_code == 0
+    save(open_store(), 10)
+    assert (names(open_store()) < before, cli("prune").exit_code) == (True, 0)
+    assert_whole(open_store())
+
+
+def test_a_home_from_before_the_token_is_pruned_without_a_question():
+    save(open_store(), 8, title="Replaced")
+    save(open_store(), 8)
+    stored_on(2)
+    as_before_tokens()
+    assert prune(reopened(), 0).blobs
+    assert open_store().ownership.verdict() == "owner"
+    assert_whole(open_store())
+
+
+def test_a_kill_between_the_database_and_the_token_s_file_is_no_mismatch(monkeypatch):
+    store = open_store()
+    with monkeypatch.context() as patch:
+        patch.setattr(store.blobs, "write_owner", lambda _: None)
+        save(store, 8)
+        save(store, 9)
+    assert prune(store, 7).days == 0
+    with suppress(ZeroDivisionError), store.together():
+        save(store, 10)
+        raise ZeroDivisionError
+    assert prune(store, 7).days == 0
+
+
+def test_a_change_outlives_the_day_that_it_was_compared_with(cli, serve, monkeypatch):
+    site = serve()
+    cli("sites", "add", "--no-browser", site.url())
+    for number, title in ((2, "one"), (3, "two")):
+        site.routes["/"] = f"<title>{title}</title>"
+        cli("daily", "--date", day(number))
+    assert prune(open_store(), 7).days == 1
+    assert cli("replay").exit_code == 0
+    assert [change.after for change in Feed(open_store())] == ["two"]

@@ -134,7 +134,7 @@ def test_a_function_has_only_the_layers_that_it_needs():
     assert having("Dependencies") == having("Library") == stack().functions.keys()
     assert having("Browser") == both("scan", *rendering) | lighthouse | {"analyze.http"}
     assert having("Lighthouse") == lighthouse
-    assert having("Fingerprints") == both("scan", "technologies")
+    assert having("Fingerprints") == both("scan", "technologies") | {"health.handler"}
     assert all(len(function["Layers"]) <= 5 for function in stack().functions.values())
 
 
@@ -151,14 +151,14 @@ def test_the_transform_adds_no_permission_but_the_failure_queue():
 
 def test_who_may_write_what():
     collectors = {"scan.daily", *DAILY.values()}
-    assert who_may("dynamodb:UpdateItem", "Table.Arn", "example.com") == collectors
+    assert who_may("dynamodb:UpdateItem", "Table.Arn", "example.com") == collectors | {"retention.handler"}
     assert who_may("dynamodb:BatchWriteItem", "Table.Arn", "#site") == {"api.http"}
     assert who_may("dynamodb:BatchWriteItem", "Table.Arn", "#job") == {*WORKERS, *WORKERS.values()}
     assert who_may("s3:PutObject", f"{BUCKET}/screenshots/a.png") == {"scan.daily", "screenshot_colors.daily"}
     assert not who_may("dynamodb:UpdateItem", "Table.Arn", "#site")
     assert not who_may("dynamodb:BatchWriteItem", "Table.Arn", "example.com")
     assert not who_may("dynamodb:DeleteItem", "Table.Arn", "example.com")
-    assert not who_may("dynamodb:Scan", "Table.Arn")
+    assert who_may("dynamodb:Scan", "Table.Arn") == {"retention.handler"}
     assert not who_may("s3:DeleteObject", f"{BUCKET}/values/a")
 
 
@@ -188,7 +188,7 @@ def test_an_event_that_lambda_gives_up_on_is_kept():
 
 
 def test_the_sweep_the_catch_up_and_the_ledger_follow_each_other():
-    rules = stack().of_type("Events::Rule").values()
+    rules = [rule for rule in stack().of_type("Events::Rule").values() if "cron" in rule["ScheduleExpression"]]
     in_order = sorted(rules, key=lambda rule: int(rule["ScheduleExpression"].split()[1]))
     targets = [target for rule in in_order for target in rule["Targets"]]
     assert [(stack().handler_at(each["Arn"]), json.loads(each.get("Input", "{}"))) for each in targets] == [

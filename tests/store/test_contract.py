@@ -74,7 +74,7 @@ def test_which_record_stays(store, first, second, refresh, kept):
 
 
 def test_an_incomplete_record_that_loses_a_race_leaves_the_complete_one(cloud, monkeypatch):
-    store, rival = open_store(), DynamoDays(Table(cloud.table), 0)
+    store, rival = open_store(), DynamoDays(Table(cloud.table), lambda _: None)
     store.days.write(SITE, DATE, {"html": TWO_GAPS})
     update = Table.update
 

@@ -1,12 +1,13 @@
 """Keeps the feeds of changes and the latest states in step with the days.
 
-Both are a function of a site's days, and are worked out anew from the written day onward. So it does not matter in
-which order days are written, or how often.
+Both follow from a site's days, and are worked out anew from the written day onward. So it does not matter in which
+order days are written, or how often. A change that the days can no longer confirm or refute stays as it was filed.
 """
 
 import logging
 import secrets
 import time
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -15,10 +16,11 @@ from itertools import groupby, islice
 from typing import Any
 
 from sitegauge.history import feeds, state
-from sitegauge.history.timeline import Measured, Timeline
+from sitegauge.history.timeline import Measured, Timeline, have_same_rules
 from sitegauge.metrics import find_metric, metric_names
-from sitegauge.model.change import Change
+from sitegauge.model.change import Change, Difference
 from sitegauge.model.comparison import Comparison
+from sitegauge.model.failure import StoreError
 from sitegauge.model.record import require_known_format
 from sitegauge.service.changes import CHANGES, Feed
 from sitegauge.service.overview import STATES
@@ -90,6 +92,9 @@ class _Digest:
 
     def _find(self, filed: Mapping[str, Change]) -> _Findings:
         timeline, found = Timeline(self._store.days.of_site(self._site, newest_first=True)), _Findings()
+        filed_by_day = defaultdict(list)
+        for change in filed.values():
+            filed_by_day[change.metric, change.date].append(change)
         for metric in self._metrics:
             records = list(timeline.records(metric, since=self._since))
             successes = [measured for measured in records if measured.record.outcome.status == "ok"]
@@ -98,9 +103,8 @@ class _Digest:
                 found.fields |= state.attempt_field(metric, records[0].date, records[0].record)
             if latest := next((each for each in successes if state.shows_the_site(each.record)), None):
                 found.fields |= state.success_field(metric, latest.date, self._summary(metric, latest))
-            for measured in successes:
-                if (changes := self._changes(metric, measured, timeline)) is None:
-                    changes = [each for each in filed.values() if (each.metric, each.date) == (metric, measured.date)]
+            for measured in reversed(successes):
+                changes = self._changes(metric, measured, timeline, filed_by_day[metric, measured.date], found)
                 found.changes |= {feeds.place_of(change, number): change for number, change in enumerate(changes)}
         return found
 
@@ -110,27 +114,65 @@ class _Digest:
         value = self._value(measured.record.blob)
         return state.technologies_in(value) if value else {}
 
-    def _changes(self, name: str, measured: Measured, timeline: Timeline) -> list[Change] | None:
-        """None when that cannot be told any more. What was filed then stands."""
+    def _changes(
+        self, name: str, measured: Measured, timeline: Timeline, filed: list[Change], found: _Findings
+    ) -> list[Change]:
+        """What was filed for this day stands, unless the two days that it came from can be compared again."""
+        try:
+            compared = self._compare(name, measured, timeline)
+        except StoreError:
+            raise
+        except Exception:  # a fault in one metric must cost neither the day nor another's changes
+            logging.getLogger(__name__).exception("Comparing %s of %s failed", name, self._site)
+            return filed
+        if compared is None:
+            return filed
+        baseline, differences = compared
+        standing = [
+            change
+            for change in filed
+            if change.since > baseline.date or not timeline.can_compare(name, measured, change.since)
+        ]
+        new = [
+            Change(self._site, measured.date, name, _cut(summary), _cut(old), _cut(new), _cut(subject), baseline.date)
+            for summary, old, new, subject in differences
+        ]
+        if new and baseline.age > measured.age + 1:
+            told = self._told_between(name, baseline.date, measured.date, found)
+            new = [each for each in new if each.subject not in told or told[each.subject] != each.after]
+        subjects = {change.subject for change in standing}
+        return [*standing, *(change for change in new if change.subject not in subjects)][:_MAX_CHANGES]
+
+    def _compare(self, name: str, measured: Measured, timeline: Timeline) -> tuple[Measured, list[Difference]] | None:
+        """The day that it was compared with, and what differs. None when there is no such day, or no telling."""
         metric, record = find_metric(name), measured.record
         if record.outcome.version != metric.version:
             return None
-        recent = timeline.baseline(name, measured)
-        if not recent or recent[0].record.blob == record.blob:
-            return []
+        recent = timeline.baseline(name, measured, any_rules=True)
+        if recent and not have_same_rules(recent[0].record, record):
+            from sitegauge.service.remeasure import differences_by_same_rules
+
+            older = [each.record.summary for each in recent[1:]]
+            differences = differences_by_same_rules(self._store.blobs, metric, recent[0].record, record, older)
+            if differences is not None:
+                return recent[0], differences[:_MAX_CHANGES]
+            recent = timeline.baseline(name, measured)
+        if not recent:
+            return None
+        if recent[0].record.blob == record.blob:
+            return recent[0], []
         before, after = self._value(recent[0].record.blob), self._value(record.blob)
         if before is None or after is None:
             return None
         comparison = Comparison(before, after, record.summary, [each.record.summary for each in recent])
-        try:
-            differences = list(islice(metric.differences(comparison), _MAX_CHANGES))
-        except Exception:  # a fault in one metric must cost neither the day nor another's changes
-            logging.getLogger(__name__).exception("Comparing %s of %s failed", name, self._site)
-            return None
-        return [
-            Change(self._site, measured.date, name, _cut(summary), _cut(old), _cut(new), _cut(subject), recent[0].date)
-            for summary, old, new, subject in differences
-        ]
+        return recent[0], list(islice(metric.differences(comparison), _MAX_CHANGES))
+
+    def _told_between(self, metric: str, first: str, last: str, found: _Findings) -> dict[str, Any]:
+        """What each subject was last said to have become, on the days that a comparison passed over."""
+        stored = Feed(self._store, self._site, metric, since=first, until=min(last, self._since))
+        changes = [*(change for change in stored if change.date < self._since), *found.changes.values()]
+        between = (change for change in changes if change.metric == metric and first < change.date < last)
+        return {change.subject: change.after for change in sorted(between, key=lambda change: change.date)}
 
     def _file(self, changes: Mapping[str, Change], filed: Mapping[str, Change]) -> None:
         """The site's own feed is the first to gain a change and the last to lose it, so it knows of every copy."""

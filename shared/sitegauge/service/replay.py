@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from typing import Any, Literal
 
+from sitegauge.history.timeline import OTHER_PROBE
 from sitegauge.metrics.metric import Metric
-from sitegauge.model.capture import Need
 from sitegauge.model.kept import KeptCapture, LostCaptureError, unpack
 from sitegauge.model.record import Day, Record
 from sitegauge.model.report import Outcome, Report
@@ -18,6 +18,7 @@ from sitegauge.service.keeping import probe_hash
 from sitegauge.service.measure import measure
 from sitegauge.service.overview import STATES
 from sitegauge.service.packs import installed_packs
+from sitegauge.service.remeasure import can_serve
 from sitegauge.service.settings import Settings
 from sitegauge.service.values import read_value
 from sitegauge.store.protocol import FIRST_DAY, LAST_DAY, Store
@@ -26,7 +27,6 @@ Result = Literal["unchanged", "updated", "added", "no_capture", "failed"]
 RESULTS: tuple[Result, ...] = ("unchanged", "updated", "added", "no_capture", "failed")
 
 _BLOBS_KEPT = 128
-_OTHER_PROBE = "Replayed with the browser's answers to an earlier release or other fingerprint packs"
 _LINKS = ("report_url", "stored_report")  # of Lighthouse, which are not in its capture
 
 
@@ -58,10 +58,12 @@ class Replay:
         self._packs = installed_packs(Settings.from_environment())
         self._blob = lru_cache(_BLOBS_KEPT)(store.blobs.get)  # most parts are those of the day before
         self._probe_hash = cache(lambda number: probe_hash(metrics[number], self._packs))
+        self._without_capture: list[tuple[str, str, str]] = []
 
     def of_site(self, site: str) -> Replayed:
         """Each day is stored as it ends. The changes are worked out once, after the last."""
         replayed = Replayed(site)
+        self._without_capture.clear()
         with digesting(self._store, site, self._since, [metric.name for metric in self._metrics]):
             for day in self._store.days.of_site(site, self._since, self._until):
                 replayed.days += 1
@@ -70,6 +72,12 @@ class Replay:
                 except LostCaptureError as lost:
                     replayed.results["failed"] += 1
                     replayed.problems.append(f"{day.date}: {lost}")
+        # Only now, since a later day with the same value may have mended it.
+        for date, name, blob in self._without_capture:
+            if read_value(self._store.blobs, blob) is None:
+                replayed.results["no_capture"] -= 1
+                replayed.results["failed"] += 1
+                replayed.problems.append(f"{date}: {name}: The value is missing or damaged, and no capture can mend it")
         return replayed
 
     def _replay_day(self, day: Day, replayed: Replayed) -> None:
@@ -78,12 +86,16 @@ class Replay:
         blobs: dict[str, bytes] = {}
         for number, metric in enumerate(self._metrics):
             stored = day.records.get(metric.name)
-            usable = (origin for origin in _origins(day, stored) if _suffices(loads(origin.capture)[0], metric))
+            usable = (origin for origin in _origins(day, stored) if can_serve(loads(origin.capture)[0], metric))
             if (origin := next(usable, None)) is None:
                 replayed.results["no_capture"] += stored.outcome.status == "ok" if stored else not metric.has_own_load
+                if stored and stored.blob:
+                    self._without_capture.append((day.date, metric.name, stored.blob))
                 continue
             record, its_blobs = self._measure(number, origin, *loads(origin.capture))
             result = _result(stored, record)
+            if result == "unchanged" and record.blob and read_value(self._store.blobs, record.blob) is None:
+                result = "updated"
             replayed.results[result] += 1
             if result == "failed":
                 replayed.problems.append(f"{day.date}: {metric.name}: {record.outcome.error}")
@@ -106,7 +118,7 @@ class Replay:
         asked = kept.probes.get(metric.name)
         is_stale = outcome.status == "ok" and asked is not None and asked != self._probe_hash(number)
         if is_stale:
-            outcome = replace(outcome, incomplete=(*outcome.incomplete, _OTHER_PROBE))
+            outcome = replace(outcome, incomplete=(*outcome.incomplete, OTHER_PROBE))
         records, blobs = records_of(Report(origin.url, origin.final_url, origin.captured_at, {metric.name: outcome}))
         record = replace(records[metric.name], capture=origin.capture)
         # Against a fresh load, what only the new probe can see would pass for a change.
@@ -125,11 +137,6 @@ def _origins(day: Day, stored: Record | None) -> Iterator[Record]:
     if stored is None or stored.outcome.status != "ok":
         others = (record for record in day.records.values() if record.capture)
         yield from sorted(others, key=lambda each: (each.outcome.source == "rendered", each.captured_at), reverse=True)
-
-
-def _suffices(kept: KeptCapture, metric: Metric[Any]) -> bool:
-    was_probed = not metric.probe or kept.capture.source == "served" or metric.name in kept.probes
-    return was_probed and (metric.needs & ~Need.STYLE_USAGE) in kept.gathered
 
 
 def _result(stored: Record | None, record: Record) -> Result:

@@ -16,6 +16,7 @@ from sitegauge.model.blob_names import (
     screenshot_blob,
     thumbnail_blob,
 )
+from sitegauge.model.failure import StoreError
 from sitegauge.model.kept import LostCaptureError, parts_of
 from sitegauge.model.shapes import format_amount
 from sitegauge.model.text import counted
@@ -29,6 +30,11 @@ from sitegauge.store.protocol import FIRST_DAY
 _GRACE_SECONDS = 3600
 _DAY_SECONDS = 86_400
 _BATCH = 5000  # so that no writer waits for long
+_NOT_ITS_BLOBS = (
+    "Nothing was pruned: history.sqlite does not belong to the blobs beside it. It is new, emptied, an older copy or "
+    "another home's, and pruning would delete the files of days that it does not know. Put the right history.sqlite "
+    "back. Or, to go on with this one and lose those files, run `sitegauge prune --trust-database` once"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +48,10 @@ class Pruned:
         return f"Removed {counted(self.days, 'site-day')} and {files}"
 
 
-def prune(store: LocalStore, retention_days: int) -> Pruned:
+def prune(store: LocalStore, retention_days: int, *, trust_database: bool = False) -> Pruned:
     """Keeps today and that many days before it; with 0, every day. Safe while others write."""
+    if not (trust_database or _owns_blobs(store)):
+        raise StoreError(_NOT_ITS_BLOBS)
     started, first_kept = time.time(), FIRST_DAY
     if retention_days:
         today = date.fromisoformat(clock.today())
@@ -60,8 +68,37 @@ def prune(store: LocalStore, retention_days: int) -> Pruned:
     ]
     sizes += store.blobs.delete_drafts(started - _GRACE_SECONDS)
     # After the files, since on a full disk SQLite needs their room even to delete.
+    store.ownership.claim(first_kept)
     days = _drop_days(store, first_kept) if retention_days else 0
     return Pruned(days, sum(size is not None for size in sizes), sum(filter(None, sizes)))
+
+
+def _owns_blobs(store: LocalStore) -> bool:
+    verdict = store.ownership.verdict()
+    return verdict == "owner" or store.blobs.is_empty() or (verdict == "unproven" and _explains_blobs(store))
+
+
+def _explains_blobs(store: LocalStore) -> bool:
+    """For a home that is older than its token.
+
+    Most values that the database names must be there. A blob that it does not name must have given way to a load
+    of the day on which it was stored: otherwise it is from a day that the database has never heard of.
+    """
+    named, last_loads = set(_named_blobs(store, FIRST_DAY)), store.days.last_loads()
+    values = set(store.blobs.names(VALUES))
+    if sum(name.startswith(VALUES) for name in named - values) > len(named & values):
+        return False
+    for name in {*values, *store.blobs.names(CAPTURES)} - named:
+        if (stored_at := store.blobs.last_put(name)) is not None:
+            # A load begins a while before its blobs are stored, and that may be on the day before.
+            earliest, stored = (_utc(stored_at - _GRACE_SECONDS), _utc(stored_at))
+            if max(last_loads.get(moment[:10], "") for moment in (earliest, stored)) < earliest:
+                return False
+    return True
+
+
+def _utc(unix_time: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(unix_time))
 
 
 def _drop_days(store: LocalStore, first_kept: str) -> int:

@@ -13,12 +13,17 @@ from sitegauge.store.protocol import Blobs
 def value_blob(value: Any) -> tuple[str, bytes]:
     """Its name and its content."""
     content = json.dumps(value, separators=(",", ":")).encode()
-    return f"{VALUES}{sha256(content).hexdigest()}.json.gz", gzip.compress(content, compresslevel=6, mtime=0)
+    return _name_of(content), gzip.compress(content, compresslevel=6, mtime=0)
 
 
 def read_value(blobs: Blobs, name: str | None) -> Any:
     """None if it is missing or damaged."""
     try:
-        return json.loads(gzip.decompress((name and blobs.get(name)) or b""))
+        content = gzip.decompress((name and blobs.get(name)) or b"")
+        return json.loads(content) if name == _name_of(content) else None
     except (OSError, EOFError, ValueError, zlib.error):
         return None
+
+
+def _name_of(content: bytes) -> str:
+    return f"{VALUES}{sha256(content).hexdigest()}.json.gz"

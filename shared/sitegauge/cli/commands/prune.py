@@ -8,11 +8,16 @@ from sitegauge.store.local import LocalStore
 
 
 @click.command("prune")
-def command() -> None:
+@click.option(
+    "--trust-database",
+    is_flag=True,
+    help="Prune although history.sqlite is not the one that the files were stored for. Files that it does not know go.",
+)
+def command(trust_database: bool) -> None:
     """Remove days older than SITEGAUGE_RETENTION_DAYS, and files that no day needs.
 
     Without that setting every day stays. With it, `sitegauge daily` does this too.
     """
     if not isinstance(store := open_store(), LocalStore):
         raise UsageError("On AWS, days and files expire by themselves: see the stack's RetentionDays")
-    click.echo(prune(store, Settings.from_environment().retention_days))
+    click.echo(prune(store, Settings.from_environment().retention_days, trust_database=trust_database))

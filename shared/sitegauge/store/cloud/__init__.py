@@ -5,14 +5,16 @@ from contextlib import AbstractContextManager, nullcontext
 from sitegauge.store.cloud.bucket import BucketBlobs
 from sitegauge.store.cloud.days import DynamoDays
 from sitegauge.store.cloud.entries import DynamoEntries
+from sitegauge.store.cloud.retention import Retention
 from sitegauge.store.cloud.table import Table
 
 
 class CloudStore:
     def __init__(self, table_name: str, bucket_name: str, retention_days: int = 0) -> None:
         table = Table(table_name)
-        self.days = DynamoDays(table, retention_days)
         self.entries = DynamoEntries(table)
+        self.retention = Retention(table, retention_days)
+        self.days = DynamoDays(table, self.retention.expiry)
         self.blobs = BucketBlobs(bucket_name)
 
     def together(self) -> AbstractContextManager[object]:

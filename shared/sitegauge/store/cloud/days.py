@@ -1,7 +1,6 @@
 """Days in DynamoDB: an item for each site and date, with an attribute for each metric."""
 
-from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime, timedelta
+from collections.abc import Callable, Iterator, Mapping
 
 from sitegauge.model.failure import StoreError
 from sitegauge.model.record import DECIDING_FIELDS, Day, Record
@@ -10,9 +9,9 @@ from sitegauge.store.protocol import FIRST_DAY, LAST_DAY
 
 
 class DynamoDays:
-    def __init__(self, table: Table, retention_days: int) -> None:
+    def __init__(self, table: Table, expiry: Callable[[str], int | None]) -> None:
         self._table = table
-        self._retention_days = retention_days
+        self._expiry = expiry
 
     def write(self, site: str, date: str, records: Mapping[str, Record], *, refresh: bool = False) -> None:
         # A lost race means that another writer stored a record. Each writer does that once, so this ends.
@@ -45,10 +44,12 @@ class DynamoDays:
         return map(_day, self._table.on_date(date))
 
     def expiry(self, date: str) -> int | None:
-        if not self._retention_days:
-            return None
-        end = datetime.fromisoformat(date).replace(tzinfo=UTC) + timedelta(days=self._retention_days + 1)
-        return int(end.timestamp())
+        return self._expiry(date)
+
+
+def is_day(item: Item) -> bool:
+    """Other programs may keep items of their own in the table."""
+    return bool(_records(item))
 
 
 def _deciding_fields(record: Record) -> Item:

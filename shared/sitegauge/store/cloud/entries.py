@@ -35,6 +35,11 @@ class DynamoEntries:
         self._table.delete(_MARK + kind, _MARK + key)
 
 
+def as_entry(item: Item) -> tuple[str, Entry] | None:
+    """Its kind and its fields, if the item is an entry."""
+    return (item["domain"].removeprefix(_MARK), _entry(item)) if item["domain"].startswith(_MARK) else None
+
+
 def _attributes(entry: Entry) -> Item:
     return {_FIELD + name: value for name, value in entry.items()}
 

@@ -17,6 +17,7 @@ Item = dict[str, Any]
 EXPIRES = "expires_at"
 
 _BATCH = 25
+_SCAN_PAGE = 1000
 _MAX_KEY_BYTES = 1024
 _PAUSES = (0, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2, 6.4)
 
@@ -107,6 +108,32 @@ class Table:
             ExpressionAttributeNames={"#date": "date"},
             ExpressionAttributeValues=_encode({":date": date}),
         )
+
+    def scan_page(self, after: Sequence[str] | None) -> tuple[list[Item], list[str] | None]:
+        """Expired items too, and the key to go on after. Only for upkeep: no request may wait for a scan."""
+        start: dict[str, Any] = {"ExclusiveStartKey": _key(*after)} if after else {}
+        with reported(self._label):
+            page = self._client.scan(TableName=self._name, Limit=_SCAN_PAGE, ConsistentRead=True, **start)
+        last = page.get("LastEvaluatedKey")
+        return list(map(_decode, page["Items"])), [last["domain"]["S"], last["date"]["S"]] if last else None
+
+    def change_expiry(self, item: Item, expiry: int | None) -> bool:
+        """False if the item has been deleted since it was read, or a writer has given it another expiry."""
+        is_as_read = "#expires = :read" if EXPIRES in item else "attribute_not_exists(#expires)"
+        values = ({":read": item[EXPIRES]} if EXPIRES in item else {}) | ({":new": expiry} if expiry else {})
+        with reported(self._label):
+            try:
+                self._client.update_item(
+                    TableName=self._name,
+                    Key=_key(item["domain"], item["date"]),
+                    UpdateExpression="SET #expires = :new" if expiry else "REMOVE #expires",
+                    ConditionExpression=f"attribute_exists(#domain) AND {is_as_read}",
+                    ExpressionAttributeNames={"#domain": "domain", "#expires": EXPIRES},
+                    ExpressionAttributeValues=_encode(values),
+                )
+            except self._client.exceptions.ConditionalCheckFailedException:
+                return False
+        return True
 
     def _query(self, **request: Any) -> Iterator[Item]:
         """Pages start small, since many callers want only the first few items, and grow to DynamoDB's 1 MB."""

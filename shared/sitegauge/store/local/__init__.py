@@ -6,12 +6,14 @@ from sitegauge.store.local.database import Database
 from sitegauge.store.local.days import SqliteDays
 from sitegauge.store.local.entries import SqliteEntries
 from sitegauge.store.local.folder import FolderBlobs
+from sitegauge.store.local.ownership import Ownership
 
 
 class LocalStore:
     def __init__(self, home: Path) -> None:
         database = Database(home / "history.sqlite")
-        self.days = SqliteDays(database)
         self.entries = SqliteEntries(database)
         self.blobs = FolderBlobs(home / "blobs", database.transaction)
+        self.ownership = Ownership(database, self.entries, self.blobs)
+        self.days = SqliteDays(database, self.ownership.before_writing_day)
         self.together = database.transaction

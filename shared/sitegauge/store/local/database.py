@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,7 @@ class Database:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._lock = threading.RLock()
+        self._after_commit: set[Callable[[], None]] = set()
         with self._guarded():
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._connection = sqlite3.connect(
@@ -51,9 +52,16 @@ class Database:
             if self._connection.in_transaction:  # this thread's, since it has the lock
                 yield
                 return
+            actions = self._after_commit = set()
             with self._connection:
                 self._connection.execute("BEGIN IMMEDIATE")
                 yield
+            for action in actions:
+                action()
+
+    def after_commit(self, action: Callable[[], None]) -> None:
+        """Runs it once the transaction that is open has been committed, and never if that is rolled back."""
+        self._after_commit.add(action)
 
     def _version(self) -> int:
         version: int = self.query("PRAGMA user_version")[0][0]

@@ -1,7 +1,7 @@
 """Days in SQLite: a row for each site, date and metric."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from sitegauge.model.record import Day, Record, require_known_format
 from sitegauge.store.local.database import Database
@@ -11,11 +11,13 @@ _REFERENCES = ("format", "blob", "capture", "summary.screenshot")
 
 
 class SqliteDays:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, before_writing: Callable[[], None]) -> None:
         self._database = database
+        self._before_writing = before_writing
 
     def write(self, site: str, date: str, records: Mapping[str, Record], *, refresh: bool = False) -> None:
         with self._database.transaction():
+            self._before_writing()
             stored = self.read(site, date)
             for metric, record in records.items():
                 if record.supersedes(stored.get(metric), refresh=refresh):
@@ -48,6 +50,11 @@ class SqliteDays:
         for day, _ in old:
             self._database.query("DELETE FROM records WHERE date = ?", day)
         return sum(sites for _, sites in old)
+
+    def last_loads(self) -> dict[str, str]:
+        """For each UTC day on which a stored record was captured, the time of the last."""
+        time = "json_extract(record, '$.captured_at')"
+        return dict(self._database.query(f"SELECT substr({time}, 1, 10), MAX({time}) FROM records GROUP BY 1"))
 
     def references(self, since: str) -> Iterator[tuple[str | None, str | None, str | None]]:
         """Each record's value, capture and screenshot hash. A record that is replaced meanwhile moves to the end."""

@@ -10,6 +10,7 @@ from sitegauge.model.failure import StoreError
 from sitegauge.store.files import DRAFTS, write_whole
 
 _NAME = re.compile(r"(?P<kind>[\w-]+)/(?P<file>[\w-][\w.-]*)")
+_OWNER = "owner.json"
 
 
 class FolderBlobs:
@@ -30,8 +31,22 @@ class FolderBlobs:
                     write_whole(self._path(name), content, private=True)
 
     def get(self, name: str) -> bytes | None:
+        return self._read(self._path(name))
+
+    def read_owner(self) -> bytes | None:
+        """The file that says which database these blobs belong to."""
+        return self._read(self._root / _OWNER)
+
+    def write_owner(self, content: bytes) -> None:
+        with self._writing():
+            write_whole(self._root / _OWNER, content, private=True)
+
+    def is_empty(self) -> bool:
+        return not any(self._root.glob("*/*/[!.]*"))
+
+    def _read(self, path: Path) -> bytes | None:
         try:
-            return self._path(name).read_bytes()
+            return path.read_bytes()
         except FileNotFoundError:
             return None
         except OSError as error:
@@ -44,6 +59,12 @@ class FolderBlobs:
     def delete(self, name: str) -> None:
         with self._writing():
             self._path(name).unlink(missing_ok=True)
+
+    def last_put(self, name: str) -> float | None:
+        """In Unix time. None for a file that is gone, or not ours."""
+        with suppress(OSError, StoreError):
+            return self._path(name).stat().st_mtime
+        return None
 
     def delete_if_older(self, name: str, time: float) -> int | None:
         """Its size, if it was last put before that Unix time and is now gone. A file that is not ours stays."""

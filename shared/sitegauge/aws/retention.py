@@ -1,0 +1,14 @@
+"""A scheduled event into the upkeep of the table's expiries."""
+
+from typing import Any
+
+from sitegauge.aws.telemetry import logger, observed
+
+
+@observed
+def retention_handler(_event: dict[str, Any], _: Any) -> dict[str, Any]:
+    from sitegauge.service.expiry import follow_retention
+
+    result = follow_retention()
+    logger.info("Retention", retention=result)
+    return result

@@ -1,0 +1,69 @@
+"""How long the table keeps days. The setting is in the table itself, so that every writer follows the stack's."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+
+from sitegauge.model.record import require_known_format
+from sitegauge.store.cloud.days import is_day
+from sitegauge.store.cloud.entries import DynamoEntries, as_entry
+from sitegauge.store.cloud.table import EXPIRES, Item, Table, is_live
+from sitegauge.store.protocol import Entry
+
+_KIND, _KEY = "retention", "days"
+_FORMAT = 1
+_REMEMBERED_SECONDS = 60
+_WRITERS = 8
+
+EntryDates = Mapping[str, Callable[[Entry], str | None]]
+"""The kinds of entries that go with a day, and for each how to find that day."""
+
+
+class Retention:
+    def __init__(self, table: Table, default_days: int) -> None:
+        """The default holds for a table that has no setting yet."""
+        self._table = table
+        self._entries = DynamoEntries(table)
+        self._default_days = self._days = default_days
+        self._read_at = 0.0
+
+    def expiry(self, date: str) -> int | None:
+        if abs(time.time() - self._read_at) > _REMEMBERED_SECONDS:
+            setting = self.setting()
+            self._days, self._read_at = setting["days"] if setting else self._default_days, time.time()
+        if not self._days:
+            return None
+        end = datetime.fromisoformat(date).replace(tzinfo=UTC) + timedelta(days=self._days + 1)
+        return int(end.timestamp())
+
+    def setting(self) -> Entry | None:
+        if setting := self._entries.get(_KIND, _KEY):
+            require_known_format(setting["format"], _FORMAT)
+        return setting
+
+    def store(self, setting: Entry) -> None:
+        self._entries.put(_KIND, {_KEY: {**setting, "format": _FORMAT}})
+        self._days, self._read_at = setting["days"], time.time()
+
+    def renew_page(self, after: Sequence[str] | None, dates: EntryDates) -> tuple[int, list[str] | None]:
+        """Corrects the expiries in one page of the table. Gives how many, and the key to go on after."""
+        items, last = self._table.scan_page(after)
+        with ThreadPoolExecutor(_WRITERS) as pool:
+            return sum(pool.map(lambda item: self._renew(item, dates), items)), last
+
+    def _renew(self, item: Item, dates: EntryDates) -> bool:
+        if (date := _day_of(item, dates)) is None or (expiry := self.expiry(date)) == item.get(EXPIRES):
+            return False
+        if expiry is not None and expiry <= time.time():
+            if not is_live(item):
+                return False
+            expiry = int(time.time()) - 1  # DynamoDB never deletes an item that expired more than five years ago
+        return self._table.change_expiry(item, expiry)
+
+
+def _day_of(item: Item, dates: EntryDates) -> str | None:
+    if found := as_entry(item):
+        kind, entry = found
+        return dates[kind](entry) if kind in dates else None
+    return item["date"] if is_day(item) else None
