@@ -8,7 +8,8 @@ from urllib.parse import quote
 import pytest
 
 from sitegauge.service.stores import open_store
-from tests.sites.server import Reply
+from tests.service.test_crawl import Project, links
+from tests.sites.server import Reply, redirect
 
 SECRET, OTHER = "k7Qp2vXw9LmNZr4t", "Y8uB1cDeHj5Ks0Wq"
 MEASURED = ("-m", "page,css,css-colors,html,technologies", "--format", "json")
@@ -82,3 +83,39 @@ def test_lambda_logs_hold_no_secret_parameter():
 
     with pytest.raises(RuntimeError, match=r"OSError: .*key=\[redacted\]$"):
         handler({}, None)
+
+
+@pytest.mark.parametrize("options", [["-vv"], ["--format", "json"], ["--format", "sarif"], ["--render"]])
+def test_a_check_prints_and_saves_no_secret(serve, cli, monkeypatch, tmp_path, options):
+    monkeypatch.setenv("access_token", SECRET)
+    page = f"<title>{SECRET}</title><img src=/{SECRET}.png><img src='/b.png;jsessionid={OTHER}'>"
+    site = serve({"/": Reply(page, headers={"Set-Cookie": f"JSESSIONID={OTHER}"})})
+    report, graph = tmp_path / "report.csv", tmp_path / "graph.dot"
+    result = cli("check", site.url(), "--login", "--report", report, "--dot", graph, *options)
+    assert f"/{'x' * 16}.png" in result.stdout
+    written = result.stdout + result.stderr + report.read_text() + graph.read_text()
+    assert not any(secret in written for secret in (SECRET, OTHER))
+
+
+def test_a_crawl_visits_an_address_that_holds_a_secret_and_keeps_it_redacted(serve, cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("access_token", SECRET)
+    site = serve(
+        {"/": links("/old", f"/inbox/{SECRET}"), "/old": redirect(f"/gone/{SECRET}"), f"/inbox/{SECRET}": "<p>a"}
+    )
+    project = Project(tmp_path, cli).set_up(site, "{site},/,,yes")
+    for visits, options in enumerate([[], ["--restart"]], 1):
+        output = project.run(*options).output
+        assert project.counts == {"/": (1, 0), "/old": (-1, -1), "/inbox/[redacted]": (1, 0)}
+        assert SECRET not in output + project.state.read_text() + json.dumps(project.rows)
+        assert [path for path in site.paths if "inbox" in path] == [f"/inbox/{SECRET}"] * visits
+
+
+def test_a_gist_holds_no_secret_parameter(serve, monkeypatch):
+    from sitegauge.service import gist
+
+    github = serve({"/gists": Reply('{"id": "1"}', 201)})
+    monkeypatch.setenv("SITEGAUGE_GITHUB_API", github.url(""))
+    monkeypatch.setenv("SITEGAUGE_GITHUB_TOKEN", "t0ken")
+    url = f"https://a.test/?key={SECRET}"
+    gist.publish(json.dumps({"requestedUrl": url}).encode(), url)
+    assert github.requests[0].body.count(b"key=[redacted]") == 2

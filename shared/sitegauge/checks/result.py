@@ -6,6 +6,7 @@ from typing import Any
 from sitegauge.checks.report import CheckReport
 from sitegauge.checks.site import Site
 from sitegauge.model.finding import Finding
+from sitegauge.model.redaction import Secrets
 
 FORMAT_VERSION = 1
 
@@ -19,8 +20,11 @@ class CheckResult:
         known: Sequence[Finding] = (),
         ignored: Sequence[Finding] = (),
         files: dict[str, str] | None = None,
+        secrets: Secrets | None = None,
     ) -> None:
         self.site = site
+        self.secrets = secrets or Secrets()
+        """The findings and the report are masked with these. `site` keeps the real addresses."""
         self.findings = findings
         """Errors first."""
         self.known = known

@@ -7,11 +7,16 @@ import threading
 import time
 from typing import Any, Self
 
+from sitegauge.model.redaction import mask_parameters
 from sitegauge.model.resource import Resource
 from sitegauge.model.text import printable
 
 _REDRAW_SECONDS = 0.1
 _CLEAR_LINE = "\r\x1b[K"
+
+
+def _shown(resource: Resource) -> str:
+    return printable(mask_parameters(resource.url))
 
 
 class CheckProgress:
@@ -36,12 +41,10 @@ class CheckProgress:
     def __call__(self, resource: Resource | None, done: int, waiting: int) -> str | None:
         if resource and self._lists_urls:
             clear = _CLEAR_LINE if self._draws else ""
-            sys.stderr.write(
-                f"{clear}{resource.status or '---'} {resource.total_ms:5.0f} ms  {printable(resource.url)}\n"
-            )
+            sys.stderr.write(f"{clear}{resource.status or '---'} {resource.total_ms:5.0f} ms  {_shown(resource)}\n")
         if self._draws and resource and time.monotonic() - self._drawn > _REDRAW_SECONDS:
             self._drawn = time.monotonic()
-            line = f"Checked {done:,}, {waiting:,} waiting  {printable(resource.url)}"
+            line = f"Checked {done:,}, {waiting:,} waiting  {_shown(resource)}"
             sys.stderr.write(_CLEAR_LINE + line[: (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1])
             sys.stderr.flush()
         return "The crawl was interrupted" if self._interrupted else None

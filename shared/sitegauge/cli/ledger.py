@@ -7,6 +7,7 @@ import click
 
 from sitegauge.history.ledger import Ledger
 from sitegauge.model.counts import largest_first
+from sitegauge.model.redaction import mask_parameters
 from sitegauge.model.text import counted, printable
 
 _EXAMPLES = 5
@@ -62,6 +63,6 @@ def _by_cause(ledger: Ledger, all_sites: bool) -> Iterator[str]:
 def _group(title: str, lines: Sequence[str], date: str, all_sites: bool) -> Iterator[str]:
     shown = lines if all_sites else lines[:_EXAMPLES]
     yield f"\n{title}: {counted(len(lines), 'site')}"
-    yield from (f"  {printable(line)}" for line in shown)
+    yield from (f"  {printable(mask_parameters(line))}" for line in shown)
     if len(shown) < len(lines):
         yield click.style(f"  and {len(lines) - len(shown):,} more: sitegauge health --date {date} --all", dim=True)

@@ -14,6 +14,7 @@ from sitegauge.crawl.parsing import Parsing
 from sitegauge.model.capture import Need
 from sitegauge.model.credentials import Credentials
 from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.redaction import Secrets
 from sitegauge.model.response import Response
 from sitegauge.page.document import Document
 from sitegauge.page.login import sign_in_failure
@@ -27,11 +28,17 @@ class Rendering(Parsing):
     runs_scripts = True
 
     def __init__(
-        self, chromium: Chromium, policy: AddressPolicy, credentials: Credentials, timeout: float, windows: int
+        self,
+        chromium: Chromium,
+        policy: AddressPolicy,
+        credentials: Credentials,
+        timeout: float,
+        windows: int,
+        secrets: Secrets,
     ) -> None:
         super().__init__()
         chromium.version()  # no page is blamed for a browser that is missing
-        self._plan = Plan("", Need.DOCUMENT, policy, Deadline(timeout), credentials=credentials)
+        self._plan = Plan("", Need.DOCUMENT, policy, Deadline(timeout), credentials=credentials, secrets=secrets)
         self._visitor = Visitor(chromium, policy, credentials.session)
         self._windows = futures.ThreadPoolExecutor(windows)
         self._room = windows * _WAITING_PER_WINDOW

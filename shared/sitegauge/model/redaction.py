@@ -81,6 +81,11 @@ class Secrets:
         masked: Data = _map_texts(data, partial(self._mask_text, finder))
         return masked
 
+    def redact(self, url: str) -> str:
+        """Returns the address with `[redacted]` for each secret, so that nobody takes it for one that works."""
+        masked = self.mask(url)
+        return url if masked == url else re.sub("x{6,}", REDACTED, masked)
+
     def _note_authorization(self, header: str) -> None:
         scheme, _, token = header.partition(" ")
         secrets = [token]

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
+from copy import copy
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,7 +22,9 @@ from sitegauge.crawl.site import SiteCrawl
 from sitegauge.crawl.sources import Sources
 from sitegauge.model.failure import UsageError
 from sitegauge.model.finding import Finding, Place
+from sitegauge.model.redaction import Secrets
 from sitegauge.model.resource import Resource
+from sitegauge.page.urls import host_of
 from sitegauge.service.check_files import load_report
 from sitegauge.service.check_options import CrawlOptions, Start, find_start
 from sitegauge.service.user_files import File, about, read_text
@@ -60,29 +63,35 @@ def check(
     ignore_list, known = _ignore_list(ignore, start), _baseline(baseline, start)
     everyone = [*(built_in_checkers(own_statuses="statusCode" not in keys) if built_in else ()), *custom]
 
+    secrets = Secrets(start.credentials)
+
     with closing(Sources()) as sources:
         crawled = Site(start.url, start.scope, sources)
         if rules and not isinstance(rules, Mapping):
             crawled.rules_place = Place(str(rules))
         panel = Panel([*everyone, *(ruled.checkers if ruled else ())], crawled)
         panel.start()
+        make_report = crawled.make_report
+        crawled.make_report = lambda: secrets.mask(make_report())
         needs_trees = bool(custom or start.credentials or keys & {"content", "snapshot"})
-        parsing = _rendering(start, options) if options.render else Parsing(second_core=not needs_trees)
+        parsing = _rendering(start, options, secrets) if options.render else Parsing(second_core=not needs_trees)
         whole_bodies = bool(custom) or "dataSize" in keys
         with closing(parsing):
-            stop = _crawl(crawled, start, panel, parsing, depth, options, whole_bodies, watcher)
+            stop = _crawl(crawled, start, panel, parsing, depth, options, whole_bodies, watcher, secrets)
         if stop is None and not any(crawled.pages):
             crawled.complete = crawled.exhaustive = False
         findings = panel.finish([*filter(None, [stop]), *_unused_skips(ruled, start, crawled)])
 
-    findings, ignored = ignore_list.apply(findings, partial(_covers, crawled, options.external))
+    secrets.note_public([start.url, *(host_of(url) for url in crawled.resources if secrets)])
+    findings, ignored = secrets.mask(ignore_list.apply(findings, partial(_covers, crawled, options.external)))
     old = [finding for finding in findings if (finding.rule, finding.url) in known and finding.rule != "incomplete"]
     findings = [
         finding for finding in findings if (finding.rule, finding.url) not in known or finding.rule == "incomplete"
     ]
     if not crawled.complete and not any(finding.severity == "error" for finding in findings):
-        findings.insert(0, Finding("incomplete", start.url, stop.message if stop else _why_no_page(crawled)))
-    return CheckResult(crawled, findings, known=old, ignored=ignored, files=_files(findings, start))
+        why = secrets.mask(stop.message if stop else _why_no_page(crawled))
+        findings.insert(0, Finding("incomplete", start.url, why))
+    return CheckResult(crawled, findings, known=old, ignored=ignored, files=_files(findings, start), secrets=secrets)
 
 
 def _crawl(
@@ -94,18 +103,24 @@ def _crawl(
     options: CrawlOptions,
     whole_bodies: bool,
     watcher: Watcher | None,
+    secrets: Secrets,
 ) -> Finding | None:
     """Gives the reason why it ended early."""
     end = time.monotonic() + options.time_limit if options.time_limit else None
+    sent = Secrets(start.credentials)  # those of the site may grow with each answer, too often to search anew
 
     def watch(resource: Resource | None) -> str | None:
         if end and time.monotonic() > end:
             return f"The crawl reached its time limit of {options.time_limit:g} s"
         if len(site.resources) >= options.max_urls and crawl.waiting:
             return f"The crawl reached its limit of {options.max_urls:,} URLs"
+        if watcher and resource and (url := sent.mask(resource.url)) != resource.url:
+            resource = copy(resource)
+            resource.url = url
         return watcher(resource, len(site.resources), crawl.waiting) if watcher else None
 
     with HttpClient(start.policy, options.timeout, start.credentials, options.concurrency) as client:
+        client.on_header = secrets.note_header
         obeying: Obeying = "on other hosts" if options.ignore_robots else "everywhere"
         crawl = SiteCrawl(
             site,
@@ -123,7 +138,7 @@ def _crawl(
     return crawl.stop
 
 
-def _rendering(start: Start, options: CrawlOptions) -> Parsing:
+def _rendering(start: Start, options: CrawlOptions, secrets: Secrets) -> Parsing:
     from sitegauge.capture.browser.chromium import shared_chromium
     from sitegauge.crawl.rendering import Rendering
     from sitegauge.service.concurrency import default_concurrency
@@ -131,7 +146,7 @@ def _rendering(start: Start, options: CrawlOptions) -> Parsing:
 
     windows = min(options.concurrency, 2 * default_concurrency(browser=True))  # each waits half of its time
     chromium = shared_chromium(Settings.from_environment().chromium)
-    return Rendering(chromium, start.policy, start.credentials, options.timeout, windows)
+    return Rendering(chromium, start.policy, start.credentials, options.timeout, windows, secrets)
 
 
 def _rules(rules: File | Mapping[str, object] | None, previous: File | CheckReport | None) -> "Rules | None":

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import logging
 import secrets
 import threading
 import time
@@ -12,6 +11,7 @@ from itertools import takewhile
 from typing import Any
 
 from sitegauge.model.failure import ErrorCode, Failure, StoreError
+from sitegauge.model.logs import get_logger
 from sitegauge.model.record import require_known_format
 from sitegauge.service.settings import Settings
 from sitegauge.service.stores import open_store
@@ -27,7 +27,7 @@ _KIND, _FORMAT = "job", 1
 _RESULTS = "results/"
 _MAX_WAITING = 8
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 
 
 class BusyError(Exception):

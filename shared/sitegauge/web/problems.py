@@ -1,6 +1,5 @@
 """The one place where errors become HTTP answers, as `application/problem+json`."""
 
-import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 
@@ -10,6 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from sitegauge.model.failure import ErrorCode, Failure, StoreError, UsageError
+from sitegauge.model.logs import get_logger
 from sitegauge.web.answers import json_answer
 
 MEDIA_TYPE = "application/problem+json"
@@ -60,6 +60,6 @@ async def as_problem(_: Request, error: Exception) -> Response:
             status = HTTPStatus(error.status_code)
             return problem(status, status.name.lower(), error.detail, error.headers, retryable=status == 429)
         case StoreError():
-            logging.getLogger(__name__).error("%s", error)
+            get_logger(__name__).error("%s", error)
             return store_unavailable()
     return problem(500, ErrorCode.INTERNAL, "Something went wrong; the log says what")

@@ -14,16 +14,16 @@ def to_dot(result: CheckResult) -> str:
     lines = ["digraph site {", "  rankdir=LR;", "  node [shape=box, style=filled];"]
     urls = dict.fromkeys(sorted({*site.resources, *site.fragments, *site.targets}))
     for url in urls:
-        title = resource.title if (resource := site.resources.get(url)) else None
+        title = result.secrets.mask(resource.title) if (resource := site.resources.get(url)) else None
         label = f"{_escaped(title)}\\n{_escaped(url)}" if title else _escaped(url)
-        color = _COLORS[severities.get(url) or _state(url, site)]
+        color = _COLORS[severities.get(result.secrets.mask(url)) or _state(url, site)]
         lines.append(f'  "{_escaped(url)}" [label="{label}", fillcolor={color}];')
     for url in urls:
         targets = set(map(without_fragment, site.targets.get(url, ())))
         lines += [f'  "{_escaped(url)}" -> "{_escaped(to)}";' for to in sorted(targets) if to in urls and to != url]
         if (resource := site.resources.get(url)) and resource.location:
             lines.append(f'  "{_escaped(url)}" -> "{_escaped(resource.location)}" [style=dashed];')
-    return "\n".join([*lines, "}", ""])
+    return result.secrets.mask("\n".join([*lines, "}", ""]))
 
 
 def _state(url: str, site: Site) -> str:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sitegauge.cli.progress import with_progress
+from sitegauge.model.redaction import mask_parameters
 from sitegauge.model.text import counted, printable
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def command(config_file: Path, restart: bool, retry: bool) -> None:
     with Crawl(read_config(config_file), "restart" if restart else "retry" if retry else "continue") as crawl:
         for url, count in with_progress(crawl.run(), lambda: crawl.visited + crawl.waiting, "Crawling"):
             counts = "failed" if count.html < 0 else f"{count.html} HTML, {count.json} JSON"
-            click.echo(printable(f"{counts:<17} {url}  {count.error}".rstrip()), err=True)
+            click.echo(printable(mask_parameters(f"{counts:<17} {url}  {count.error}".rstrip())), err=True)
     sys.exit(0 if _sum_up(crawl) else 1)
 
 

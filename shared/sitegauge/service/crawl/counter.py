@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from sitegauge.capture.browser.chromium import Chromium
@@ -15,10 +15,11 @@ from sitegauge.metrics import network
 from sitegauge.model.capture import Need
 from sitegauge.model.credentials import Credentials
 from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.redaction import Secrets
 from sitegauge.page.document import Document
 from sitegauge.page.login import sign_in_failure
 from sitegauge.page.page import Page
-from sitegauge.page.urls import page_address
+from sitegauge.page.urls import host_of, page_address
 from sitegauge.service.crawl.config import CrawlConfig
 from sitegauge.service.crawl.state import Count
 
@@ -31,6 +32,8 @@ class Visited:
     count: Count
     document: Document | None = None
     failure: Failure | None = None
+    secrets: Secrets = field(default_factory=Secrets)
+    """Those that the document may repeat."""
 
     @property
     def saw_crash(self) -> bool:
@@ -59,15 +62,24 @@ class RequestCounter:
         self._exits.close()
 
     def visit(self, url: str, login: str | None) -> Visited:
+        secrets = Secrets(*self._logins.values())
+        secrets.note_public([host_of(url)])
         for _ in range(1 + self._config.retries):
-            visited = self._attempt(url, login)
+            visited = self._attempt(url, login, secrets)
             if visited.failure is None or visited.failure.code in _FINAL:
                 break
-        return visited
+        return replace(visited, count=secrets.mask(visited.count), secrets=secrets)
 
-    def _attempt(self, url: str, login: str | None) -> Visited:
+    def _attempt(self, url: str, login: str | None, secrets: Secrets) -> Visited:
         deadline = Deadline(self._config.timeout)
-        plan = Plan(url, Need.DOCUMENT | Need.RENDERING, self._policy, deadline, credentials=self._logins[login])
+        plan = Plan(
+            url,
+            Need.DOCUMENT | Need.RENDERING,
+            self._policy,
+            deadline,
+            credentials=self._logins[login],
+            secrets=secrets,
+        )
         forwarded = False
         try:
             page = load_page(self._visitors[login].load, plan)

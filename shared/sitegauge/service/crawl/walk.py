@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from typing import Literal, Self
@@ -13,6 +13,7 @@ from sitegauge.crawl.frontier import Frontier
 from sitegauge.crawl.traps import Traps
 from sitegauge.model.credentials import Credentials
 from sitegauge.model.failure import ErrorCode, UsageError
+from sitegauge.model.redaction import REDACTED
 from sitegauge.model.target import MAX_URL_LENGTH, Target
 from sitegauge.page.links import link_targets
 from sitegauge.page.urls import page_address
@@ -42,6 +43,8 @@ class Crawl:
         self._domains = Domains(config.domains or (start.target.origin for start in self._starts))
         self._frontier = Frontier(self._domains, config.depth, Traps(self._links_of))
         self._login: str | None = None
+        self._secret_addresses: dict[str, str] = {}
+        """A page whose address holds a secret goes by its redacted one. The real one is in no file."""
         self.visited = 0
         for start in self._starts:
             if start.target.url not in self._domains:
@@ -111,6 +114,8 @@ class Crawl:
         if changed := {url: page for url, page in starts.items() if url not in pages or not pages[url].is_like(page)}:
             self.state.record(changed)
         for url, page in pages.items():
+            if REDACTED in url and page.depth:  # it can be visited once a page links to it again
+                continue
             if page.has_failed if self._mode == "retry" else page.is_due:
                 self._frontier.add(url, page.depth)
             self._frontier.mark_visited(url, page.depth)
@@ -138,7 +143,7 @@ class Crawl:
             pool.shutdown(wait=False, cancel_futures=True)
 
     def _visit(self, url: str) -> Visited:
-        return self._counter.visit(url, self.state.pages[url].login)
+        return self._counter.visit(self._secret_addresses.get(url, url), self.state.pages[url].login)
 
     def _visit_alone(self, url: str) -> Visited:
         """The first try may still meet the browser that the page before it brought down."""
@@ -153,7 +158,7 @@ class Crawl:
         is_full = False
         self._login = page.login
         links = [] if 0 <= self.config.depth <= page.depth else self._links(visited)
-        for link in filter(self._may_follow, links):
+        for link in self._without_secrets(filter(self._may_follow, links), visited):
             if len(self.state.pages) + len(found) >= self.config.max_pages:
                 is_full = True
             elif self._mode == "retry" or self._frontier.add(link, page.depth + 1, url):  # a retry only notes it
@@ -161,6 +166,13 @@ class Crawl:
         self.state.record(found, (url, visited.count), is_full=is_full)
         self._frontier.done(url)
         self.visited += 1
+
+    def _without_secrets(self, links: Iterable[str], visited: Visited) -> Iterator[str]:
+        for link in links:
+            if (redacted := visited.secrets.redact(link)) != link:
+                self._secret_addresses[redacted] = link
+            if redacted not in self.state.pages or self.state.pages[redacted].is_due:
+                yield redacted
 
     def _links(self, visited: Visited) -> list[str]:
         if visited.document is None or visited.document.url not in self._domains:
@@ -174,7 +186,8 @@ class Crawl:
         return not (self._domains.skips(link) or _FILE.fullmatch(link.partition("?")[0]))
 
     def _links_of(self, url: str) -> list[str]:
-        return self._links(self._counter.visit(url, self._login))
+        visited = self._counter.visit(self._secret_addresses.get(url, url), self._login)
+        return list(map(visited.secrets.redact, self._links(visited)))
 
     def _write_results(self) -> None:
         write_results(self.config.results, ((url, page.count) for url, page in self.state.pages.items() if page.count))
