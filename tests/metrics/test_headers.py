@@ -184,6 +184,8 @@ def test_an_upgraded_script_is_not_mixed_content():
         ("cors", "Access-Control-Allow-Origin", "*", ("public", 0)),
         ("cors", "Access-Control-Allow-Origin", "https://app.test:8443", ("restricted", 0)),
         ("cors", "Access-Control-Allow-Origin", "https://app.test/", ("invalid", 0)),
+        ("cors", "Vary", "Accept-Encoding, Origin", ("depends-on-origin", 0)),
+        ("cors", "Access-Control-Allow-Credentials", "true", ("depends-on-origin", 0)),
         ("referrer-policy", "Referrer-Policy", "origin", ("origin-over-http", -5)),
         ("referrer-policy", "Referrer-Policy", "strict", ("invalid", 0)),
         ("resource-policy", "Cross-Origin-Resource-Policy", "cross-origin", ("open", 0)),

@@ -59,6 +59,12 @@ def test_markup_makes_no_global_and_a_hostile_one_spoils_nothing(serve):
     assert {name: each["version"] for name, each in scanned(serve({"/": html})).items()} == {"D3": "7.9.0"}
 
 
+def test_a_version_is_read_although_a_cookie_holds_it_too(serve, pack):
+    add_pack(Settings.from_environment(), str(pack({"Acme": {"js": {"Acme.version": r"(.+)\;version:\1"}}})))
+    html = '<script>var Acme = {version: "12.10.144"}; document.cookie = "seen=" + Acme.version</script>'
+    assert scanned(serve({"/": html}))["Acme"]["version"] == "12.10.144"
+
+
 def test_a_packs_globals_are_asked_for_but_no_cookie_or_stored_value_is_taken(serve, pack):
     anything = r"(.+)\;version:\1"
     rules = {

@@ -10,6 +10,9 @@ from sitegauge.page.page import Page
 _ITEM = re.compile(r'([a-z-]+)(?:; *[a-z*][a-z0-9_.*-]*(?:=(?:"[^"]*"|[\w:/.*?-]+))?)*')
 
 _NOT_SHARED = Verdict("not-shared", "pass", 0, "No CORS header opens the page to other origins. Keep it so.")
+_DEPENDS_ON_ORIGIN = Verdict(
+    "depends-on-origin", "untested", 0, "The answer depends on the Origin header. Make sure that it is never echoed."
+)
 _PUBLIC = Verdict("public", "pass", 0, "Any site may read the page, without cookies. Keep that to public content.")
 _RESTRICTED = Verdict("restricted", "pass", 0, "Only {} may read the page. Make sure that Origin is never echoed.")
 _NULL_ORIGIN = Verdict(
@@ -25,7 +28,8 @@ _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://[^/\s,*]+")
 def judge_cors(page: Page) -> Verdict:
     origin = _joined(page, "access-control-allow-origin")
     if not origin:
-        return _NOT_SHARED
+        varies = "origin" in map(str.strip, _joined(page, "vary").lower().split(","))
+        return _DEPENDS_ON_ORIGIN if varies or _joined(page, "access-control-allow-credentials") else _NOT_SHARED
     if origin == "null" and _joined(page, "access-control-allow-credentials") == "true":
         return _NULL_ORIGIN
     if origin in ("*", "null"):

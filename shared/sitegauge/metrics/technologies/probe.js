@@ -10,7 +10,8 @@
     }
   };
   const cookies = (attempt(() => document.cookie) ?? "").split("; ").map((pair) => pair.slice(pair.indexOf("=") + 1));
-  const isSecret = (text) => cookies.some((value) => value.length >= 8 && text.includes(value));
+  const isVersion = (value) => /^v?\d{1,4}\.\d{1,4}\.\d{1,4}\b/.test(value);
+  const isSecret = (text) => cookies.some((value) => value.length >= 8 && !isVersion(value) && text.includes(value));
   // An element's id or a frame's name makes a global too, which no script defined.
   const isFromMarkup = (name) => name in Object.getPrototypeOf(Window.prototype) && !Object.hasOwn(window, name);
 
