@@ -1,5 +1,7 @@
 """Pages that only a browser meets."""
 
+import base64
+import hashlib
 import os
 import signal
 import threading
@@ -126,6 +128,31 @@ def test_a_longer_timeout_gives_a_slow_page_more_patience(serve, script):
     report = sitegauge.scan(site.url(), "html", timeout=240)
     assert not report.metrics["html"].incomplete
     assert elements(report)["aside"] == 1
+
+
+def test_requests_of_workers_and_web_sockets_are_counted(serve):
+    def accept(request):
+        key = f"{request.headers['sec-websocket-key']}258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
+        proof = base64.b64encode(hashlib.sha1(key.encode()).digest()).decode()
+        headers = {"Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Accept": proof}
+        return Reply(b"\x81\x7e\x03\xe8" + b"x" * 1000, 101, headers)
+
+    script = "new Worker('/outer.js'); new WebSocket('/socket'); new WebSocket('/missing')"
+    site = serve(
+        {
+            "/": f"{PAGE}<script>{script}</script>",
+            "/outer.js": "fetch('/a.json').then(answer => answer.json()); new Worker('/inner.js')",
+            "/inner.js": "importScripts('/library.js'); fetch('/a.json?2').then(answer => answer.json())",
+            "/library.js": "//" + "x" * 50_000,
+            "/a.json": "{}",
+            "/socket": accept,
+        }
+    )
+    network = sitegauge.scan(site.url(), "network", timeout=90).metrics["network"].value
+    assert network["requests"] == len(site.requests) == 8
+    assert (network["json_requests"], network["failed"], network["by_type"]["websocket"]["requests"]) == (2, 1, 2)
+    assert network["by_type"]["websocket"]["bytes"] > 1000
+    assert network["bytes"] > 51_000
 
 
 def own_browser_processes(root=None):

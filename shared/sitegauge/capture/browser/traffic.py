@@ -1,5 +1,6 @@
 """Follows the requests of a tab through DevTools' network events."""
 
+import asyncio
 import time
 from base64 import b64decode
 from collections import defaultdict
@@ -7,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from sitegauge.capture.browser.devtools import DevTools, Event
+from sitegauge.capture.browser.workers import Workers
 from sitegauge.capture.deadline import Deadline
 from sitegauge.capture.limits import MAX_PAGE_BYTES, MAX_REQUESTS, MAX_RESOURCE_BYTES
 from sitegauge.model.capture import Request
@@ -16,6 +18,7 @@ from sitegauge.page.urls import is_web_url
 # These may stay open for ever, so a page counts as settled without them once they are this old.
 _OPEN_ENDED = frozenset({"fetch", "xhr", "eventsource", "media", "ping", "other", "preflight", "prefetch"})
 _OPEN_ENDED_SECONDS = 1.0
+_TEXT_FRAME = 1
 
 
 @dataclass(slots=True)
@@ -36,7 +39,7 @@ class Exchange:
     type: str
     in_main_frame: bool
     loader: str
-    """Names the document that made the request. Empty for a worker's script, whose end this session never sees."""
+    """Names the document that made the request. Empty for workers and WebSockets."""
     started: float
     steps: list[Step] = field(default_factory=list)
     raw_headers: list[Event] = field(default_factory=list)
@@ -74,20 +77,31 @@ class Traffic:
         self._last_activity = time.monotonic()
         self._open_ended_after = deadline.scaled(_OPEN_ENDED_SECONDS)
         self._devtools = devtools
-        devtools.on("Network.requestWillBeSent", self._requested)
-        devtools.on("Network.responseReceivedExtraInfo", self._raw_headers_received)
-        devtools.on("Network.responseReceived", self._answered)
-        devtools.on("Network.dataReceived", self._received)
-        devtools.on("Network.loadingFinished", self._ended)
-        devtools.on("Network.loadingFailed", self._ended)
+        handlers = {
+            "Network.requestWillBeSent": self._requested,
+            "Network.responseReceivedExtraInfo": self._raw_headers_received,
+            "Network.responseReceived": self._answered,
+            "Network.dataReceived": self._received,
+            "Network.loadingFinished": self._ended,
+            "Network.loadingFailed": self._ended,
+            "Network.webSocketCreated": self._socket_created,
+            "Network.webSocketHandshakeResponseReceived": self._socket_answered,
+            "Network.webSocketFrameReceived": self._socket_received,
+            "Network.webSocketFrameError": self._socket_ended,
+            "Network.webSocketClosed": self._socket_ended,
+        }
+        for name, handler in handlers.items():
+            devtools.on(name, handler)
+        self._workers = Workers(devtools, handlers)
 
     async def start(self) -> None:
-        await self._devtools.send(
+        enabling = self._devtools.send(
             "Network.enable",
             maxTotalBufferSize=MAX_PAGE_BYTES,
             maxResourceBufferSize=2 * MAX_RESOURCE_BYTES,  # text may be kept as UTF-16
             maxPostDataSize=0,
         )
+        await asyncio.gather(enabling, self._workers.start())
 
     @property
     def is_excessive(self) -> bool:
@@ -100,7 +114,6 @@ class Traffic:
             exchange
             for exchange in self._open.values()
             if exchange.started > old or (exchange.loader == loader and exchange.type not in _OPEN_ENDED)
-            if exchange.loader
         ]
 
     def quiet_for(self, loader: str) -> float:
@@ -165,6 +178,29 @@ class Traffic:
                 exchange.error = event["errorText"].removeprefix("net::") or event.get("blockedReason", "blocked")
             self._last_activity = time.monotonic()
             self._announce(exchange)
+
+    def _socket_created(self, event: Event) -> None:
+        """Its handshake is a request to the same address over HTTP."""
+        request = {"url": "http" + event["url"].removeprefix("ws"), "method": "GET"}
+        self._requested({"requestId": event["requestId"], "request": request, "type": "WebSocket", "loaderId": ""})
+
+    def _socket_answered(self, event: Event) -> None:
+        head_size = len(event["response"].get("headersText", ""))
+        self._answered(event | {"hasExtraInfo": False})
+        self._ended(event | {"encodedDataLength": head_size})  # the page does not wait for the socket to close
+
+    def _socket_received(self, event: Event) -> None:
+        frame = event["response"]
+        size = len(
+            frame["payloadData"].encode(errors="replace")
+            if frame["opcode"] == _TEXT_FRAME
+            else b64decode(frame["payloadData"])
+        )
+        self._received(event | {"dataLength": size, "encodedDataLength": size})
+
+    def _socket_ended(self, event: Event) -> None:
+        """This counts only before the handshake has been answered."""
+        self._ended(event | {"errorText": event.get("errorMessage", "ERR_ABORTED").rpartition("net::")[2]})
 
     def _announce(self, exchange: Exchange) -> None:
         for listener in self.listeners:
