@@ -102,3 +102,26 @@ def test_the_share_that_the_page_used(serve):
     assert usages[0]["used_characters"] == 5 * len(used) + len("body{}")
     assert usages[1]["share"] == 0.25
     assert outcome.value["usage"]["used_rules"] == 8
+
+
+def test_rules_that_scripts_insert_and_delete(serve):
+    html = f"""<!doctype html><link id=linked rel=stylesheet href=a.css><style id=own>{rule(4)}{rule(91)}</style><p>
+        <script>onload = () => setTimeout(() => {{
+          linked.sheet.deleteRule(1);
+          linked.sheet.insertRule("{rule(2)}", 1);
+          linked.sheet.insertRule("blink{{top:0}}", 1);
+          linked.sheet.cssRules[0].styleSheet.insertRule("{rule(6)}");
+          own.sheet.deleteRule(1);
+          own.sheet.insertRule("{rule(7)}");
+          const made = new CSSStyleSheet();
+          made.replaceSync("{rule(8)}{rule(92)}");
+          document.adoptedStyleSheets = [made];
+          setTimeout(() => made.deleteRule(1), 50);
+        }}, 50)</script>"""
+    linked = f"@import 'b.css';{rule(90)}/* }} */p::after{{content:'}}'}}@media screen{{{rule(1)}}}"
+    site = serve({"/": html, "/a.css": linked, "/b.css": rule(5)})
+    counts, css = scan(site, browser=True)
+    assert counts == dict.fromkeys((1, 2, 4, 5, 6, 7, 8), 1)
+    assert (css.value["usage"]["rules"], css.value["usage"]["used_rules"]) == (9, 8)
+    assert css.value["comments"]["total"] == 1
+    assert not css.incomplete

@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable
+from dataclasses import replace
+from pathlib import Path
 
 from sitegauge.capture.browser.devtools import DevTools, Event
 from sitegauge.capture.failures import too_large
@@ -12,6 +13,7 @@ from sitegauge.model.target import without_credentials
 from sitegauge.page.urls import is_web_url, without_fragment
 
 _MAX_INLINE_SHEETS = 5_000
+_LIVE_RULES = Path(__file__).with_name("live_rules.js").read_text(encoding="utf-8")
 
 
 class Sheets:
@@ -21,7 +23,7 @@ class Sheets:
         self._track_usage = track_usage
         self._headers: dict[str, Event] = {}
         self._used: dict[str, set[tuple[int, int]]] = defaultdict(set)
-        self._any_changed = False
+        self._changed_ids: set[str] = set()
         devtools.on("CSS.styleSheetAdded", self._added)
         devtools.on("CSS.styleSheetChanged", self._changed)
         devtools.on("CSS.styleSheetRemoved", self._removed)
@@ -33,10 +35,9 @@ class Sheets:
         if self._track_usage:
             await self._devtools.send("CSS.startRuleUsageTracking")
 
-    async def read(self, final_urls: dict[str, str], drawing: Awaitable[object]) -> tuple[StyleSheet, ...]:
+    async def read(self, final_urls: dict[str, str]) -> tuple[StyleSheet, ...]:
         """`final_urls` holds each URL that gave a usable sheet, with the URL at which its redirects ended."""
-        if self._any_changed:
-            await drawing
+        if self._changed_ids:
             await self._refresh_texts()
         used = await self._usage()
         files: dict[str, list[Event]] = defaultdict(list)
@@ -74,7 +75,33 @@ class Sheets:
         )
         if header["isConstructed"]:
             return StyleSheet(answer["text"], "constructed", used=ranges)
-        return StyleSheet(answer["text"], "file" if url else "inline", url, ranges)
+        sheet = StyleSheet(answer["text"], "file" if url else "inline", url, ranges)
+        changed = next((copy for copy in copies if copy["styleSheetId"] in self._changed_ids), None)
+        return await self._as_scripts_left_it(sheet, changed) if changed else sheet
+
+    async def _as_scripts_left_it(self, sheet: StyleSheet, header: Event) -> StyleSheet:
+        """DevTools' text lacks the rules that scripts insert into a file, and keeps those that they delete."""
+        attempt = self._devtools.attempt
+        world = await attempt("Page.createIsolatedWorld", frameId=self._devtools.main_frame, worldName="sheets")
+        context = world and world["executionContextId"]
+        if "ownerNode" in header:
+            owner = await attempt("DOM.resolveNode", backendNodeId=header["ownerNode"], executionContextId=context)
+        else:
+            owner = await attempt("Runtime.evaluate", expression="document", contextId=context)
+        answer = owner and await attempt(
+            "Runtime.callFunctionOn",
+            functionDeclaration=_LIVE_RULES,
+            objectId=(owner.get("object") or owner["result"])["objectId"],
+            arguments=[
+                {"value": value} for value in (sheet.text, list(map(list, sheet.used or ())), header["sourceURL"])
+            ],
+            returnByValue=True,
+        )
+        live = answer["result"].get("value") if answer else None
+        if not live:
+            return sheet
+        used = None if sheet.used is None else tuple((start, end) for start, end in live["used"])
+        return replace(sheet, text=live["text"], used=used)
 
     async def _refresh_texts(self) -> None:
         """DevTools leaves what `insertRule` adds out of a sheet's text until it is asked what some element matches."""
@@ -98,8 +125,8 @@ class Sheets:
         if ours and not header["disabled"] and not header.get("loadingFailed"):
             self._headers[header["styleSheetId"]] = header
 
-    def _changed(self, _: Event) -> None:
-        self._any_changed = True
+    def _changed(self, event: Event) -> None:
+        self._changed_ids.add(event["styleSheetId"])
 
     def _removed(self, event: Event) -> None:
         self._headers.pop(event["styleSheetId"], None)

@@ -121,7 +121,7 @@ class Tab:
             self._dom(),
             self._devtools.attempt("Network.getCookies", urls=[visit.exchange.url]),
             drawing,
-            self._sheets.read(final_urls, drawing),
+            self._sheets.read(final_urls),
             self._script_files(exchanges),
         )
         response = self._navigation.response(visit)
