@@ -114,7 +114,7 @@ def test_a_very_long_url_still_has_a_key(site, cloud):
 
 
 def test_the_day_comes_from_the_message_or_else_its_timestamp(site):
-    messages = {"domain": site.url()}, {"domain": site.url(), "date": "2026-05-06"}
+    messages = {"domain": site.url(), "date": "2026-05-06"}, {"domain": site.url()}
     invoke("headers.daily", sns_event(*messages, timestamp="2026-12-31T23:59:59.999Z"))
     assert [report["date"] for report in stored(site.url())] == ["2026-05-06", "2026-12-31"]
 

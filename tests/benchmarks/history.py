@@ -159,7 +159,7 @@ def _time_captures(days=10):
         run_process(SITEGAUGE, "sites", "add", server.url("/library/functions.html"))
         sizes, loads = [], []
         for number in range(1, days + 1):
-            loads.append(run_process(SITEGAUGE, "daily", "--date", f"2027-01-{number:02}", stderr=DEVNULL).wall)
+            loads.append(run_process(SITEGAUGE, "daily", "--date", f"2026-01-{number:02}", stderr=DEVNULL).wall)
             sizes.append(sum(path.stat().st_size for path in Path(home, "blobs").rglob("*.*")))
         replayed = run_process(SITEGAUGE, "replay")
         print(replayed.output, file=sys.stderr)

@@ -92,10 +92,10 @@ def test_only_a_host_typed_on_this_machine_need_not_be_public(cloud, serve, cli,
     cli("sites", "remove", site.url("/again"))
     for path in ("/posted", "/again"):
         invoke("api.http", gateway_event("/api/v1/sites", "POST", {"url": site.url(path), "browser": False}))
-    assert daily(cli)[1]["causes"] == {"forbidden_address": 3}
+    assert daily(cli, "--date", "2026-01-01")[1]["causes"] == {"forbidden_address": 3}
     assert site.paths == ["/typed"]
     monkeypatch.setenv("SITEGAUGE_HOME", str(tmp_path / "another machine"))
-    assert daily(cli, "--date", "2026-01-01")[1]["causes"] == {"forbidden_address": 4}
+    assert daily(cli)[1]["causes"] == {"forbidden_address": 4}
     assert site.paths == ["/typed"]
 
 

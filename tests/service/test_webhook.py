@@ -78,3 +78,71 @@ def test_a_busy_day_still_fits_one_message():
     text = bulletin(Ledger(day(2), 1000, 0, {}, [Problem(site, [], ["html"]) for site in sites]), changes)["text"]
     assert len(text) < 16_000
     assert ("• and 2 more" in text, text.count("more sites: sitegauge")) == (True, 2)
+
+
+def texts(chat):
+    return [json.loads(request.body)["text"] for request in chat.requests]
+
+
+@pytest.fixture
+def shop(store, serve, chat, cli, monkeypatch):
+    """A tracked site with the title A on the first day."""
+    monkeypatch.setenv("SITEGAUGE_WEBHOOK", chat.url(SECRET))
+    site = serve({"/": "<title>A</title>"})
+    cli("sites", "add", "--no-browser", site.url())
+    cli("daily", "--date", day(1))
+    return site
+
+
+def test_what_a_second_sweep_finds_is_told_and_nothing_twice(shop, chat, cli):
+    for reply in (Reply("", 404), Reply("", 404), "<title>B</title>", "<title>B</title>"):
+        shop.routes["/"] = reply
+        cli("daily", "--date", day(2))
+    cli("daily", "--date", day(3))
+    assert [("Failures" in text, "“B”" in text) for text in texts(chat)] == [(True, False), (False, True)]
+
+
+def test_the_next_day_makes_up_for_a_post_that_failed(shop, chat, cli):
+    chat.routes[SECRET], shop.routes["/"] = Reply("", 404), "<title>B</title>"
+    cli("daily", "--date", day(2))
+    shop.routes["/"] = Reply("", 404)
+    cli("daily", "--date", day(3))
+    chat.routes[SECRET], shop.routes["/"] = "ok", "<title>B</title>"
+    chat.requests.clear()
+    for _ in range(2):
+        cli("daily", "--date", day(4))
+    change, failure = texts(chat)
+    assert (change.startswith(f"sitegauge, {day(2)}: 1 change"), day(3) in failure, "Failures" in failure) == (
+        True,
+    ) * 3
+
+
+def test_what_is_stored_after_the_health_function_ran_is_told_on_the_next_day(cloud, chat, monkeypatch):
+    monkeypatch.setenv("SITEGAUGE_WEBHOOK", chat.url(SECRET))
+    history = History.open()
+    history.save(report(metrics="page", title="A"), day(1))
+    history.save(failed_report(metrics="page"), day(2))
+    invoke("health.handler", {"date": day(2)})
+    history.save(report(metrics="page", title="B"), day(2))
+    for _ in range(2):
+        invoke("health.handler", {"date": day(3)})
+    assert [("Failures" in text, "“B”" in text) for text in texts(chat)] == [(True, False), (False, True)]
+
+
+def test_a_day_that_format_1_noted_as_told_is_not_told_again(store, shop, chat, cli):
+    shop.routes["/"] = "<title>B</title>"
+    store.entries.put("webhook", {day(2): {"format": 1}})
+    for number in (2, 3):
+        cli("daily", "--date", day(number))
+    assert chat.requests == []
+
+
+def test_a_new_webhook_is_not_told_the_history_before_it(store, shop, chat, cli, monkeypatch):
+    monkeypatch.delenv("SITEGAUGE_WEBHOOK")
+    store.entries.delete("webhook", "open-since")
+    shop.routes["/"] = "<title>B</title>"
+    cli("daily", "--date", day(2))
+    monkeypatch.setenv("SITEGAUGE_WEBHOOK", chat.url(SECRET))
+    for date in ("2017-01-03", day(3)):
+        cli("daily", "--date", date)
+    assert chat.requests == []

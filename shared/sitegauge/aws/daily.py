@@ -36,11 +36,13 @@ def daily_handler(metric: str | None = None) -> Handler:
 
 
 def _handle(record: Any, own_metric: str | None) -> str:
-    from sitegauge.service.collect import collect
+    from sitegauge.service.collect import LaterDayError, collect
     from sitegauge.service.history import History
+    from sitegauge.service.orders import refuse_future
 
     try:
         order = _read_order(record)
+        refuse_future(order.date)
     except (UsageError, Failure) as fault:
         logger.warning("Malformed message", cause=str(fault))
         count("MalformedMessages")
@@ -49,7 +51,11 @@ def _handle(record: Any, own_metric: str | None) -> str:
         return "unchanged"
     if order.browser:
         prepare_programs()
-    report = collect(History.open(), replace(order, metric=own_metric or order.metric))
+    try:
+        report = collect(History.open(), replace(order, metric=own_metric or order.metric))
+    except LaterDayError as cause:
+        logger.warning("Left alone", host=order.target.host, cause=str(cause))
+        return "unchanged"
     if report is None:
         return "unchanged"
     log_report(report)

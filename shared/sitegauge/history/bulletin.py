@@ -17,19 +17,26 @@ _MAX_OF_A_SITE = 10
 _INERT = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "@\u200b", "]": "]\u200b"})
 
 
-def bulletin(ledger: Ledger, changes: Sequence[Change]) -> dict[str, Any] | None:
-    """The body for a Slack-compatible webhook. None when there is nothing to tell."""
-    if not changes and not ledger.problems:
+def bulletin(
+    ledger: Ledger, changes: Sequence[Change], problems: Sequence[Problem] | None = None, *, follows_up: bool = False
+) -> dict[str, Any] | None:
+    """The body for a Slack-compatible webhook. None when there is nothing to tell.
+
+    It lists `problems`, by default all of the ledger's. `follows_up` says that an earlier message told the rest.
+    """
+    problems = ledger.problems if problems is None else problems
+    if not changes and not problems:
         return None
     by_site = [list(of_site) for _, of_site in groupby(changes, lambda change: change.site)]
     changed = f"{counted(len(changes), 'change')} on {counted(len(by_site), 'site')}" if changes else "no changes"
-    paragraphs = [f"sitegauge, {ledger.date}: {changed}; {ledger.collected:,} of {ledger.expected:,} sites collected"]
+    day = f"{ledger.date}, continued" if follows_up else ledger.date
+    paragraphs = [f"sitegauge, {day}: {changed}; {ledger.collected:,} of {ledger.expected:,} sites collected"]
     if changes:
         command = f"sitegauge changes --since {ledger.date}"
         paragraphs += _fitting(list(map(_site_lines, by_site)), _ROOM_FOR_CHANGES, command)
-    if ledger.problems:
+    if problems:
         command = f"sitegauge health --all --date {ledger.date}"
-        failures = _fitting([_line(_failure(problem)) for problem in ledger.problems], _ROOM_FOR_FAILURES, command)
+        failures = _fitting([_line(_failure(problem)) for problem in problems], _ROOM_FOR_FAILURES, command)
         paragraphs.append("\n".join(["Failures", *failures]))
     return {"text": "\n\n".join(paragraphs), "mrkdwn": False, "unfurl_links": False, "unfurl_media": False}
 

@@ -67,6 +67,8 @@ class SiteState:
     attempted_on: str | None = None
     failure: Failure | None = None
     """Why the latest attempt, that of `attempted_on`, failed for at least one metric."""
+    incomplete: Sequence[str] = ()
+    """The names of the numbers that were measured on only a part of the page."""
 
     @classmethod
     def from_entry(cls, site: str, entry: Mapping[str, Any], *, tracked: bool) -> Self:
@@ -75,6 +77,7 @@ class SiteState:
         successes = {name: kept for name, kept in entry.items() if isinstance(kept, dict) and "summary" in kept}
         attempted_on = max((attempt["date"] for attempt in attempts), default=None)
         errors = [attempt["error"] for attempt in attempts if "error" in attempt and attempt["date"] == attempted_on]
+        partial = {metric for metric, success in successes.items() if "incomplete" in success}
 
         def read(metric: str, name: str) -> Any:
             return successes[metric]["summary"].get(name) if metric in successes else None
@@ -91,7 +94,12 @@ class SiteState:
             technologies=list(map(Technology._make, read(TECHNOLOGIES, TECHNOLOGIES) or ())),
             attempted_on=attempted_on,
             failure=Failure.from_dict(min(errors, key=lambda error: error["code"])) if errors else None,
+            incomplete=[key.name for key in KEY_NUMBERS if key.metric in partial],
         )
+
+    @property
+    def complete_numbers(self) -> Mapping[str, float]:
+        return {name: figure for name, figure in self.numbers.items() if name not in self.incomplete}
 
     def to_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__} | {
@@ -107,14 +115,14 @@ def attempt_field(metric: str, date: str, record: Record) -> dict[str, Any]:
 
 
 def shows_the_site(record: Record) -> bool:
-    """`headers` succeeds on an error page too, whose grade and timing are not the site's."""
-    return not (isinstance(status := record.summary.get("status"), int) and status >= 400)
+    return not record.is_error_page
 
 
-def success_field(metric: str, date: str, summary: Mapping[str, Any]) -> dict[str, Any]:
+def success_field(metric: str, date: str, summary: Mapping[str, Any], *, is_partial: bool) -> dict[str, Any]:
     """With only what a state shows, since the views read the entries of all sites."""
     shown = {*_SHOWN, *(key.entry for key in KEY_NUMBERS if key.metric == metric)}
-    return {metric: {"date": date, "summary": {name: entry for name, entry in summary.items() if name in shown}}}
+    kept = {"date": date, "summary": {name: entry for name, entry in summary.items() if name in shown}}
+    return {metric: kept | {"incomplete": True} if is_partial else kept}
 
 
 def without_days_before(entry: Mapping[str, Any], date: str) -> dict[str, Any] | None:

@@ -57,7 +57,7 @@ class Standing:
     date: str | None
     numbers: Mapping[str, float]
     ranks: Mapping[str, int]
-    """By the same names. 1 is the best, and equal figures share a rank."""
+    """By the same names. 1 is the best, and equal figures share a rank. An incomplete figure has none."""
 
     def to_dict(self) -> dict[str, Any]:
         return {"site": self.site, "date": self.date, "numbers": self.numbers, "ranks": self.ranks}
@@ -67,7 +67,7 @@ class Standing:
 class Ranking:
     standings: Sequence[Standing]
     ranked: Mapping[str, int]
-    """How many sites have each key number."""
+    """How many sites have a rank on each key number."""
     by: str
     """The key number that gives the order."""
 
@@ -87,20 +87,20 @@ def usages_of(states: Iterable[SiteState]) -> list[Usage]:
 
 
 def ranking_of(states: Sequence[SiteState], by: str | None) -> Ranking:
-    """Best first on the key number `by`. Sites without it come last, and those without any are left out."""
+    """Best first on the key number `by`. Sites with no rank on it come last, and those without any are left out."""
     signs = {key.name: 1 if key.best == "lowest" else -1 for key in KEY_NUMBERS}
+    complete = [state.complete_numbers for state in states]
     fields = {
-        name: sorted(sign * state.numbers[name] for state in states if name in state.numbers)
-        for name, sign in signs.items()
+        name: sorted(sign * numbers[name] for numbers in complete if name in numbers) for name, sign in signs.items()
     }
     standings = [
         Standing(
             state.site,
             state.date,
             state.numbers,
-            {name: bisect_left(fields[name], signs[name] * figure) + 1 for name, figure in state.numbers.items()},
+            {name: bisect_left(fields[name], signs[name] * figure) + 1 for name, figure in numbers.items()},
         )
-        for state in states
+        for state, numbers in zip(states, complete, strict=True)
         if state.numbers
     ]
     by = by or next((name for name, figures in fields.items() if figures), KEY_NUMBERS[0].name)

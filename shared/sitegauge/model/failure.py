@@ -24,6 +24,9 @@ class ErrorCode(StrEnum):
     INTERNAL = "internal"
 
 
+NOT_THE_SITE = frozenset({ErrorCode.HTTP_STATUS, ErrorCode.BLOCKED, ErrorCode.SIGN_IN})
+"""A server answered, but with an error page, a bot challenge or a sign-in form in place of the site's page."""
+
 _PASSING_TROUBLE = {ErrorCode.DNS, ErrorCode.CONNECT, ErrorCode.TIMEOUT, ErrorCode.BROWSER_CRASH}
 
 

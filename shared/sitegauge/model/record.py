@@ -1,11 +1,11 @@
 """What the store keeps of one metric, for one site and day."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any, Self
 
-from sitegauge.model.failure import StoreError
+from sitegauge.model.failure import NOT_THE_SITE, ErrorCode, Failure, StoreError
 from sitegauge.model.report import Outcome
 
 FORMAT = 1
@@ -52,13 +52,17 @@ class Record:
             return True
         own, other = self.outcome, stored.outcome
         is_same_load = self.capture is not None and self.capture == stored.capture
-        if refresh and is_same_load and own.status == other.status:
-            return True  # measuring a capture again may find a gap that was there all along
+        if refresh and is_same_load and (own.status == other.status or self.met_wrong_page):
+            return True  # measuring a capture again may find a gap, or a challenge, that was there all along
         if self._worth != stored._worth:
             return self._worth > stored._worth
         if self._worth is _Worth.INCOMPLETE:
             return refresh or self._progress > stored._progress
         return refresh or (own.error is not None and other.error is not None and own.error.code != other.error.code)
+
+    @property
+    def met_wrong_page(self) -> bool:
+        return self.outcome.error is not None and self.outcome.error.code in NOT_THE_SITE
 
     @property
     def _worth(self) -> _Worth:
@@ -110,6 +114,21 @@ class Day:
     date: str
     records: Mapping[str, Record]
     """By metric."""
+
+    def of_the_site(self) -> Self:
+        """With a failure wherever release 0.1 stored the headers of an error page, a challenge or a sign-in form."""
+        causes = {each.captured_at: each.outcome.error for each in self.records.values() if each.met_wrong_page}
+        if not (headers := self.records.get("headers")) or headers.outcome.status != "ok":
+            return self
+        cause = causes.get(headers.captured_at)
+        if headers.is_error_page:
+            cause = cause or Failure(ErrorCode.HTTP_STATUS, f"{headers.url} answers {headers.summary['status']}")
+        if cause is None:
+            return self
+        failed = replace(
+            headers, outcome=Outcome("failed", headers.outcome.version, error=cause), summary={}, blob=None
+        )
+        return replace(self, records={**self.records, "headers": failed})
 
 
 def require_known_format(version: int, known: int = FORMAT) -> None:

@@ -1,7 +1,7 @@
 """What a scan gives back."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from sitegauge.model.capture import Source
@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from sitegauge.model.kept import KeptCapture
 
 Status = Literal["ok", "failed", "skipped"]
+
+REPORT_NOT_STORED, NO_GIST = "The full report was not stored", "No gist was made"
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +27,17 @@ class Outcome:
     error: Failure | None = None
     reason: str | None = None
     """Why it was skipped."""
+    wrong_page: Failure | None = None
+    """Why the page that gave this value is not the site's own. A scan shows such a value, but no history keeps it."""
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether a part of the page is missing from the value. A missing link to a report spoils no figure."""
+        return any(not gap.startswith((REPORT_NOT_STORED, NO_GIST)) for gap in self.incomplete)
+
+    def of_the_site(self) -> "Outcome":
+        """A failure, if the value is that of an error page, a bot challenge or a sign-in form."""
+        return Outcome("failed", self.version, error=self.wrong_page) if self.wrong_page else self
 
     def to_dict(self) -> dict[str, Any]:
         fields = {
@@ -72,6 +85,10 @@ class Report:
     @property
     def ok(self) -> bool:
         return not self.failures
+
+    def of_the_site(self) -> Self:
+        """As a history keeps it: whatever was measured on another page than the site's own has failed."""
+        return replace(self, metrics={name: outcome.of_the_site() for name, outcome in self.metrics.items()})
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -22,10 +22,13 @@ class Site:
     named_on: str | None = None
     """The machine on whose command line it was named. There, and only there, its host need not be public."""
 
+    @property
+    def switches(self) -> dict[str, bool]:
+        return {"browser": self.browser, "lighthouse": self.lighthouse}
+
     def to_dict(self) -> dict[str, Any]:
         """As users see it."""
-        switches = {"browser": self.browser, "lighthouse": self.lighthouse}
-        return {"site": self.key, "url": self.url, **switches, "since": self.since}
+        return {"site": self.key, "url": self.url, **self.switches, "since": self.since}
 
     def to_entry(self) -> dict[str, Any]:
         return {"format": FORMAT, **self.to_dict(), "named_on": self.named_on}
@@ -59,8 +62,9 @@ class SiteRequest:
             raise Failure(ErrorCode.INVALID_URL, f"Once encoded, the URL is longer than {MAX_URL_LENGTH:,} characters")
         return cls(target.key, target.url, browser, lighthouse)
 
-    def applied_to(self, tracked: Site | None, today: str) -> Site:
-        site = tracked or Site(self.key, self.url, today)
+    def applied_to(self, tracked: Site | None, today: str, last_switches: Mapping[str, Any]) -> Site:
+        """`last_switches` are those that the site had when it was removed, if it ever was."""
+        site = tracked or Site(self.key, self.url, today, **last_switches)
         browser = site.browser if self.browser is None else self.browser
         lighthouse = site.lighthouse if self.lighthouse is None else self.lighthouse
         if (browser, lighthouse) == (site.browser, site.lighthouse):

@@ -102,7 +102,8 @@ class _Digest:
                 found.newest = timeline.newest_date
                 found.fields |= state.attempt_field(metric, records[0].date, records[0].record)
             if latest := next((each for each in successes if state.shows_the_site(each.record)), None):
-                found.fields |= state.success_field(metric, latest.date, self._summary(metric, latest))
+                summary, is_partial = self._summary(metric, latest), latest.record.outcome.is_partial
+                found.fields |= state.success_field(metric, latest.date, summary, is_partial=is_partial)
             for measured in reversed(successes):
                 changes = self._changes(metric, measured, timeline, filed_by_day[metric, measured.date], found)
                 found.changes |= {feeds.place_of(change, number): change for number, change in enumerate(changes)}

@@ -15,10 +15,11 @@ def fan_out(date: str, *, catch_up: bool = False) -> dict[str, int]:
     """With `catch_up`, only for what the day lacks and another attempt may well bring."""
     if not (arn := Settings.from_environment().topic):
         raise UsageError("Set SITEGAUGE_TOPIC to the ARN of the topic")
-    tasks = plan_day(open_store(), date, read_stored=catch_up)
-    messages = [_message(task.order) for task in tasks if task.lack >= Lack.PASSING_FAILURE]
+    plan = plan_day(open_store(), date, read_stored=catch_up)
+    messages = [_message(task.order) for task in plan.tasks if task.lack >= Lack.INCOMPLETE]
     Topic(arn).publish(messages)
-    return {"sites": sum(task.metric is None for task in tasks), "published": len(messages)}
+    counts = {"sites": sum(task.metric is None for task in plan.tasks), "published": len(messages)}
+    return counts | {"left_alone": len(plan.left_alone)} if plan.left_alone else counts
 
 
 def _message(order: Order) -> str:

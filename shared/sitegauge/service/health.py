@@ -28,5 +28,10 @@ def note_sweep(store: Store, date: str) -> None:
     store.entries.put(_SWEEP, {date: {"format": _FORMAT, "metrics": _metrics_of_one_load()}})
 
 
+def days_swept(store: Store, since: str) -> list[str]:
+    # An entry's key is its day, and every day of a month sorts after the month itself.
+    return [date for date, _ in store.entries.of_kind(_SWEEP, after=since[:7]) if date >= since]
+
+
 def _metrics_of_one_load() -> list[str]:
     return [metric.name for metric in select_metrics()]

@@ -67,7 +67,7 @@ def records_of(report: Report) -> tuple[dict[str, Record], dict[str, bytes]]:
     """With the blobs that they name."""
     records, blobs = {}, {}
     final_url = report.final_url and report.final_url[:MAX_URL_LENGTH]
-    for name, outcome in report.metrics.items():
+    for name, outcome in report.of_the_site().metrics.items():
         record = Record(_short(outcome), report.url, final_url, report.captured_at)
         if outcome.status == "ok":
             metric, (blob, content) = find_metric(name), value_blob(outcome.value)

@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from sitegauge.model.blob_names import lighthouse_blob
 from sitegauge.model.failure import StoreError, UsageError
-from sitegauge.model.report import Outcome
+from sitegauge.model.report import NO_GIST, REPORT_NOT_STORED, Outcome
 from sitegauge.service.stores import open_store
 
 REPORTS_ROUTE = "/api/v1/lighthouse/reports"
@@ -21,11 +21,11 @@ def keep_report(outcome: Outcome, report: bytes, url: str) -> Outcome:
         open_store().blobs.put({lighthouse_blob(digest): gzip.compress(report, compresslevel=6, mtime=0)})
         stored = f"{REPORTS_ROUTE}/{digest}"
     except (StoreError, UsageError) as error:
-        problems.append(f"The full report was not stored: {error}")
+        problems.append(f"{REPORT_NOT_STORED}: {error}")
     try:
         viewer = gist.publish(report, url) if gist.is_configured() else None
     except gist.GistError as error:
-        problems.append(f"No gist was made: {error}")
+        problems.append(f"{NO_GIST}: {error}")
     links = {"report_url": viewer or stored, "stored_report": stored}
     return replace(outcome, value=outcome.value | links, incomplete=(*outcome.incomplete, *problems))
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from sitegauge.metrics.metric import Metric
 from sitegauge.model.capture import NEEDS_PAGE
-from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.failure import NOT_THE_SITE, ErrorCode, Failure
 from sitegauge.model.logs import get_logger
 from sitegauge.model.redaction import Secrets
 from sitegauge.model.report import Outcome
@@ -34,4 +34,5 @@ def _outcome(metric: Metric[Any], page: Page, secrets: Secrets | None) -> Outcom
     gaps = sorted({gap.reason for gap in capture.gaps if gap.affects & metric.needs})
     if len(gaps) > _MAX_GAPS_LISTED:
         gaps[_MAX_GAPS_LISTED:] = [f"and {len(gaps) - _MAX_GAPS_LISTED} more"]
-    return Outcome("ok", metric.version, capture.source, value, tuple(gaps))
+    wrong_page = capture.failure if capture.failure and capture.failure.code in NOT_THE_SITE else None
+    return Outcome("ok", metric.version, capture.source, value, tuple(gaps), wrong_page=wrong_page)

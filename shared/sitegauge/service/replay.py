@@ -120,7 +120,7 @@ class Replay:
         if is_stale:
             outcome = replace(outcome, incomplete=(*outcome.incomplete, OTHER_PROBE))
         records, blobs = records_of(Report(origin.url, origin.final_url, origin.captured_at, {metric.name: outcome}))
-        record = replace(records[metric.name], capture=origin.capture)
+        record = replace(records[metric.name], capture=origin.capture, attempts=origin.attempts)
         # Against a fresh load, what only the new probe can see would pass for a change.
         return replace(record, basis=f"{record.basis}/{asked}") if is_stale else record, blobs
 

@@ -1,7 +1,7 @@
 """The tracked sites, today and on any earlier day."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Literal, Self
@@ -9,7 +9,7 @@ from typing import Literal, Self
 from sitegauge.model.site import FORMAT, Site, SiteRequest
 from sitegauge.service import clock
 from sitegauge.service.stores import open_store
-from sitegauge.store.protocol import Entries
+from sitegauge.store.protocol import Entries, Entry
 
 Change = Literal["added", "updated", "unchanged"]
 
@@ -49,9 +49,12 @@ class Sites:
         today = clock.today()
         found = self.all() if len(requests) > _FEW else filter(None, (self.get(request.key) for request in requests))
         before = {site.key: site for site in found}
+        switches = self._switches_when_removed({request.key for request in requests} - before.keys())
         after: dict[str, Site] = {}
         for request in requests:
-            site = request.applied_to(after.get(request.key) or before.get(request.key), today)
+            site = request.applied_to(
+                after.get(request.key) or before.get(request.key), today, switches.get(request.key, {})
+            )
             after[site.key] = replace(site, named_on=named_on) if named_on else site
         changed = [site for site in after.values() if site != before.get(site.key)]
         switched = (before[site.key] for site in changed if site.key in before and site.since == today)
@@ -61,10 +64,10 @@ class Sites:
         return [Added(site, _change(before.get(key), site)) for key, site in after.items()]
 
     def remove(self, key: str) -> bool:
-        """False if it is not tracked. Its history stays."""
+        """False if it is not tracked. Its history stays, and its switches return if it is added again."""
         if site := self.get(key):
             self._keep_former([site], until=clock.today())
-            self._entries.put(_REMOVED, {key: {"format": FORMAT, "date": clock.today()}})
+            self._entries.put(_REMOVED, {key: {"format": FORMAT, "date": clock.today(), "switches": site.switches}})
             self._entries.delete(_TRACKED, key)
         return site is not None
 
@@ -82,6 +85,14 @@ class Sites:
         if later := [site for site in sites if site.since > day]:
             tracked = self.tracked_on(day)
             self._keep_former((replace(site, since=day) for site in later if site.key not in tracked), _day_after(day))
+
+    def _switches_when_removed(self, keys: Set[str]) -> dict[str, Mapping[str, bool]]:
+        removals: Iterable[tuple[str, Entry | None]] = (
+            self._entries.of_kind(_REMOVED)
+            if len(keys) > _FEW
+            else ((key, self._entries.get(_REMOVED, key)) for key in keys)
+        )
+        return {key: entry.get("switches", {}) for key, entry in removals if entry and key in keys}
 
     def _keep_former(self, sites: Iterable[Site], until: str) -> None:
         if former := {f"{until}/{site.key}": site.to_entry() for site in sites if site.since < until}:

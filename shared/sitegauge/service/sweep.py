@@ -21,6 +21,7 @@ _JUST_WRITTEN = 100  # sites, which is some seconds of the fastest sweep
 class Swept:
     task: Task
     failures: Sequence[Failure]
+    is_worth_repeating: bool = False
 
 
 class Sweep:
@@ -35,7 +36,8 @@ class Sweep:
         self._concurrency = concurrency
         self._timeout = timeout
         self._machine = machine_id()
-        tasks = plan_day(history.store, date)
+        plan = plan_day(history.store, date)
+        tasks, self.left_alone = plan.tasks, plan.left_alone
         # Whoever runs it again may have mended what failed, but that comes after what was never tried.
         self.pending = sorted((task for task in tasks if task.lack is not Lack.NOTHING), key=lambda task: -task.lack)
         self.sites = len({task.site.key for task in tasks})
@@ -56,7 +58,7 @@ class Sweep:
         """Second attempts wait for the end: the site gets time to recover, and no worker idles meanwhile."""
         again, due = [], 0.0
         for swept in as_they_end(self._attempt, tasks, concurrency):
-            if any(failure.retryable for failure in swept.failures):
+            if swept.is_worth_repeating:
                 again.append(swept.task)
                 due = time.monotonic() + PAUSE_BEFORE_RETRY
             else:
@@ -66,6 +68,6 @@ class Sweep:
 
     def _attempt(self, task: Task) -> Swept:
         trusted = task.site.named_on == self._machine
-        report = attempt(self._history, task.order, trusts_target=trusted, timeout=self._timeout)
+        made = attempt(self._history, task.order, trusts_target=trusted, timeout=self._timeout)
         self._just_written.append(task.site.key)
-        return Swept(task, list(report.failures.values()) if report else [])
+        return Swept(task, made.failures, made.is_worth_repeating) if made else Swept(task, [])

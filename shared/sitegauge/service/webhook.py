@@ -1,17 +1,21 @@
 """Tells a chat of the day's changes and failures. The webhook's URL is a secret, and no message quotes it."""
 
 import time
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 from sitegauge.history.bulletin import bulletin
-from sitegauge.history.ledger import Ledger
+from sitegauge.history.ledger import Ledger, Problem
+from sitegauge.model.change import Change
+from sitegauge.service import clock
 from sitegauge.service.changes import Feed
+from sitegauge.service.health import days_swept, ledger_of
 from sitegauge.service.parameters import ParameterError, read_parameter
 from sitegauge.service.settings import Settings
+from sitegauge.service.told import Told, item_key
 from sitegauge.store.protocol import Store
 
-_SENT = "webhook"
-_FORMAT = 1
 _PAUSES = (0, 1, 3)
 
 
@@ -20,19 +24,68 @@ class WebhookError(Exception):
 
 
 def announce(store: Store, ledger: Ledger) -> bool:
-    """Once for each day. False if there is no webhook, nothing to tell, or it has been told."""
+    """Posts what is still untold of the ledger's day, and of the days since the last one that was announced.
+
+    Each day gets a message of its own. False if there is no webhook, or nothing new to tell.
+    """
     settings = Settings.from_environment()
-    if not (settings.webhook or settings.webhook_parameter) or store.entries.get(_SENT, ledger.date):
+    if not (settings.webhook or settings.webhook_parameter) or ledger.date > clock.today():
         return False
-    if (message := bulletin(ledger, list(Feed(store, since=ledger.date, until=ledger.date)))) is None:
+    told = Told(store)
+    open_since = told.open_since()
+    # A day on which nothing was expected, such as a mistyped one, must not open all the history since.
+    if not ledger.expected and (open_since is None or ledger.date < open_since):
+        return False
+    first = min(open_since or ledger.date, ledger.date)
+    if first != open_since:
+        told.keep_open_since(first)  # before posting, so that a later day makes up for a post that fails
+    swept = {date for date in days_swept(store, first) if date < ledger.date}
+    changes: defaultdict[str, list[Change]] = defaultdict(list)
+    for change in Feed(store, since=first, until=ledger.date):
+        changes[change.date].append(change)
+    has_posted = False
+    for date in sorted({*swept, *changes, ledger.date}):
+        of_day = ledger if date == ledger.date else ledger_of(store, date)
+        # Where no sweep ran, a saved scan may have found a change, but no site has failed.
+        problems = of_day.problems if date in swept or of_day is ledger else ()
+        has_posted |= _tell(settings, told, of_day, changes[date], problems)
+    # The latest day stays open, since another sweep or a saved scan may add to it.
+    told.keep_open_since(max(open_since or ledger.date, ledger.date))
+    return has_posted
+
+
+def _tell(
+    settings: Settings, told: Told, ledger: Ledger, changes: Sequence[Change], problems: Sequence[Problem]
+) -> bool:
+    """Posts those of one day's items that are untold. False if there are none."""
+    keyed_changes = {_key_of_change(change): change for change in changes}
+    keyed_problems = {_key_of_problem(problem): problem for problem in problems}
+    untold = told.untold(ledger.date, [*keyed_changes, *keyed_problems])
+    message = bulletin(
+        ledger,
+        [change for key, change in keyed_changes.items() if key in untold],
+        [problem for key, problem in keyed_problems.items() if key in untold],
+        follows_up=len(untold) < len(keyed_changes) + len(keyed_problems),
+    )
+    if message is None:
         return False
     try:
         _post(settings.webhook or read_parameter(settings.webhook_parameter or "").strip(), message)
     except ParameterError as error:
         raise WebhookError(f"The webhook's URL in {error}") from None
     # Only now: after a kill, a message that comes twice is better than none.
-    store.entries.put(_SENT, {ledger.date: {"format": _FORMAT}})
+    told.add(ledger.date, untold)
     return True
+
+
+def _key_of_change(change: Change) -> str:
+    """Without its sentence, which a later release may word differently."""
+    return item_key("change", change.site, change.metric, change.subject, change.before, change.after)
+
+
+def _key_of_problem(problem: Problem) -> str:
+    """Without the failure's message, which may hold a time or a port that differs on each attempt."""
+    return item_key("failure", problem.site, problem.causes[0].failure.code if problem.causes else None)
 
 
 def _post(url: str, message: dict[str, Any]) -> None:

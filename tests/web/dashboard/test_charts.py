@@ -20,9 +20,8 @@ def test_points_lie_on_the_calendar_and_a_failed_day_breaks_the_line():
 
 
 def test_an_error_page_s_figures_are_not_the_site_s():
-    [trend] = trends_of(
-        [day(1, "headers", {"status": 200, "score": 80}), day(2, "headers", {"status": 503, "score": 0})]
-    )
+    days = [day(1, "headers", {"status": 200, "score": 80}), day(2, "headers", {"status": 503, "score": 0})]
+    [trend] = trends_of([each.of_the_site() for each in days])
     assert ([point.text for point in trend.points], trend.lowest) == (["80", "Failed"], 80)
 
 

@@ -1,4 +1,5 @@
 import sys
+from collections.abc import Sequence
 
 import click
 
@@ -22,10 +23,11 @@ from sitegauge.store.local import LocalStore
 from sitegauge.store.protocol import Store
 
 _LOG_LINES = 10
+_SITES_NAMED = 5
 
 
 @click.command("daily")
-@day_option("--date", "Store the results under this day, and not under today (UTC).")
+@day_option("--date", "Store the results under this past day, and not under today (UTC).")
 @click.option("--concurrency", metavar="N", type=click.IntRange(1, 64), help="Sites at once.")
 @click.option(
     "--timeout",
@@ -37,7 +39,8 @@ _LOG_LINES = 10
 def command(date: str | None, concurrency: int | None, timeout: float | None, format_: str) -> None:
     """Collect every tracked site on this machine.
 
-    Run it again to resume: what the day has already is left alone, and what failed is tried again.
+    Run it again to resume: what the day has already is left alone, and what failed or is incomplete is tried
+    again.
     """
     date = date or clock.today()
     with sweep_lock(on_wait=lambda: click.echo("Another sweep is running. Waiting for it to end.", err=True)):
@@ -48,7 +51,9 @@ def command(date: str | None, concurrency: int | None, timeout: float | None, fo
 def _collect(date: str, concurrency: int | None, timeout: float | None, format_: str) -> bool:
     history = History.open()
     sweep = Sweep(history, date, concurrency, timeout)
-    if not sweep.sites:
+    if sweep.left_alone:
+        click.echo(printable(_left_alone(sweep.left_alone, date)), err=True)
+    elif not sweep.sites:
         click.echo("No site is tracked. `sitegauge sites add example.com` adds one.", err=True)
         return True
     left = len({task.site.key for task in sweep.pending})
@@ -64,6 +69,11 @@ def _collect(date: str, concurrency: int | None, timeout: float | None, format_:
     return _close_day(history.store, ledger) and all_ok
 
 
+def _left_alone(sites: Sequence[str], date: str) -> str:
+    named = ", ".join(sites[:_SITES_NAMED]) + (", …" if len(sites) > _SITES_NAMED else "")
+    return f"Leaving {counted(len(sites), 'site')} alone, for which a day after {date} is stored: {named}"
+
+
 def _close_day(store: Store, ledger: Ledger) -> bool:
     """False if the webhook failed."""
     finish_digests(store)
@@ -72,7 +82,7 @@ def _close_day(store: Store, ledger: Ledger) -> bool:
         if announce(store, ledger):
             click.echo("The webhook has been told.", err=True)
     except WebhookError as error:
-        problem = f"✗ {error}. `sitegauge daily --date {ledger.date}` tries again."
+        problem = f"✗ {error}. The next `sitegauge daily` tries again."
         click.echo(printable(problem), err=True)
     if isinstance(store, LocalStore) and (retention_days := Settings.from_environment().retention_days):
         click.echo(prune(store, retention_days), err=True)

@@ -37,9 +37,9 @@ def command(site: str, format_: str, since: str | None, until: str | None) -> No
     if format_ == "json":
         print_json_lines(map(history.report, days))
     elif format_ == "csv":
-        print_csv(_summaries(days))
+        print_csv(_summaries(map(Day.of_the_site, days)))
     else:
-        _print_table(days)
+        _print_table(map(Day.of_the_site, days))
 
 
 def _summaries(days: Iterable[Day]) -> Table:
@@ -67,6 +67,7 @@ def _print_table(days: Iterable[Day]) -> None:
             numbers.append("–" if amount is None else format_amount(amount, unit))
         outcomes = [record.outcome for record in day.records.values()]
         codes = sorted({outcome.error.code for outcome in outcomes if outcome.error})
+        notes = [*codes, "incomplete"] if any(outcome.is_partial for outcome in outcomes) else codes
         measured = f"{sum(outcome.status == 'ok' for outcome in outcomes)} of {len(outcomes)}"
-        rows.append([*map(plain, (day.date, measured, *numbers)), plain(", ".join(codes), "red")])
+        rows.append([*map(plain, (day.date, measured, *numbers)), plain(", ".join(notes), "red")])
     console().print(table(["Date", "Metrics", *(column[0] for column in _COLUMNS), "Failures"], rows))

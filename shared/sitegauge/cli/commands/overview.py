@@ -113,7 +113,7 @@ def _told(move: Move) -> str:
 
 def _ranked(standing: Standing, key: KeyNumber) -> str:
     if key.name not in standing.ranks:
-        return "–"
+        return "incomplete" if key.name in standing.numbers else "–"
     return f"#{standing.ranks[key.name]} {format_amount(standing.numbers[key.name], key.unit)}"
 
 

@@ -6,8 +6,8 @@ from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
-from sitegauge.history.state import KEY_NUMBERS, KeyNumber, shows_the_site
-from sitegauge.model.record import Day, Record
+from sitegauge.history.state import KEY_NUMBERS, KeyNumber
+from sitegauge.model.record import Day
 from sitegauge.model.shapes import format_amount
 
 _TOP, _BOTTOM = 12, 94  # room for the points at either end
@@ -60,21 +60,18 @@ def _trend(key: KeyNumber, days: Sequence[Day], places: Sequence[float], step: f
     records = [
         (day.date, x, day.records[key.metric]) for day, x in zip(days, places, strict=True) if key.metric in day.records
     ]
-    figures = [figure for *_, record in records if (figure := _figure(key, record)) is not None]
+    figures = [figure for *_, record in records if (figure := record.summary.get(key.entry)) is not None]
     if not figures:
         return None
     scale = (_BOTTOM - _TOP) / (max(figures) or 1)
     points = []
     for day, x, record in records:
-        if (figure := _figure(key, record)) is not None:
-            points.append(Point(day, x, round(_BOTTOM - figure * scale, 1), format_amount(figure, key.unit)))
-        elif record.outcome.error or not shows_the_site(record):
+        if (figure := record.summary.get(key.entry)) is not None:
+            text = format_amount(figure, key.unit) + (", incomplete" if record.outcome.is_partial else "")
+            points.append(Point(day, x, round(_BOTTOM - figure * scale, 1), text))
+        elif record.outcome.error:
             points.append(Point(day, x, None, "Failed"))
     return Trend(key, points, min(figures), max(figures), step)
-
-
-def _figure(key: KeyNumber, record: Record) -> float | None:
-    return record.summary.get(key.entry) if shows_the_site(record) else None
 
 
 def _corners(run: Sequence[Point]) -> str:

@@ -55,7 +55,7 @@ def technology_moves(
 
 @router.get("/ranks", responses=answers())
 def ranks(by: By = None, format_: Format = "json") -> Response:
-    """Each site's key numbers and its rank on each. `ranked` counts the sites that have each number."""
+    """Each site's key numbers and its rank on each. `ranked` counts the sites that have a rank on each."""
     ranking = overview.ranking(open_store(), by)
     if format_ == "csv":
         return csv_answer(tables.ranking_table(ranking), "ranks")

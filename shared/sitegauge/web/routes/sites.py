@@ -32,7 +32,7 @@ SiteKey = Annotated[str, Depends(_site_key)]
 
 
 class NewSite(BaseModel):
-    """A switch that is left out stays as it is. A new site has the browser on and Lighthouse off."""
+    """A switch that is left out stays as it last was. A new site has the browser on and Lighthouse off."""
 
     model_config = ConfigDict(extra="forbid", strict=True)
 

@@ -15,6 +15,7 @@ from sitegauge.service.changes import Feed
 from sitegauge.service.collect import attempt
 from sitegauge.service.history import History
 from sitegauge.service.machine import machine_id
+from sitegauge.service.orders import deserves_another_load
 from sitegauge.service.sites import Sites
 from sitegauge.web.admission import admitted
 from sitegauge.web.dashboard.looks import looks_of, to_compare
@@ -42,7 +43,7 @@ def site_page(
         return page("new_site.html", site=tracked)
     date = parse_day(date) if date else latest.date
     since, until = _window(date, latest.date, span or _DEFAULT_SPAN)
-    days = [day for day in store.days.of_site(key, since, until) if day.records]
+    days = [day.of_the_site() for day in store.days.of_site(key, since, until) if day.records]
     opened = next((day for day in days if day.date == date), None)
     looks = looks_of(days)
     return page(
@@ -51,7 +52,7 @@ def site_page(
         url=next(iter(latest.records.values())).url,
         title=_title(days),
         tracked=tracked,
-        can_collect=tracked and (latest.date < clock.today() or _has_failure(latest)),
+        can_collect=tracked and (latest.date < clock.today() or _may_improve(latest)),
         date=date,
         earlier=_first(store.days.of_site(key, until=days_after(date, -1), newest_first=True)),
         later=_first(store.days.of_site(key, since=days_after(date, 1))),
@@ -96,5 +97,5 @@ def _title(days: list[Day]) -> str | None:
     return next(filter(None, titles), None)
 
 
-def _has_failure(day: Day) -> bool:
-    return any(record.outcome.error for record in day.records.values())
+def _may_improve(day: Day) -> bool:
+    return any(record.outcome.error or deserves_another_load(record) for record in day.records.values())
