@@ -95,7 +95,7 @@ def test_a_saved_scan_of_an_error_page_leaves_the_day_s_headers(store, serve, cl
 def test_the_stored_cause_of_an_error_page_holds_no_credential(serve):
     token = "Zq8Xv2Lm9Rt4Wn7Kp3Hs"
     site = serve({"/": redirect(f"/gone/{token}")})
-    scanned = scan(site.url(), "headers", browser=False, sign_in=SignIn(bearer=token))
+    scanned = scan(site.url(), "headers", browser=False, sign_in=SignIn({site.url().rstrip("/"): f"ann:{token}"}))
     History.open().save_scan(scanned)
     cause = records(site)["headers"].outcome.error.message
     assert ("/gone/" in cause, token in cause) == (True, False)

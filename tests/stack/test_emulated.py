@@ -136,10 +136,10 @@ def test_a_browser_function_that_is_frozen_between_sites_leaves_nothing_behind(s
         return len(function.processes()), len(list(function.tmp.iterdir()))
 
     with start("vitals.daily") as function:
-        function.invoke(sns_event({"domain": site.url(), "date": "2027-01-01"}))
+        function.invoke(sns_event({"domain": site.url(), "date": "2026-01-01"}))
         at_rest = left_behind()
         for day, frozen_seconds in ((2, 4), (3, 0.1), (4, 4), (5, 0)):
-            function.invoke(sns_event({"domain": site.url(), "date": f"2027-01-0{day}"}))
+            function.invoke(sns_event({"domain": site.url(), "date": f"2026-01-0{day}"}))
             signal_all(signal.SIGSTOP)
             time.sleep(frozen_seconds)
             signal_all(signal.SIGCONT)
