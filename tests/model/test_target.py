@@ -56,3 +56,15 @@ def test_url_and_key_parse_back_to_the_same_target(typed):
 )
 def test_credentials_leave_a_reference_and_nothing_else_does(reference, expected):
     assert without_credentials(reference) == expected
+
+
+@pytest.mark.parametrize("typed", ["-", "--", "https://-/", "-x", "_", "example.-", "-:8000/page"])
+def test_a_dash_is_no_host_but_a_site_stored_under_it_still_has_its_key(typed):
+    with pytest.raises(Failure, match="no valid host name"):
+        Target.entered(typed)
+    assert Target.parse(typed).key
+
+
+@pytest.mark.parametrize("host", ["name-.example.com", "my_service", "a-b", "example.xn--p1ai.", "[::1]"])
+def test_unusual_hosts_may_be_entered(host):
+    assert Target.entered(host).host == host

@@ -49,6 +49,15 @@ class Target:
             url.username = url.password = ""
         return cls(url.href, url.hostname, url.origin, authorization)
 
+    @classmethod
+    def entered(cls, text: str) -> Self:
+        """For an address that is new to us. A stored site goes through `parse`, so that it always opens."""
+        target = cls.parse(text)
+        last_label = target.host.removesuffix(".").rpartition(".")[2]
+        if last_label.startswith("-") or last_label.endswith("-") or not last_label.strip("_"):
+            raise _invalid(text, "has no valid host name")
+        return target
+
     @property
     def key(self) -> str:
         """The site's name in the store: its URL without `https://` and without a lone `/`."""

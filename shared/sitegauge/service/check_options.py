@@ -105,6 +105,6 @@ def _root(text: str) -> str:
 
 def _target(text: str) -> Target:
     try:
-        return Target.parse(text)
+        return Target.entered(text)
     except Failure as invalid:
         raise UsageError(invalid.message) from None

@@ -19,7 +19,7 @@ _ACCEPT = "image/png,image/jpeg,image/gif,*/*;q=0.8"
 
 def optimize_url(url: str, conversion: Conversion, timeout: float, *, trusts_target: bool = False) -> Webp:
     """`timeout` is for the download. `trusts_target` is only for a URL that the user of this machine gave."""
-    return to_webp(_download(Target.parse(url), timeout, trusts_target), conversion)
+    return to_webp(_download(Target.entered(url), timeout, trusts_target), conversion)
 
 
 def _download(target: Target, timeout: float, trusts_target: bool) -> bytes:

@@ -101,7 +101,7 @@ class Scanner:
         started = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         deadline = Deadline(self._timeout).keeping(0.1, at_most=2)  # the rest is for measuring
         try:
-            target = url if isinstance(url, Target) else Target.parse(url)
+            target = url if isinstance(url, Target) else Target.entered(url)
         except Failure as invalid:
             unloaded = Load(failure=invalid)
             outcomes = {metric.name: self._outcome(metric, unloaded, Secrets()) for metric in self._metrics}

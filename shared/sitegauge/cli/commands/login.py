@@ -16,7 +16,7 @@ def command(url: str, output: Path | None) -> None:
     """Sign in to a site in a browser, and save the session for scan, check and crawl."""
     from sitegauge.service.login import save_session
 
-    target, finished = Target.parse(url), threading.Event()
+    target, finished = Target.entered(url), threading.Event()
     path = output or session_path(target)
     threading.Thread(target=_await_enter, args=[finished], daemon=True).start()
     click.echo("Sign in in the browser. Then press Enter here, or close the window.", err=True)

@@ -45,7 +45,7 @@ def _start(row: Row, header: Header) -> Start:
             raise UsageError("It has more cells than the header. Put quotes around a cell that holds the separator")
         address, mark, fragment = (f"{domain.rstrip('/')}/{path.lstrip('/')}" if path else domain).partition("#")
         query = f"{'&' if '?' in address else '?'}{parameters.lstrip('?&')}" if parameters else ""
-        return Start(Target.parse(address + query + mark + fragment), bool(parse_switch(login, "Login")))
+        return Start(Target.entered(address + query + mark + fragment), bool(parse_switch(login, "Login")))
     except (UsageError, Failure) as error:
         raise UsageError(f"Line {row.line}: {error}") from None
 

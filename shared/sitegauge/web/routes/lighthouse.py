@@ -19,7 +19,7 @@ router = APIRouter(tags=["Lighthouse"])
 def start_lighthouse(url: Url) -> Response:
     """Gives `poll`, which answers 202 until it has the report."""
     # Two runs on one machine would lower each other's scores.
-    job_id = started(audit, {"url": Target.parse(url).url}, at_once=1)
+    job_id = started(audit, {"url": Target.entered(url).url}, at_once=1)
     return running(f"/api/v1/jobs/{job_id}")
 
 
