@@ -140,3 +140,9 @@ def test_an_interrupted_scan_ends_at_once_and_leaves_no_browser(serve, how):
             break
         time.sleep(0.1)
     assert not left
+
+
+def test_a_dash_is_no_host(cli):
+    assert "no valid host name" in sitegauge.scan("-", "page", browser=False).failures["page"].message
+    assert "no valid host name" in cli("sites", "add", "-").stderr
+    assert cli("sites", "list").stdout == ""

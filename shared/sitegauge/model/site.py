@@ -53,7 +53,7 @@ class SiteRequest:
     @classmethod
     def parse(cls, text: str, browser: bool | None = None, lighthouse: bool | None = None) -> Self:
         """Raises an `invalid_url` failure."""
-        target = Target.parse(text)
+        target = Target.entered(text)
         if target.authorization:
             # Without them the site would answer 401 every day, so dropping them is no kindness.
             problem = f"The URL of {target.host} holds a user name or password, and those are never stored"
