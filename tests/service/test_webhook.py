@@ -146,3 +146,11 @@ def test_a_new_webhook_is_not_told_the_history_before_it(store, shop, chat, cli,
     for date in ("2017-01-03", day(3)):
         cli("daily", "--date", date)
     assert chat.requests == []
+
+
+def test_a_site_that_was_added_after_the_sweep_is_no_failure_on_the_next_day(shop, chat, cli, monkeypatch):
+    shop.routes["/new"] = "<p>"
+    monkeypatch.setattr("sitegauge.service.clock.today", lambda: day(1))
+    cli("sites", "add", "--no-browser", shop.url("/new"))
+    monkeypatch.setattr("sitegauge.service.clock.today", lambda: day(2))
+    assert (cli("daily").exit_code, chat.requests) == (0, [])

@@ -13,6 +13,7 @@ from sitegauge.service.changes import Feed
 from sitegauge.service.health import days_swept, ledger_of
 from sitegauge.service.parameters import ParameterError, read_parameter
 from sitegauge.service.settings import Settings
+from sitegauge.service.sites import Sites
 from sitegauge.service.told import Told, item_key
 from sitegauge.store.protocol import Store
 
@@ -45,13 +46,24 @@ def announce(store: Store, ledger: Ledger) -> bool:
         changes[change.date].append(change)
     has_posted = False
     for date in sorted({*swept, *changes, ledger.date}):
-        of_day = ledger if date == ledger.date else ledger_of(store, date)
-        # Where no sweep ran, a saved scan may have found a change, but no site has failed.
-        problems = of_day.problems if date in swept or of_day is ledger else ()
-        has_posted |= _tell(settings, told, of_day, changes[date], problems)
+        if date == ledger.date:
+            has_posted |= _tell(settings, told, ledger, changes[date], ledger.problems)
+        else:
+            earlier = ledger_of(store, date)
+            # Where no sweep ran, a saved scan may have found a change, but no site has failed.
+            problems = _without_latecomers(store, earlier) if date in swept else []
+            has_posted |= _tell(settings, told, earlier, changes[date], problems)
     # The latest day stays open, since another sweep or a saved scan may add to it.
     told.keep_open_since(max(open_since or ledger.date, ledger.date))
     return has_posted
+
+
+def _without_latecomers(store: Store, ledger: Ledger) -> Sequence[Problem]:
+    """The day's problems. A site that was added or switched after the sweep was never attempted, but has not failed."""
+    if not ledger.never_attempted:
+        return ledger.problems
+    new = {key for key, site in Sites(store.entries).tracked_on(ledger.date).items() if site.since == ledger.date}
+    return [problem for problem in ledger.problems if problem.causes or problem.site not in new]
 
 
 def _tell(
