@@ -16,6 +16,7 @@ from sitegauge.service.settings import Settings
 MAX_LINKS = 2000
 LINKS_WITHIN = 200.0
 
+_SCROLLED_LOAD_WITHIN = 30.0
 _MAX_EVENT_BYTES = 900_000  # an asynchronous invocation takes 1 MB
 
 
@@ -38,6 +39,13 @@ def link_job(page: str, links: list[str]) -> dict[str, Any]:
     sizes = accumulate(len(json.dumps(link)) + 2 for link in links[:MAX_LINKS])
     fitting = sum(size <= _MAX_EVENT_BYTES for size in sizes)
     return {"page": page, "links": links[:fitting], "left_out": len(links) - fitting}
+
+
+def link_states_after_scrolling(arguments: dict[str, Any]) -> dict[str, Any]:
+    """For a job that was made from a load without scrolling: a second load adds the links that it could not see."""
+    scrolled = analyze(arguments["page"], _SCROLLED_LOAD_WITHIN).link_job
+    job = link_job(arguments["page"], list(dict.fromkeys([*arguments["links"], *scrolled["links"]])))
+    return link_states(job | {"left_out": max(each["left_out"] for each in (job, arguments, scrolled))})
 
 
 def link_states(arguments: dict[str, Any]) -> dict[str, Any]:

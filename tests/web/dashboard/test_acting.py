@@ -34,12 +34,21 @@ def test_metrics_come_at_once_from_one_load_and_links_when_ready(dashboard, visi
     expect(tab.locator("#vitals")).to_contain_text("LCP")
     expect(tab.locator("x-injected")).to_have_count(0)
     expect(tab.get_by_role("status")).to_have_text("Checking each link…")
-    assert site.paths.count("/") == 1
     may_answer.set()
     expect(tab.get_by_role("status")).to_have_text("3 links checked", timeout=30_000)
     expect(tab.locator("#links tbody .tag")).to_have_text(["Broken", "Reachable", "Reachable"])
     expect(tab.locator("#links")).to_contain_text(f"Redirects to {site.url('/slow')}")
+    assert site.paths.count("/") == 2  # one for all metrics, and one that scrolls
     assert barriers(tab) == []
+
+
+def test_links_that_appear_on_scrolling_are_checked(dashboard, visit, serve):
+    late = (
+        "onscroll = () => document.links.length || document.body.insertAdjacentHTML('beforeend', '<a href=/gone>x</a>')"
+    )
+    site, tab = serve({"/": f"<body style='height:3000px'><script>{late}</script>"}), visit(dashboard)
+    scan(tab, site.url(), links=True)
+    expect(tab.locator("#links tbody .tag")).to_have_text(["Broken"], timeout=60_000)
 
 
 def test_a_private_address_is_refused_and_the_setting_explained(dashboard, visit, serve, barriers, monkeypatch):

@@ -7,7 +7,7 @@ from sitegauge.metrics import select_metrics
 from sitegauge.model.failure import ErrorCode, Failure, StoreError
 from sitegauge.page.links import link_targets
 from sitegauge.page.page import Page
-from sitegauge.service.analyze import link_job, link_states
+from sitegauge.service.analyze import link_job, link_states_after_scrolling
 from sitegauge.service.jobs import Job, read_job
 from sitegauge.service.scan import Scanner
 from sitegauge.web.admission import admitted
@@ -26,7 +26,7 @@ def url_box() -> Response:
 
 @router.post("/scan")
 async def scan_page(request: Request, form: Form) -> Response:
-    """Unlike an analysis it does not scroll, which would spoil the screenshot and the vitals."""
+    """This load does not scroll, which would spoil the screenshot and the vitals. The link check's own load does."""
     scanner = Scanner(select_metrics())
     report, loaded = await admitted(request, lambda: scanner.scan_and_keep(form.get("url", "")), browser=True)
     shown, with_links = show_report(report), "links" in form
@@ -49,7 +49,8 @@ def link_check(job_id: str) -> Response:
 def _check_links(loaded: Page) -> tuple[str | None, Job]:
     """A check that cannot start must not cost the report."""
     try:
-        return started(link_states, link_job(loaded.url, list(link_targets(loaded.document)))), Job()
+        arguments = link_job(loaded.url, list(link_targets(loaded.document)))
+        return started(link_states_after_scrolling, arguments, at_once=2), Job()
     except (HTTPException, StoreError) as error:
         cause = error.detail if isinstance(error, HTTPException) else str(error)
         return None, Job(failure=Failure(ErrorCode.INTERNAL, f"The link check could not start. {cause}"))
