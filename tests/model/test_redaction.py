@@ -45,7 +45,8 @@ def test_ordinary_headers_are_kept():
     a=2027-01-04 a=2027-01-04T10:20:30Z a=1798761600 a=America/Los_Angeles a=solarized-dark-2 a=twentytwentyfour
     a=18.2.0-canary-20270104 a=exp42_variantB a=isGpcEnabled=0&vendors=googletagmanager a=newCheckoutFlowV2
     build=3f9a1c2b7d4e ab_bucket=a8f3c9e1b2d4f6a7 session_lang=zh-Hans-CN auth=authenticated session=2027-01-04
-    lang_key=zh-Hans-CN theme_cookie=solarized-dark-2
+    a=00000000-0000-0000-0000-000000000000 lang_key=zh-Hans-CN theme_cookie=solarized-dark-2
+    a=20270104T102030Z a=summerSale2027Banner
     cookie=accepted a=/my-article-2027 a=GA1.2.1234567890.1798761600 a=NORTH_AMERICA a=1920x1080""".split(),
 )
 def test_a_cookie_that_is_no_secret_is_not_masked(cookie):

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 Data = TypeVar("Data")
 
 REDACTED = "[redacted]"
-MAX_RECEIVED_BYTES = 1_000_000
+MAX_RECEIVED_BYTES = 250_000
 """Of secret cookies and headers, in one scan or check. A site may set a new cookie with each answer."""
 
 # The separators may be percent-encoded, as they are when one URL is a parameter of another.
@@ -31,7 +31,7 @@ _PIECE = re.compile(r"[A-Za-z0-9_-]{8,}")
 _TOKEN = re.compile(r"[A-Za-z0-9_+/=.~-]+")
 # A page has its own uses for these, so masking them would change what it says.
 _COMMON_PASSWORD = re.compile(r".{0,5}|[A-Za-z][a-z]{0,8}|\d{0,7}", re.S)
-_COMMON_VALUE = re.compile(r"(?:[A-Za-z][a-z]{0,14}(?:[ _-]|$)){1,2}|[\d.:T-]*[.:-][\d.:TZ-]*")
+_COMMON_VALUE = re.compile(r"(?:[A-Za-z][a-z]{0,14}(?:[ _-]|$)){1,2}|\d*+[.:-][\d.:TZ-]*")
 _COLOR = re.compile(rb"#(?:[0-9a-fA-F]{2}){3,4}")
 _FIELD_NAME = re.compile(r"[a-z_]{1,16}")
 _CHUNK = 16
@@ -171,10 +171,10 @@ def _stored_secrets(name: str, stored: object, depth: int = 0) -> Iterator[str]:
 
 
 def _finder_of(secrets: set[str]) -> "BytesAhoCorasick":
-    from ahocorasick_rs import BytesAhoCorasick, Implementation
+    from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
     patterns = {spelling.encode(errors="replace") for secret in secrets for spelling in _spellings(secret)}
-    return BytesAhoCorasick(list(patterns), implementation=Implementation.ContiguousNFA)
+    return BytesAhoCorasick(list(patterns), MatchKind.LeftmostLongest, implementation=Implementation.ContiguousNFA)
 
 
 def _spellings(secret: str) -> Iterator[str]:
@@ -194,7 +194,7 @@ def _spellings(secret: str) -> Iterator[str]:
 
 
 def _blank_matches(finder: "BytesAhoCorasick", text: bytes) -> bytes:
-    if not (matches := finder.find_matches_as_indexes(text, overlapping=True)):
+    if not (matches := finder.find_matches_as_indexes(text)):
         return text
     blanked = bytearray(text)
     for _, start, end in matches:

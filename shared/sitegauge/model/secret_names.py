@@ -24,6 +24,8 @@ _SETTING = re.compile(
     re.X,
 )
 _CHANGE_OF_KIND = re.compile(r"[a-z](?=[A-Z0-9])|[A-Z](?=[0-9])|[0-9](?=[A-Za-z])")
+_UNBROKEN = re.compile(r"[A-Za-z0-9+]{16,}")
+_SPELLED = re.compile(r"[A-Z]?[a-z]{3,}")
 _LONG_RUN = re.compile(r"[a-z0-9]{20}|[A-Z0-9]{20}|[a-fA-F0-9-]{32}")
 
 
@@ -47,7 +49,16 @@ def is_setting_name(name: str) -> bool:
 
 def looks_random(text: str) -> bool:
     """Words, dates and versions seldom change between digits, small letters and capitals. A token keeps doing so."""
-    return len(text) >= 12 and (len(_CHANGE_OF_KIND.findall(text)) > len(text) / 4 or bool(_LONG_RUN.search(text)))
+    if len(text) < 12 or len(set(text)) <= 5:
+        return False
+    if len(_CHANGE_OF_KIND.findall(text)) > len(text) / 4 or _LONG_RUN.search(text):
+        return True
+    return any(map(_is_unreadable, _UNBROKEN.findall(text)))
+
+
+def _is_unreadable(run: str) -> bool:
+    """It has more letters than a timestamp has, and much of it spells no word."""
+    return sum(map(str.isalpha, run)) > 2 and len(_SPELLED.sub("", run)) > len(run) / 3
 
 
 def _words(name: str) -> list[str]:
