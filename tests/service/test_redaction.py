@@ -119,3 +119,13 @@ def test_a_gist_holds_no_secret_parameter(serve, monkeypatch):
     url = f"https://a.test/?key={SECRET}"
     gist.publish(json.dumps({"requestedUrl": url}).encode(), url)
     assert github.requests[0].body.count(b"key=[redacted]") == 2
+
+
+def test_a_secret_parameter_of_a_tracked_site_is_neither_logged_nor_sent(serve, cli, monkeypatch):
+    site, chat = serve({}), serve({"/hook": "ok"})
+    monkeypatch.setenv("SITEGAUGE_WEBHOOK", chat.url("/hook"))
+    cli("sites", "add", "--no-browser", site.url(f"/page?key={SECRET}&page=2"))
+    result = cli("daily")
+    for text in (result.stdout, result.stderr, json.loads(chat.requests[0].body)["text"]):
+        assert "/page?key=[redacted]" in text
+        assert SECRET not in text

@@ -6,6 +6,7 @@ from typing import Any
 
 from sitegauge.history.ledger import Ledger, Problem
 from sitegauge.model.change import Change
+from sitegauge.model.redaction import mask_parameters
 from sitegauge.model.text import counted, printable
 
 # Together below the 16,383 characters that Mattermost takes. Slack takes 40,000.
@@ -63,4 +64,4 @@ def _fitting(blocks: list[str], room: int, command: str) -> list[str]:
 
 
 def _line(text: str) -> str:
-    return printable(text[:_MAX_LINE_LENGTH]).translate(_INERT)
+    return printable(mask_parameters(text)[:_MAX_LINE_LENGTH]).translate(_INERT)

@@ -4,7 +4,6 @@ Both follow from a site's days, and are worked out anew from the written day onw
 order days are written, or how often. A change that the days can no longer confirm or refute stays as it was filed.
 """
 
-import logging
 import secrets
 import time
 from collections import defaultdict
@@ -21,6 +20,7 @@ from sitegauge.metrics import find_metric, metric_names
 from sitegauge.model.change import Change, Difference
 from sitegauge.model.comparison import Comparison
 from sitegauge.model.failure import StoreError
+from sitegauge.model.logs import get_logger
 from sitegauge.model.record import require_known_format
 from sitegauge.service.changes import CHANGES, Feed
 from sitegauge.service.overview import STATES
@@ -124,7 +124,7 @@ class _Digest:
         except StoreError:
             raise
         except Exception:  # a fault in one metric must cost neither the day nor another's changes
-            logging.getLogger(__name__).exception("Comparing %s of %s failed", name, self._site)
+            get_logger(__name__).exception("Comparing %s of %s failed", name, self._site)
             return filed
         if compared is None:
             return filed

@@ -8,6 +8,7 @@ from sitegauge.cli.options import day_option, format_option
 from sitegauge.cli.progress import with_progress
 from sitegauge.history.ledger import Ledger
 from sitegauge.model.failure import StoreError
+from sitegauge.model.redaction import mask_parameters
 from sitegauge.model.text import counted, printable
 from sitegauge.service import clock
 from sitegauge.service.collect import TIMEOUT
@@ -52,7 +53,7 @@ def _collect(date: str, concurrency: int | None, timeout: float | None, format_:
     history = History.open()
     sweep = Sweep(history, date, concurrency, timeout)
     if sweep.left_alone:
-        click.echo(printable(_left_alone(sweep.left_alone, date)), err=True)
+        click.echo(printable(mask_parameters(_left_alone(sweep.left_alone, date))), err=True)
     elif not sweep.sites:
         click.echo("No site is tracked. `sitegauge sites add example.com` adds one.", err=True)
         return True
@@ -97,7 +98,9 @@ def _follow(sweep: Sweep) -> bool:
         if swept.failures:
             failed += 1
             failure = swept.failures[0]
-            click.echo(printable(f"✗ {swept.task.site.key}  {failure.code}: {failure.message}"), err=True)
+            click.echo(
+                printable(mask_parameters(f"✗ {swept.task.site.key}  {failure.code}: {failure.message}")), err=True
+            )
         if done % step == 0 and not sys.stderr.isatty():
             click.echo(f"{done:,} of {total:,} done, {failed:,} failed", err=True)
     return not failed
