@@ -169,7 +169,8 @@ def test_a_saved_session_follows_no_log_out_link(serve, found, tmp_path):
     session = tmp_path / "session.json"
     session.write_text('{"cookies": [{"name": "a", "value": "b", "domain": "127.0.0.1", "path": "/"}]}')
     site = serve({"/": links("account/log-out", "blogout")})
-    assert found(site, options=CrawlOptions(sign_in=sitegauge.SignIn(session=session))) == [("http-error", "/blogout")]
+    options = CrawlOptions(sign_in=sitegauge.SignIn(session=session))
+    assert found(site, options=options) == [("http-error", "/blogout"), ("left-alone", "/account/log-out")]
 
 
 def test_a_start_url_that_leads_to_another_site_fails(serve, found, monkeypatch):

@@ -48,7 +48,8 @@ def test_a_signed_in_check_does_not_log_out(serve, monkeypatch, render):
     monkeypatch.setenv("access_token", "t0ken")
     page = "<title>Home</title><a href=/logout>a</a><a href=/session/1>Sign out</a><a href=/gone>b</a>"
     site = serve({"/": lambda seen: page if seen.headers.get("authorization") == "Bearer t0ken" else Reply(status=401)})
-    assert findings(site, render=render, sign_in=sitegauge.SignIn(login=True)) == [("http-error", "/gone")]
+    found = findings(site, render=render, sign_in=sitegauge.SignIn(login=True))
+    assert found == [("http-error", "/gone"), ("left-alone", "/logout"), ("left-alone", "/session/1")]
     assert not {"/logout", "/session/1"} & set(site.paths)
 
 

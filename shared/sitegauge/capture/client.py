@@ -129,7 +129,7 @@ class HttpClient:
             location = redirect_location(result)
         except Failure as failure:
             return fetch, failure
-        if location is None:
+        if location is None or (fetch.refuses and fetch.refuses(location)):
             return fetch, result
         if len(result.redirects) >= MAX_REDIRECTS:
             return fetch, redirect_loop(fetch.url)

@@ -1,6 +1,6 @@
 """What one load is to gather, and within which bounds."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from sitegauge.capture.deadline import Deadline
@@ -20,6 +20,8 @@ class Plan:
     credentials: Credentials = ANONYMOUS
     scrolls: bool = False
     """Scroll through a rendered page, so that it loads its lazy content."""
+    refuses: Callable[[str, str], bool] | None = None
+    """Asked with the URL and the kind of each request of a rendered page. On True the request is not sent."""
     as_browser: bool = False
     """Send a browser's headers and not our own name."""
     secrets: Secrets = field(default_factory=Secrets, repr=False)

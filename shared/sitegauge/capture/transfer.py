@@ -34,6 +34,8 @@ class Fetch:
     referer: str | None = None
     max_bytes: int = MAX_RESOURCE_BYTES
     follow_redirects: bool = True
+    refuses: Callable[[str], bool] | None = None
+    """Asked with each redirect's location. On True the redirect itself is the answer."""
     as_browser: bool = False
     wants_body: Callable[[int, Headers], bool] | None = None
     """Asked with the status and headers. On False the transfer ends there, and the response has no body."""

@@ -8,6 +8,7 @@ from sitegauge.checks.report import CheckReport
 from sitegauge.checks.site import Site
 from sitegauge.model.failure import UsageError
 from sitegauge.model.finding import Finding, Place
+from sitegauge.model.resource import Resource
 
 _HOOKS = ("start", "should_stop", "analyse", "check", "columns", "finish")
 
@@ -75,7 +76,7 @@ class Panel:
         findings = [*others, *(finding for found in self._findings.values() for finding in found)]
         for member, hook in self._with("finish"):
             findings += member.findings(hook(member.analyses, self._site), self._site.url)
-        return _merged(_placed(findings, self._site))
+        return _merged([*_placed(findings, self._site), *_left_alone(self._site)])
 
     def _with(self, name: str) -> list[tuple[_Member, Hook]]:
         return [(member, member.hooks[name]) for member in self._members if name in member.hooks]
@@ -84,8 +85,25 @@ class Panel:
         site = self._site
         if self._report is None:
             resources = sorted(site.resources.values(), key=lambda resource: (resource.url != site.url, resource.url))
-            self._report = CheckReport.of(resources, self._cells)
+            unrequested: dict[str, Resource] = {}
+            for url, reason in sorted(site.left_alone.items()):
+                resource = unrequested[site.shown(url)] = Resource(site.shown(url))
+                resource.doubt = reason
+                self._cells[resource.url] = {"leftAlone": reason}
+            for resource in resources:
+                if resource.location and resource.location in site.left_alone:
+                    self._cells.setdefault(resource.url, {})["location"] = site.shown(resource.location)
+            self._report = CheckReport.of([*resources, *unrequested.values()], self._cells)
         return self._report
+
+
+def _left_alone(site: Site) -> list[Finding]:
+    """These are listed whichever checkers run. A URL is masked only once its places have been found."""
+    findings = [
+        Finding("left-alone", url, f"It was not requested, since {reason}", "warning")
+        for url, reason in site.left_alone.items()
+    ]
+    return [finding._replace(url=site.shown(finding.url)) for finding in _placed(findings, site)] if findings else []
 
 
 def _placed(findings: list[Finding], site: Site) -> list[Finding]:

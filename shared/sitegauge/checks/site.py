@@ -49,6 +49,10 @@ class Site:
         """The targets of the references that are no plain links, by kind."""
         self.sitemaps: dict[str, str | None] = {}
         """With what is wrong with each."""
+        self.left_alone: dict[str, str] = {}
+        """The URLs that a signed-in check did not request because they may act, each with the reason."""
+        self.shown: Callable[[str], str] = str
+        """Masks the nonces and session keys in such a URL."""
         self.traps: dict[str, str] = {}
         self.in_trap: Callable[[str], bool] = lambda _: False
         self.robots = Robots()

@@ -95,7 +95,7 @@ class Fetcher:
         if self._obeying == "nowhere":
             host.robots = Robots()
         else:
-            host.waiting.append(Fetch(f"{origin}/robots.txt", tag=host))
+            host.waiting.append(Fetch(f"{origin}/robots.txt", refuses=self._own.leaves_alone, tag=host))
         return host
 
     def _obeys(self, host: Host) -> bool:

@@ -12,15 +12,19 @@ class Frontier:
     """Gives out each URL once, breadth first: `add`, then `take`, visit, `add` what the page links to, and `done`.
 
     Under a depth limit, a level is finished before the next begins. Otherwise a slow page could make a URL seem
-    deeper than it is, and results would differ from run to run.
+    deeper than it is, and results would differ from run to run. `by_level` asks for the same without a limit, so that
+    the pages of a level have all said what a link does before it is followed.
     """
 
-    def __init__(self, scope: Scope, max_depth: int = UNLIMITED, traps: Traps | None = None) -> None:
+    def __init__(
+        self, scope: Scope, max_depth: int = UNLIMITED, traps: Traps | None = None, *, by_level: bool = False
+    ) -> None:
         self.scope = scope
         self.traps = traps or Traps()
         self.depths: dict[str, int] = {}
         """Every URL that was accepted."""
         self._max_depth = max_depth
+        self._by_level = by_level or max_depth != UNLIMITED
         self._level = 0
         self._queue: deque[str] = deque()
         self._deeper: dict[str, None] = {}
@@ -58,7 +62,8 @@ class Frontier:
             if not self._queue:
                 return None
             url = self._queue.popleft()
-            if not self.traps.has_closed(url):
+            # A page that was read while the URL waited may have shown that it acts.
+            if not (self.traps.has_closed(url) or self.scope.leaves_alone(url)):
                 self._taken.add(url)
                 return url
 
@@ -67,7 +72,7 @@ class Frontier:
 
     def _enqueue(self, url: str, depth: int) -> None:
         self.depths[url] = depth
-        if self._max_depth != UNLIMITED and depth > self._level:
+        if self._by_level and depth > self._level:
             self._deeper[url] = None
         else:
             self._queue.append(url)

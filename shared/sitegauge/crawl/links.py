@@ -10,7 +10,6 @@ from sitegauge.checks.verdict import verdict
 from sitegauge.crawl.fetcher import Fetcher
 from sitegauge.crawl.scope import Scope
 from sitegauge.crawl.visits import Visits, is_small
-from sitegauge.model.credentials import ANONYMOUS, Credentials
 from sitegauge.model.resource import Resource, follow
 from sitegauge.model.response import Headers
 from sitegauge.model.target import without_credentials
@@ -37,14 +36,13 @@ def check_links(
     concurrency: int = 8,
     timeout: float = 15,
     obey_robots: bool = True,
-    credentials: Credentials = ANONYMOUS,
 ) -> list[LinkState]:
     """A state for each normalised http(s) URL, in order. Only the host of `page` gets `concurrency` at once."""
     addresses = [(url := without_credentials(written), without_fragment(url)) for written in urls]
     own = Scope()
     if page:
         own.add_host_of(page)
-    with HttpClient(policy, timeout, credentials, concurrency) as client:
+    with HttpClient(policy, timeout, connections_per_host=concurrency) as client:
         fetcher = Fetcher(client, own, concurrency, robots="everywhere" if obey_robots else "nowhere")
         visits = Visits(fetcher)
         requested = dict.fromkeys(address for _, address in addresses)

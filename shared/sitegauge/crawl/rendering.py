@@ -11,6 +11,7 @@ from sitegauge.capture.guard import AddressPolicy
 from sitegauge.capture.plan import Plan
 from sitegauge.checks.checker import Item
 from sitegauge.crawl.parsing import Parsing
+from sitegauge.crawl.restraint import Restraint
 from sitegauge.model.capture import Need
 from sitegauge.model.credentials import Credentials
 from sitegauge.model.failure import ErrorCode, Failure
@@ -35,10 +36,14 @@ class Rendering(Parsing):
         timeout: float,
         windows: int,
         secrets: Secrets,
+        restraint: Restraint | None,
     ) -> None:
         super().__init__()
         chromium.version()  # no page is blamed for a browser that is missing
-        self._plan = Plan("", Need.DOCUMENT, policy, Deadline(timeout), credentials=credentials, secrets=secrets)
+        refuses = restraint.refuses_in_browser if restraint else None
+        self._plan = Plan(
+            "", Need.DOCUMENT, policy, Deadline(timeout), credentials=credentials, refuses=refuses, secrets=secrets
+        )
         self._visitor = Visitor(chromium, policy, credentials.session)
         self._windows = futures.ThreadPoolExecutor(windows)
         self._room = windows * _WAITING_PER_WINDOW

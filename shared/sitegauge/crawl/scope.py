@@ -2,9 +2,24 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
-from sitegauge.page.document import Document
+from sitegauge.model.failure import UsageError
 from sitegauge.page.urls import origin_of
+
+if TYPE_CHECKING:
+    from sitegauge.crawl.restraint import Restraint
+
+
+def allowed_patterns(written: object, setting: str) -> tuple[re.Pattern[str], ...]:
+    """Compiles one regular expression or a list of them. `setting` names them in an error."""
+    texts = [written] if isinstance(written, str) else written
+    if not isinstance(texts, list | tuple) or not all(isinstance(text, str) and text.strip() for text in texts):
+        raise UsageError(f"{setting} takes regular expressions, none of them empty")
+    try:
+        return tuple(map(re.compile, texts))
+    except re.error as error:
+        raise UsageError(f"{setting}: {error.pattern!r} is not a valid pattern: {error.msg}") from None
 
 
 class Scope:
@@ -14,15 +29,13 @@ class Scope:
         *,
         skipped: Iterable[re.Pattern[str]] = (),
         mapped: Mapping[str, str] | None = None,
-        skips_logouts: bool = False,
     ) -> None:
         """`roots` are normalised URLs that end in `/`. `mapped` leads from such a URL to the one that is checked."""
         self.roots = tuple(roots)
         self._skipped = tuple(skipped)
         self._mapped = sorted((mapped or {}).items(), key=lambda pair: -len(pair[0]))
         self.patterns_used: set[str] = set()
-        self._skips_logouts = skips_logouts
-        self._logouts: set[str] = set()
+        self.restraint: Restraint | None = None
 
     def __contains__(self, url: str) -> bool:
         return url.startswith(self.roots)
@@ -32,23 +45,22 @@ class Scope:
         host = origin_of(url).partition("://")[2]
         self.roots = tuple(dict.fromkeys((*self.roots, f"{origin_of(url)}/", f"https://{host}/", f"http://{host}/")))
 
-    def note_logouts(self, document: Document) -> None:
-        """Before its links are followed: some log out though their address does not say so."""
-        from sitegauge.page.logout import logout_targets
+    def restrain(self, allowed: Iterable[re.Pattern[str]], starts: Iterable[str]) -> "Restraint":
+        """From now on, skips the URLs that may act on the site, except those that match a pattern in `allowed`."""
+        from sitegauge.crawl.restraint import Restraint
 
-        self._logouts |= logout_targets(document)
+        self.restraint = Restraint(self.__contains__, allowed)
+        self.restraint.expected_keys.update(starts)
+        return self.restraint
+
+    def leaves_alone(self, url: str) -> bool:
+        return self.restraint is not None and self.restraint.refuses(url)
 
     def skips(self, url: str) -> bool:
-        if self._skips_logouts:
-            from sitegauge.page.logout import is_logout_url
-
-            if url in self._logouts or is_logout_url(url):
-                return True
-        if not self._skipped:
-            return False
-        matching = [pattern.pattern for pattern in self._skipped if pattern.search(url)]
-        self.patterns_used.update(matching)
-        return bool(matching)
+        if self._skipped and (matching := [pattern.pattern for pattern in self._skipped if pattern.search(url)]):
+            self.patterns_used.update(matching)
+            return True
+        return self.leaves_alone(url)
 
     def rewrite(self, url: str) -> str:
         """The URL to check in place of a production one."""

@@ -45,16 +45,16 @@ class SiteCrawl:
         depth: int = UNLIMITED,
         external: bool = True,
         whole_bodies: bool = False,
-        signed_in: bool = False,
         folder: "Folder | None" = None,
     ) -> None:
         self.stop: Finding | None = None
         """Why the crawl ends early."""
         self._site, self._scope, self._fetcher, self._panel = site, scope, fetcher, panel
         self._depth, self._external, self._whole_bodies = depth, external, whole_bodies
-        self._signed_in, self._folder = signed_in, folder
+        self._signed_in, self._folder = scope.restraint is not None, folder
         self._parsing = parsing
-        self._frontier = Frontier(scope, depth if depth == UNLIMITED else depth + 1, Traps(self._links_of))
+        max_depth = depth if depth == UNLIMITED else depth + 1
+        self._frontier = Frontier(scope, max_depth, Traps(self._links_of), by_level=self._signed_in)
         self._visits = Visits(fetcher, scope.rewrite)
         self._reader = Reader(site, self._discover)
         self._foreign: dict[str, int] = {}
@@ -102,6 +102,9 @@ class SiteCrawl:
         return bool(self._fetcher.unanswered or self._parsing.pending)
 
     def _discover(self, url: str, depth: int, via: str | None) -> None:
+        restraint, uses = self._scope.restraint, self._site.uses
+        if restraint and (url in uses["script"] or url in uses["style sheet"]):
+            restraint.expected_keys.add(url)
         if url in self._scope:
             self._frontier.add(url, depth, None if self._folder and "?" not in url else via)  # files are no trap
         elif self._external and not self.stop and url not in self._foreign and not self._scope.skips(url):
@@ -121,6 +124,8 @@ class SiteCrawl:
         if resource.location:
             self._follow(url, resource.location, self._depth_of(url))
         if isinstance(answer, Response) and not resource.doubt and (item := self._read(answer, resource)):
+            if self._signed_in and self._parsing.runs_scripts:  # before the browser acts on the page
+                self._read_labels(_readable(answer))
             if not self._parsing.hand_over(item):
                 self._check_page(item)
         else:
@@ -157,6 +162,7 @@ class SiteCrawl:
                 return Item(response)
             elif not (is_own and self._parsing.runs_scripts) and (document := _readable(response)):
                 self._reader.read_anchors(document, response, resource)
+                self._read_labels(document if is_own else None)
             return None
         if is_own and resource.ok and response.headers.media_type == "text/css":
             self._reader.read_sheet(response, depth)
@@ -172,11 +178,14 @@ class SiteCrawl:
         except Failure as unreadable:
             resource.doubt = unreadable.message
         if item.facts and not (self._signed_in and item.url == self._start and self._is_turned_back(item)):
-            if self._signed_in and item.document:
-                self._scope.note_logouts(item.document)
+            self._read_labels(item.document)
             self._reader.read_page(item.facts, item.source, resource, self._depth_of(item.url))
             self._panel.examine(item)
         self._frontier.done(item.url)
+
+    def _read_labels(self, document: Document | None) -> None:
+        if self._scope.restraint and document:
+            self._scope.restraint.read(document, self._scope.rewrite)
 
     def _arrive(self, resource: Resource) -> None:
         """The start URL's redirects decide which site this is."""
@@ -238,6 +247,8 @@ class SiteCrawl:
             del site.resources[site.url]
 
     def _links_of(self, url: str) -> Iterable[str]:
+        if self._scope.skips(url):
+            return []
         answer = self._fetcher.get(Fetch(url, ACCEPT_PAGE, follow_redirects=False))
         document = _readable(answer) if isinstance(answer, Response) and answer.status == 200 else None
         links = filter(None, map(document.resolve, Outline(document).links)) if document else ()

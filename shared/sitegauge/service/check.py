@@ -131,10 +131,14 @@ def _crawl(
             depth=depth,
             external=options.external,
             whole_bodies=whole_bodies,
-            signed_in=bool(start.credentials),
             folder=start.folder,
         )
         crawl.run(watch)
+    if restraint := start.scope.restraint:
+        from sitegauge.page.actions import without_keys
+
+        site.left_alone = {url: why for url, why in dict(restraint.left_alone).items() if url not in site.resources}
+        site.shown = without_keys
     return crawl.stop
 
 
@@ -146,7 +150,9 @@ def _rendering(start: Start, options: CrawlOptions, secrets: Secrets) -> Parsing
 
     windows = min(options.concurrency, 2 * default_concurrency(browser=True))  # each waits half of its time
     chromium = shared_chromium(Settings.from_environment().chromium)
-    return Rendering(chromium, start.policy, start.credentials, options.timeout, windows, secrets)
+    return Rendering(
+        chromium, start.policy, start.credentials, options.timeout, windows, secrets, start.scope.restraint
+    )
 
 
 def _rules(rules: File | Mapping[str, object] | None, previous: File | CheckReport | None) -> "Rules | None":
@@ -195,9 +201,11 @@ def _unused_skips(rules: "Rules | None", start: Start, site: Site) -> list[Findi
 
 
 def _why_no_page(site: Site) -> str:
-    end = site.follow(site.url).end
+    redirects, end, _ = site.follow(site.url)
     cause = ""
-    if end and end.ok:
+    if (last := redirects[-1].location or "" if redirects else site.url) in site.left_alone:
+        cause = f": {site.shown(last)} was left alone, since {site.left_alone[last]}. --allow-action requests it"
+    elif end and end.ok:
         cause = f": it is {end.content_type or 'of no known type'}, not HTML"
     elif end and end.doubt:
         cause = f": {end.doubt}"

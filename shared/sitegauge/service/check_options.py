@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from sitegauge.capture.guard import AddressPolicy
-from sitegauge.crawl.scope import Scope
+from sitegauge.crawl.scope import Scope, allowed_patterns
 from sitegauge.model.credentials import ANONYMOUS, Credentials
 from sitegauge.model.failure import Failure, UsageError
 from sitegauge.model.finding import FOLDER_URL
@@ -43,6 +43,8 @@ class CrawlOptions(NamedTuple):
     sign_in: SignIn | None = None
     render: bool = False
     """Read each page after its scripts have run."""
+    allow_actions: Sequence[str] = ()
+    """Patterns of URLs that a signed-in check requests even though they look as if they act on the site."""
 
     def validate(self) -> None:
         if not 1 <= self.concurrency <= MAX_CONCURRENCY:
@@ -75,7 +77,10 @@ def find_start(site: File, options: CrawlOptions, skipped: Sequence[re.Pattern[s
     for named in [*filter(None, options.mapped.values()), *([] if folder else [root])]:
         policy = policy.with_host(_target(named).host)
     credentials = (options.sign_in or SignIn()).credentials_for(target)
-    scope = Scope([root], skipped=skipped, mapped=mapped, skips_logouts=bool(credentials))
+    scope = Scope([root], skipped=skipped, mapped=mapped)
+    allowed = allowed_patterns(options.allow_actions, "--allow-action")
+    if credentials:
+        scope.restrain(allowed, [without_fragment(target.url)])
     if not folder:
         scope.add_host_of(root)
     return Start(without_fragment(target.url), scope, policy, credentials, folder)

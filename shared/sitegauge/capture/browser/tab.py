@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import Any
 
 from sitegauge.capture.browser.answers import failure_of, response_of
-from sitegauge.capture.browser.credentials import authorize
 from sitegauge.capture.browser.devtools import DevTools
+from sitegauge.capture.browser.interception import intercept
 from sitegauge.capture.browser.navigation import Navigation, NotAPage, Visit
 from sitegauge.capture.browser.proxy import Routes, refusals
 from sitegauge.capture.browser.scrolling import scroll_through
@@ -50,7 +50,7 @@ class Tab:
         await asyncio.gather(
             self._traffic.start(),
             self._navigation.start(),
-            authorize(self._devtools, self._plan.credentials.authorizations),
+            intercept(self._devtools, self._plan),
             *([self._sheets.start()] if Need.STYLES in self._plan.needs else []),
         )
         self._navigation.go(self._plan.url)

@@ -80,7 +80,7 @@ class Visitor:
                     self._chromium.in_background(briefly(window.close()))
                 raise
         if self._reuses_windows:
-            is_fit = uses < _PAGES_PER_WINDOW and await briefly(_clear(window, session), 1)
+            is_fit = uses < _PAGES_PER_WINDOW and await briefly(_clear(window, session, plan), 1)
             if is_fit:
                 profile.idle.append((window, uses + 1))
             else:
@@ -151,6 +151,11 @@ async def _until_driver_dies(devtools: DevTools) -> None:
         await devtools.send("Browser.getVersion")
 
 
-async def _clear(window: Window, session: CDPSession) -> None:
+async def _clear(window: Window, session: CDPSession, plan: Plan) -> None:
     """So that nothing of this page is counted for the next, whose URL may differ only in its fragment."""
-    await asyncio.gather(session.detach(), window.goto("about:blank", wait_until="commit"))
+    leaving = window.goto("about:blank", wait_until="commit")
+    if plan.refuses:  # the page's requests are held back only while the session lasts
+        await leaving
+        await session.detach()
+    else:
+        await asyncio.gather(session.detach(), leaving)

@@ -12,17 +12,21 @@ def to_dot(result: CheckResult) -> str:
     site = result.site
     severities = {finding.url: finding.severity for finding in reversed(result.findings)}
     lines = ["digraph site {", "  rankdir=LR;", "  node [shape=box, style=filled];"]
-    urls = dict.fromkeys(sorted({*site.resources, *site.fragments, *site.targets}))
-    for url in urls:
+    urls = dict.fromkeys(sorted({*site.resources, *site.fragments, *site.targets, *site.left_alone}))
+    names = {url: _escaped(url if url in site.resources else site.shown(url)) for url in urls}
+    for url, name in names.items():
         title = result.secrets.mask(resource.title) if (resource := site.resources.get(url)) else None
-        label = f"{_escaped(title)}\\n{_escaped(url)}" if title else _escaped(url)
-        color = _COLORS[severities.get(result.secrets.mask(url)) or _state(url, site)]
-        lines.append(f'  "{_escaped(url)}" [label="{label}", fillcolor={color}];')
-    for url in urls:
+        if url in site.left_alone:
+            title = f"Left alone, since {site.left_alone[url]}"
+        label = f"{_escaped(title)}\\n{name}" if title else name
+        severity = None if url in site.left_alone else severities.get(result.secrets.mask(url))
+        color = _COLORS[severity or _state(url, site)]
+        lines.append(f'  "{name}" [label="{label}", fillcolor={color}];')
+    for url, name in names.items():
         targets = set(map(without_fragment, site.targets.get(url, ())))
-        lines += [f'  "{_escaped(url)}" -> "{_escaped(to)}";' for to in sorted(targets) if to in urls and to != url]
-        if (resource := site.resources.get(url)) and resource.location:
-            lines.append(f'  "{_escaped(url)}" -> "{_escaped(resource.location)}" [style=dashed];')
+        lines += [f'  "{name}" -> "{names[to]}";' for to in sorted(targets) if to in urls and to != url]
+        if (resource := site.resources.get(url)) and (location := resource.location):
+            lines.append(f'  "{name}" -> "{names.get(location) or _escaped(location)}" [style=dashed];')
     return result.secrets.mask("\n".join([*lines, "}", ""]))
 
 

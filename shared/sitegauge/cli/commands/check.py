@@ -45,6 +45,13 @@ _DEFAULTS = CrawlOptions()
 @click.option("--base-url", metavar="URL", help="Where the folder is published.")
 @click.option("--clean-urls", is_flag=True, help="In a folder, take /about to mean about.html.")
 @click.option("--render", is_flag=True, help="Read each page in a browser, after its scripts have run.")
+@click.option(
+    "--allow-action",
+    "allow_actions",
+    metavar="PATTERN",
+    multiple=True,
+    help="When signed in, request the URLs that match, though they look as if they change something.",
+)
 @sign_in_options
 def command(
     site: str,

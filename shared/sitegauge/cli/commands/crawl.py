@@ -45,12 +45,16 @@ def _sum_up(crawl: "Crawl") -> bool:
     click.echo(f"Visited {counted(crawl.visited, 'page')}. {crawl.config.results} has {counted(rows, 'row')}.")
     if failed:
         click.echo(f"{counted(failed, 'page')} failed. --retry visits only those.")
-    if left := sum(page.is_due for page in pages):
+    if left := crawl.due:
         click.echo(f"{counted(left, 'known page')} left for another run.")
     elif not (crawl.visited or failed or crawl.state.is_full):
         click.echo("The crawl was complete already. --restart visits every page again.")
     for url, reason in crawl.traps.items():
         click.echo(printable(f"Left a trap at {url}: {reason}"))
+    if left_alone := crawl.left_alone:
+        click.echo(f"Left alone {counted(len(left_alone), 'link')} that may act. ALLOW_ACTIONS can let one through.")
+        for url, reason in left_alone.items():
+            click.echo(printable(f"  {mask_parameters(url)}: {reason}"))
     if crawl.state.is_full:
         click.echo(f"MAX_PAGES stopped the crawl at {counted(len(pages), 'page')}. Raise it, and use --restart.")
     return not failed and not crawl.state.is_full

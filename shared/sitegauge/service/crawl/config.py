@@ -1,10 +1,12 @@
 """The crawl's configuration file."""
 
+import re
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from sitegauge.crawl.scope import allowed_patterns
 from sitegauge.model.failure import Failure, UsageError
 from sitegauge.model.target import Target, printable_url
 from sitegauge.page.json_text import parse_json
@@ -19,7 +21,8 @@ _NUMBERS = {
     "MAX_PAGES": (1, 10_000_000, 100_000),
 }
 _FILES = {"SEARCH_CONFIG": "search_config.csv", "CRAWLER_STATE": "crawler_state.jsonl", "RESULT_CSV": "result.csv"}
-_KEYS = (*_NUMBERS, *_FILES, "HEADLESS", "AUTH", "DOMAINS", "SESSION")
+_KEYS = (*_NUMBERS, *_FILES, "HEADLESS", "AUTH", "DOMAINS", "SESSION", "ALLOW_ACTIONS")
+_AUTH_SHAPE = 'AUTH must look like {"example.com": {"username": "...", "password": "..."}}'
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +40,12 @@ class CrawlConfig:
     session: Path | None
     domains: tuple[str, ...]
     passwords: dict[str, str] = field(repr=False)
+    allowed_actions: tuple[re.Pattern[str], ...] = ()
+
+    @property
+    def left_alone(self) -> Path:
+        """The list of the links that were not requested, beside the results."""
+        return self.results.with_name(f"{self.results.stem}.left-alone.csv")
 
 
 def read_config(path: Path) -> CrawlConfig:
@@ -81,6 +90,7 @@ def _config(settings: dict[str, Any], path: Path) -> CrawlConfig:
         session=session,
         domains=_domains(settings.get("DOMAINS", [])),
         passwords=_passwords(settings.get("AUTH") or {}),
+        allowed_actions=allowed_patterns(settings.get("ALLOW_ACTIONS", []), "ALLOW_ACTIONS"),
     )
 
 
@@ -112,8 +122,21 @@ def _domains(written: Any) -> tuple[str, ...]:
 
 
 def _passwords(written: Any) -> dict[str, str]:
-    try:
-        accounts = {domain: {key.lower(): text for key, text in fields.items()} for domain, fields in written.items()}
-        return {domain: f"{fields['username']}:{fields['password']}" for domain, fields in accounts.items()}
-    except (AttributeError, KeyError):
-        raise UsageError('AUTH must look like {"example.com": {"username": "...", "password": "..."}}') from None
+    if not isinstance(written, dict) or not all(isinstance(fields, dict) for fields in written.values()):
+        raise UsageError(_AUTH_SHAPE)
+    return {domain: _name_and_password(domain, fields) for domain, fields in written.items()}
+
+
+def _name_and_password(domain: str, written: dict[str, Any]) -> str:
+    """A message never repeats a value, which may be the password."""
+    fields = {key.strip().lower(): value for key, value in written.items()}
+    if len(written) != 2 or fields.keys() != {"username", "password"}:
+        raise UsageError(_AUTH_SHAPE)
+    for key, value in fields.items():
+        if type(value) not in (str, int):  # a fraction or `true` would not come back as it was written
+            raise UsageError(f"AUTH: the {key} for {printable_url(domain)} must be text in quotes")
+    if ":" in str(fields["username"]):
+        raise UsageError(f"AUTH: the username for {printable_url(domain)} holds a colon, which HTTP does not allow")
+    if fields["username"] == fields["password"] == "":
+        raise UsageError(f"AUTH: the username and the password for {printable_url(domain)} are empty")
+    return f"{fields['username']}:{fields['password']}"

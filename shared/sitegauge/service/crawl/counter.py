@@ -11,15 +11,17 @@ from sitegauge.capture.deadline import Deadline
 from sitegauge.capture.guard import AddressPolicy
 from sitegauge.capture.load import load_page
 from sitegauge.capture.plan import Plan
+from sitegauge.crawl.restraint import Restraint
 from sitegauge.metrics import network
 from sitegauge.model.capture import Need
 from sitegauge.model.credentials import Credentials
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.redaction import Secrets
+from sitegauge.page.actions import without_keys
 from sitegauge.page.document import Document
 from sitegauge.page.login import sign_in_failure
 from sitegauge.page.page import Page
-from sitegauge.page.urls import host_of, page_address
+from sitegauge.page.urls import host_of, page_address, without_fragment
 from sitegauge.service.crawl.config import CrawlConfig
 from sitegauge.service.crawl.state import Count
 
@@ -44,11 +46,17 @@ class RequestCounter:
     """Rows that sign in and rows that do not are different visitors, who share no cookies and no cache."""
 
     def __init__(
-        self, chromium: Chromium, config: CrawlConfig, policy: AddressPolicy, logins: Mapping[str | None, Credentials]
+        self,
+        chromium: Chromium,
+        config: CrawlConfig,
+        policy: AddressPolicy,
+        logins: Mapping[str | None, Credentials],
+        restraint: Restraint,
     ) -> None:
         self._config = config
         self._policy = policy
         self._logins = logins
+        self._restraint = restraint
         self._exits = ExitStack()
         self._visitors = {
             login: self._exits.enter_context(Visitor(chromium, policy, credentials.session))
@@ -71,13 +79,23 @@ class RequestCounter:
         return replace(visited, count=secrets.mask(visited.count), secrets=secrets)
 
     def _attempt(self, url: str, login: str | None, secrets: Secrets) -> Visited:
-        deadline = Deadline(self._config.timeout)
+        refused_pages: list[str] = []
+
+        def refuses(requested: str, kind: str) -> bool:
+            # The page itself has passed already, though another may give it a caption while it loads.
+            is_refused = requested != without_fragment(url) and self._restraint.refuses_in_browser(requested, kind)
+            if is_refused and kind == "document":
+                refused_pages.append(requested)
+            return is_refused
+
+        credentials = self._logins[login]
         plan = Plan(
             url,
             Need.DOCUMENT | Need.RENDERING,
             self._policy,
-            deadline,
-            credentials=self._logins[login],
+            Deadline(self._config.timeout),
+            credentials=credentials,
+            refuses=refuses if credentials else None,
             secrets=secrets,
         )
         forwarded = False
@@ -86,6 +104,8 @@ class RequestCounter:
             forwarded = page_address(page.location) != url
             return _counted(page, forwarded)
         except Failure as failure:
+            if refused_pages and "ERR_ABORTED" in failure.message:  # the page is only a redirect to such an address
+                return Visited(Count(0, 0, True, f"left_alone: It redirects to {without_keys(refused_pages[0])}"))
             return Visited(Count(forwarded=forwarded, error=f"{failure.code}: {failure.message}"), failure=failure)
 
 

@@ -30,7 +30,7 @@ class Domains(Scope):
                 self._any_port.add(target.host)
             suffixes += [f".{target.host}"] * (name != domain)
         self._suffixes = tuple(suffixes)
-        super().__init__((f"{origin}/" for origin in origins), skips_logouts=True)
+        super().__init__(f"{origin}/" for origin in origins)
 
     def __contains__(self, url: str) -> bool:
         host = host_of(url)

@@ -44,6 +44,8 @@ class CrawlState:
     def __init__(self, path: Path) -> None:
         self.pages: dict[str, Known] = {}
         """In the order in which they were found."""
+        self.left_alone: dict[str, str] = {}
+        """The reason for each URL that may act. Nonces and session keys are masked."""
         self.is_full = False
         """MAX_PAGES has kept pages out."""
         self.path = path
@@ -70,6 +72,10 @@ class CrawlState:
         if visited:
             line |= {"visited": visited[0], "count": asdict(visited[1])}
         self._append(line | {"full": True} if is_full else line)
+
+    def leave_alone(self, reasons: dict[str, str]) -> None:
+        if new := {url: reason for url, reason in reasons.items() if url not in self.left_alone}:
+            self._append({"found": [], "left_alone": new})
 
     def visit_again(self, urls: Iterable[str]) -> None:
         self._append({"again": list(urls)})
@@ -121,6 +127,7 @@ class CrawlState:
         for url, depth, login in line.get("found", ()):
             page = self.pages.setdefault(url, Known(int(depth)))
             page.depth, page.login = int(depth), login
+        self.left_alone.update(line.get("left_alone", {}))
         self.is_full = "full" in line or (self.is_full and "again" not in line)
         for url in line.get("again", ()):
             self.pages[url].is_due = True

@@ -51,14 +51,30 @@ def _start(row: Row, header: Header) -> Start:
 
 
 def write_results(path: Path, counts: Iterable[tuple[str, Count]]) -> None:
+    rows = (
+        (*_place(url), count.html, count.json, str(count.forwarded).lower(), printable(count.error))
+        for url, count in counts
+    )
+    _write_table(path, _RESULT_COLUMNS, rows)
+
+
+def write_left_alone(path: Path, reasons: dict[str, str]) -> None:
+    """Writes no file for an empty list, unless there is an earlier one to bring up to date."""
+    if reasons or path.exists():
+        rows = ((*_place(url), printable(reason)) for url, reason in reasons.items())
+        _write_table(path, ("Domain", "Path", "Reason"), rows)
+
+
+def _place(url: str) -> tuple[str, str]:
+    origin = origin_of(url)
+    return origin.removeprefix("https://"), url.removeprefix(origin)
+
+
+def _write_table(path: Path, columns: Iterable[str], rows: Iterable[Iterable[str | int]]) -> None:
     text = StringIO(newline="")
     writer = csv.writer(text)
-    writer.writerow(_RESULT_COLUMNS)
-    for url, count in counts:
-        origin = origin_of(url)
-        place = (origin.removeprefix("https://"), url.removeprefix(origin))
-        cells = (*place, count.html, count.json, str(count.forwarded).lower(), printable(count.error))
-        writer.writerow(map(spreadsheet_cell, cells))
+    writer.writerow(columns)
+    writer.writerows(map(spreadsheet_cell, cells) for cells in rows)
     write_file(path, text.getvalue().encode())
 
 

@@ -13,15 +13,16 @@ from sitegauge.crawl.frontier import Frontier
 from sitegauge.crawl.traps import Traps
 from sitegauge.model.credentials import Credentials
 from sitegauge.model.failure import ErrorCode, UsageError
-from sitegauge.model.redaction import REDACTED
+from sitegauge.model.redaction import REDACTED, Secrets
 from sitegauge.model.target import MAX_URL_LENGTH, Target
+from sitegauge.page.actions import without_keys
 from sitegauge.page.links import link_targets
 from sitegauge.page.urls import page_address
 from sitegauge.service.crawl.config import CrawlConfig
 from sitegauge.service.crawl.counter import RequestCounter, Visited
 from sitegauge.service.crawl.domains import Domains
 from sitegauge.service.crawl.state import Count, CrawlState, Known
-from sitegauge.service.crawl.tables import read_starts, refuse_to_overwrite_other_file, write_results
+from sitegauge.service.crawl.tables import read_starts, refuse_to_overwrite_other_file, write_left_alone, write_results
 from sitegauge.service.settings import Settings
 from sitegauge.service.sign_in import SignIn
 
@@ -41,7 +42,10 @@ class Crawl:
         self._mode = mode
         self._starts = read_starts(config.starts)
         self._domains = Domains(config.domains or (start.target.origin for start in self._starts))
-        self._frontier = Frontier(self._domains, config.depth, Traps(self._links_of))
+        start_urls = [page_address(start.target.url) for start in self._starts]
+        self._restraint = self._domains.restrain(config.allowed_actions, start_urls)
+        signs_in = bool(config.passwords) or any(start.login or start.target.authorization for start in self._starts)
+        self._frontier = Frontier(self._domains, config.depth, Traps(self._links_of), by_level=signs_in)
         self._login: str | None = None
         self._secret_addresses: dict[str, str] = {}
         """A page whose address holds a secret goes by its redacted one. The real one is in no file."""
@@ -62,7 +66,8 @@ class Crawl:
             self.state = exits.enter_context(CrawlState(self.config.state))
             logins |= self._credentials({page.login for page in self.state.pages.values() if page.login})
             chromium.version()  # no page's time goes to starting it, and no page is blamed if it is missing
-            self._counter = exits.enter_context(RequestCounter(chromium, self.config, policy, logins))
+            self._counter = exits.enter_context(RequestCounter(chromium, self.config, policy, logins, self._restraint))
+            self._secrets = Secrets(*logins.values())
             self._plan()
             exits.callback(self._write_results)
             self._exits = exits.pop_all()
@@ -78,6 +83,21 @@ class Crawl:
     @property
     def traps(self) -> dict[str, str]:
         return self._frontier.traps.found
+
+    @property
+    def left_alone(self) -> dict[str, str]:
+        """The links that this run or an earlier one did not request because they may act, each with the reason."""
+        visited = {url for url, page in self.state.pages.items() if not (page.is_due or page.has_failed)}
+        return {
+            url: reason
+            for url, reason in self.state.left_alone.items()
+            if url not in visited and not self._restraint.allows(url)
+        }
+
+    @property
+    def due(self) -> int:
+        """How many known pages another run would visit."""
+        return sum(page.is_due and not self._restraint.refuses(url) for url, page in self.state.pages.items())
 
     def run(self) -> Iterator[tuple[str, Count]]:
         """Each page, once it is safe in the state file."""
@@ -104,6 +124,7 @@ class Crawl:
 
     def _plan(self) -> None:
         pages = self.state.pages
+        self._restraint.labelled.update(self.state.left_alone)
         if self._mode == "restart" and pages:
             self.state.back_up()
             self.state.visit_again(pages)
@@ -119,6 +140,7 @@ class Crawl:
             if page.has_failed if self._mode == "retry" else page.is_due:
                 self._frontier.add(url, page.depth)
             self._frontier.mark_visited(url, page.depth)
+        self._record_left_alone()
 
     def _visits(self) -> Iterator[tuple[str, Visited]]:
         """A crash may be another page's doing, so a page that saw one is visited again, alone."""
@@ -157,12 +179,18 @@ class Crawl:
         found: dict[str, Known] = {}
         is_full = False
         self._login = page.login
-        links = [] if 0 <= self.config.depth <= page.depth else self._links(visited)
-        for link in self._without_secrets(filter(self._may_follow, links), visited):
+        self._secrets = visited.secrets
+        links = self._links(visited)
+        within_depth = [] if 0 <= self.config.depth <= page.depth else links
+        for link in self._without_secrets(filter(self._may_follow, within_depth), visited):
             if len(self.state.pages) + len(found) >= self.config.max_pages:
                 is_full = True
             elif self._mode == "retry" or self._frontier.add(link, page.depth + 1, url):  # a retry only notes it
                 found[link] = Known(page.depth + 1, page.login)
+        for link in links:
+            if link in self.state.pages and self.state.pages[link].is_due and link != url:
+                self._restraint.refuses(link)  # so that a later run knows of a caption that only this page has
+        self._record_left_alone()
         self.state.record(found, (url, visited.count), is_full=is_full)
         self._frontier.done(url)
         self.visited += 1
@@ -174,10 +202,17 @@ class Crawl:
             if redacted not in self.state.pages or self.state.pages[redacted].is_due:
                 yield redacted
 
+    def _record_left_alone(self) -> None:
+        refused = self._restraint.left_alone
+        masked = {
+            self._secrets.redact(without_keys(url)): self._secrets.mask(refused.pop(url)) for url in list(refused)
+        }
+        self.state.leave_alone(masked)
+
     def _links(self, visited: Visited) -> list[str]:
         if visited.document is None or visited.document.url not in self._domains:
             return []
-        self._domains.note_logouts(visited.document)
+        self._restraint.read(visited.document)
         return list(link_targets(visited.document))
 
     def _may_follow(self, link: str) -> bool:
@@ -186,8 +221,12 @@ class Crawl:
         return not (self._domains.skips(link) or _FILE.fullmatch(link.partition("?")[0]))
 
     def _links_of(self, url: str) -> list[str]:
+        if self._domains.skips(url):
+            return []
         visited = self._counter.visit(self._secret_addresses.get(url, url), self._login)
         return list(map(visited.secrets.redact, self._links(visited)))
 
     def _write_results(self) -> None:
+        self._record_left_alone()
+        write_left_alone(self.config.left_alone, self.left_alone)
         write_results(self.config.results, ((url, page.count) for url, page in self.state.pages.items() if page.count))

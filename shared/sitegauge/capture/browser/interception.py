@@ -1,0 +1,60 @@
+"""Looks at each request before the browser sends it: holds back what the plan refuses, and adds credentials.
+
+Playwright's own ways of adding headers leak across redirects, and its routing turns the cache off.
+"""
+
+from sitegauge.capture.browser.devtools import DevTools, Event
+from sitegauge.capture.plan import Plan
+from sitegauge.model.target import without_credentials
+from sitegauge.page.urls import is_web_url, origin_of
+
+# A new window, and a page that the browser loads ahead of time, make requests that this tab never sees.
+_STAY_IN_THIS_TAB = """(() => {
+  window.open = () => null;
+  const opensWindow = (element) => {
+    const target = element.target || document.querySelector("base[target]")?.target;
+    return target && !["_self", "_top", "_parent"].includes(target) && !window[target];
+  };
+  for (const [type, method] of [[HTMLAnchorElement, "click"], [HTMLFormElement, "submit"]]) {
+    const original = type.prototype[method];
+    type.prototype[method] = function () { if (!opensWindow(this)) original.call(this); };
+  }
+  new MutationObserver(() => {
+    for (const rules of document.querySelectorAll("script[type=speculationrules i]")) rules.remove();
+  }).observe(document, {childList: true, subtree: true});
+})()"""
+
+
+async def intercept(devtools: DevTools, plan: Plan) -> None:
+    authorizations = plan.credentials.authorizations
+
+    def decide(event: Event) -> None:
+        url, headers = event["request"]["url"], event["request"]["headers"]
+        if is_web_url(url) and _is_refused(event, plan):
+            # After an aborted navigation the page stays as it is, where any other error would replace it.
+            answer = devtools.attempt("Fetch.failRequest", requestId=event["requestId"], errorReason="Aborted")
+        elif is_web_url(url) and (authorization := authorizations.get(origin_of(url))):
+            if not any(name.lower() == "authorization" for name in headers):
+                headers = {**headers, "Authorization": authorization}
+            # The override holds for this step only; the next step of a redirect is paused anew, or not at all.
+            listed = [{"name": name, "value": value} for name, value in headers.items()]
+            answer = devtools.attempt("Fetch.continueRequest", requestId=event["requestId"], headers=listed)
+        else:
+            answer = devtools.attempt("Fetch.continueRequest", requestId=event["requestId"])
+        devtools.in_background(answer)
+
+    if patterns := ["*"] if plan.refuses else [f"{origin}/*" for origin in authorizations]:
+        devtools.on("Fetch.requestPaused", decide)
+        await devtools.send("Fetch.enable", patterns=[{"urlPattern": pattern} for pattern in patterns])
+    if plan.refuses:
+        await devtools.send("Page.addScriptToEvaluateOnNewDocument", source=_STAY_IN_THIS_TAB)
+
+
+def _is_refused(event: Event, plan: Plan) -> bool:
+    if plan.refuses is None:
+        return False
+    request = event["request"]
+    # A prefetch follows a link before its caption has been read, and the page works without it.
+    is_prefetch = any(name.lower() in ("purpose", "sec-purpose") for name in request["headers"])
+    kind = "prefetch" if is_prefetch else event["resourceType"].lower()
+    return plan.refuses(without_credentials(request["url"]), kind) or is_prefetch
