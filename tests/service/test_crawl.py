@@ -272,3 +272,13 @@ def test_a_wrong_file_is_named_and_nothing_is_changed(project, serve, file, cont
     assert (result.exit_code, site.connections) == (2, 0)
     assert named in result.stderr
     assert {path: path.read_bytes() for path in project.folder.iterdir()} == before
+
+
+@pytest.mark.parametrize(("limit", "low", "high"), [("DEPTH", 1, 3), ("MAX_PAGES", 2, 9)])
+def test_a_raised_limit_takes_effect_without_a_restart(project, serve, limit, low, high):
+    site = serve({"/": links("/1"), "/1": links("/2"), "/2": links("/3"), "/3": links()})
+    for _ in range(2):
+        project.set_up(site, **{limit: low}).run()
+    assert site.paths == ["/", "/1"]
+    assert project.set_up(site, **{limit: high}).run().exit_code == 0
+    assert (list(project.counts), site.paths.count("/")) == (["/", "/1", "/2", "/3"], 1)

@@ -56,5 +56,5 @@ def _sum_up(crawl: "Crawl") -> bool:
         for url, reason in left_alone.items():
             click.echo(printable(f"  {mask_parameters(url)}: {reason}"))
     if crawl.state.is_full:
-        click.echo(f"MAX_PAGES stopped the crawl at {counted(len(pages), 'page')}. Raise it, and use --restart.")
+        click.echo(f"MAX_PAGES stopped the crawl at {counted(len(pages), 'page')}. Raise it, and run again.")
     return not failed and not crawl.state.is_full

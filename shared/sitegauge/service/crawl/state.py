@@ -31,6 +31,8 @@ class Known:
     count: Count | None = None
     is_due: bool = True
     """A page that is to be visited again keeps its old count until then."""
+    is_cut_short: bool = False
+    """DEPTH or MAX_PAGES kept some of its links out."""
 
     @property
     def has_failed(self) -> bool:
@@ -66,11 +68,18 @@ class CrawlState:
         self._file.close()
 
     def record(
-        self, found: dict[str, Known], visited: tuple[str, Count] | None = None, *, is_full: bool = False
+        self,
+        found: dict[str, Known],
+        visited: tuple[str, Count] | None = None,
+        *,
+        is_full: bool = False,
+        is_too_deep: bool = False,
     ) -> None:
         line: dict[str, Any] = {"found": [[url, page.depth, page.login] for url, page in found.items()]}
         if visited:
             line |= {"visited": visited[0], "count": asdict(visited[1])}
+        if is_too_deep:
+            line["too_deep"] = True
         self._append(line | {"full": True} if is_full else line)
 
     def leave_alone(self, reasons: dict[str, str]) -> None:
@@ -134,6 +143,7 @@ class CrawlState:
         if "visited" in line:
             page = self.pages[line["visited"]]
             page.count, page.is_due = Count(**line["count"]), False
+            page.is_cut_short = "full" in line or "too_deep" in line
 
     def _append(self, line: dict[str, Any]) -> None:
         with self._reported():

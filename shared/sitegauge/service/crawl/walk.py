@@ -128,6 +128,8 @@ class Crawl:
         if self._mode == "restart" and pages:
             self.state.back_up()
             self.state.visit_again(pages)
+        elif self._mode == "continue" and (widened := self._pages_with_room_for_more()):
+            self.state.visit_again(widened)
         starts = {
             page_address(start.target.url): Known(0, start.target.origin if start.login else None)
             for start in self._starts
@@ -141,6 +143,15 @@ class Crawl:
                 self._frontier.add(url, page.depth)
             self._frontier.mark_visited(url, page.depth)
         self._record_left_alone()
+
+    def _pages_with_room_for_more(self) -> list[str]:
+        """Returns the pages whose links were kept out by a limit that has been raised since."""
+        if len(self.state.pages) >= self.config.max_pages:
+            return []
+        return [url for url, page in self.state.pages.items() if page.is_cut_short and not self._is_at_limit(page)]
+
+    def _is_at_limit(self, page: Known) -> bool:
+        return 0 <= self.config.depth <= page.depth
 
     def _visits(self) -> Iterator[tuple[str, Visited]]:
         """A crash may be another page's doing, so a page that saw one is visited again, alone."""
@@ -181,8 +192,9 @@ class Crawl:
         self._login = page.login
         self._secrets = visited.secrets
         links = self._links(visited)
-        within_depth = [] if 0 <= self.config.depth <= page.depth else links
-        for link in self._without_secrets(filter(self._may_follow, within_depth), visited):
+        new = list(self._without_secrets(filter(self._may_follow, links), visited))
+        is_too_deep = bool(new) and self._is_at_limit(page)
+        for link in [] if is_too_deep else new:
             if len(self.state.pages) + len(found) >= self.config.max_pages:
                 is_full = True
             elif self._mode == "retry" or self._frontier.add(link, page.depth + 1, url):  # a retry only notes it
@@ -191,7 +203,7 @@ class Crawl:
             if link in self.state.pages and self.state.pages[link].is_due and link != url:
                 self._restraint.refuses(link)  # so that a later run knows of a caption that only this page has
         self._record_left_alone()
-        self.state.record(found, (url, visited.count), is_full=is_full)
+        self.state.record(found, (url, visited.count), is_full=is_full, is_too_deep=is_too_deep)
         self._frontier.done(url)
         self.visited += 1
 
