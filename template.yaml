@@ -108,6 +108,7 @@ Globals:
       Variables:
         SITEGAUGE_TABLE: !Ref Table
         SITEGAUGE_BUCKET: !Ref Bucket
+        SITEGAUGE_STACK: !Ref AWS::StackName
         SITEGAUGE_RETENTION_DAYS: !Ref RetentionDays
         # A throttled call then pauses for at most 15 s in all, so a route answers before the gateway gives up.
         AWS_MAX_ATTEMPTS: 5
@@ -926,7 +927,7 @@ Resources:
       AlarmDescription: Many of today's sites failed or were never attempted. `sitegauge health` says which, and why.
       Namespace: sitegauge
       MetricName: FailureShare
-      Dimensions: [{Name: service, Value: sitegauge}]
+      Dimensions: [{Name: stack, Value: !Ref AWS::StackName}, {Name: service, Value: sitegauge}]
       Statistic: Maximum
       Period: 3600
       EvaluationPeriods: 1
@@ -960,7 +961,10 @@ Resources:
         - Id: refused
           ReturnData: false
           MetricStat:
-            Metric: {Namespace: sitegauge, MetricName: MalformedMessages, Dimensions: [{Name: service, Value: sitegauge}]}
+            Metric:
+              Namespace: sitegauge
+              MetricName: MalformedMessages
+              Dimensions: [{Name: stack, Value: !Ref AWS::StackName}, {Name: service, Value: sitegauge}]
             Period: 300
             Stat: Sum
         # What is no JSON passes no filter policy, so no function sees it.

@@ -192,7 +192,8 @@ def test_a_site_that_is_added_is_published_and_its_absence_sets_off_the_alarm(st
         [emitted] = [json.loads(line) for line in function.log.read_text().splitlines() if '"_aws"' in line]
     alarm, [declared] = stack()["ManySitesFailed"], emitted["_aws"]["CloudWatchMetrics"]
     assert declared["Namespace"] == alarm["Namespace"]
-    assert [{"Name": name, "Value": emitted[name]} for name in declared["Dimensions"][0]] == alarm["Dimensions"]
+    watched = {dimension["Name"]: dimension["Value"] for dimension in alarm["Dimensions"]}
+    assert {name: emitted[name] for name in declared["Dimensions"][0]} == watched
     assert max(emitted[alarm["MetricName"]]) > alarm["Threshold"]
 
 

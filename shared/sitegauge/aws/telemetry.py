@@ -1,6 +1,7 @@
 """Structured logs and CloudWatch metrics, through Powertools."""
 
 import json
+import os
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -21,6 +22,8 @@ def _masked_json(entry: dict[str, Any]) -> str:
 # The library's own loggers are children of this one, so they write the same JSON.
 logger = Logger(service="sitegauge", json_serializer=_masked_json)
 metrics = Metrics(namespace="sitegauge", service="sitegauge")
+# So that one stack's figures neither raise nor clear another's alarms.
+metrics.set_default_dimensions(stack=os.environ.get("SITEGAUGE_STACK") or "none")
 
 
 def observed(handler: Handler) -> Handler:
