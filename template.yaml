@@ -819,7 +819,7 @@ Resources:
             - Effect: Allow
               Action: dynamodb:UpdateItem
               Resource: !GetAtt Table.Arn
-              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#change", "#state"]}}
+              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#change", "#state", "#webhook"]}}
             - Effect: Allow
               Action: [dynamodb:GetItem, dynamodb:BatchWriteItem]
               Resource: !GetAtt Table.Arn

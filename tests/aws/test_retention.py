@@ -9,6 +9,7 @@ from sitegauge.service.changes import Feed
 from sitegauge.service.history import History
 from sitegauge.service.overview import site_states
 from sitegauge.service.stores import open_store
+from sitegauge.service.told import Told
 from tests.cloud import invoke, sample_event
 from tests.days import SITE, report
 
@@ -50,6 +51,7 @@ def test_switching_retention_off_keeps_what_is_stored_and_touches_nothing_else(c
 def test_a_longer_retention_moves_every_expiry(cloud, deploy):
     deploy(30)
     save(20, 2)
+    Told(open_store()).add(ago(2), ["an item"])
     before = expiries(cloud)
     deploy(90)
     assert expiries(cloud) == {key: str(int(expires) + 60 * 86_400) for key, expires in before.items()}

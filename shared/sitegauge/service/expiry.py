@@ -10,6 +10,7 @@ from sitegauge.service.changes import CHANGES
 from sitegauge.service.overview import STATES
 from sitegauge.service.settings import Settings
 from sitegauge.service.stores import open_store
+from sitegauge.service.told import TOLD
 from sitegauge.store.cloud import CloudStore
 from sitegauge.store.cloud.retention import EntryDates
 from sitegauge.store.protocol import Entry
@@ -42,8 +43,12 @@ def follow_retention() -> dict[str, int | bool]:
     return {"retention_days": days, "rewritten": rewritten, "done": setting["done"]}
 
 
-def _newest_date(state: Entry) -> str | None:
+def _newest_date(_: str, state: Entry) -> str | None:
     return max((field["date"] for field in state.values() if isinstance(field, dict)), default=None)
 
 
-_DATES: EntryDates = {CHANGES: lambda change: change["date"], STATES: _newest_date}
+_DATES: EntryDates = {
+    CHANGES: lambda _, change: change["date"],
+    STATES: _newest_date,
+    TOLD: lambda key, told: key.partition("/")[0] if "items" in told else None,
+}

@@ -93,8 +93,6 @@ class Replay:
                     self._without_capture.append((day.date, metric.name, stored.blob))
                 continue
             record, its_blobs = self._measure(number, origin, *loads(origin.capture))
-            if stored and stored.capture == record.capture:
-                record = replace(record, attempts=stored.attempts)  # a replay is no new load
             result = _result(stored, record)
             if result == "unchanged" and record.blob and read_value(self._store.blobs, record.blob) is None:
                 result = "updated"

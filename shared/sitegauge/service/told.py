@@ -9,7 +9,7 @@ from sitegauge.store.protocol import Store
 
 # Under `<day>/<hash>` an entry lists item keys of that day. Under the bare day, format 1 noted that the
 # day's one message had been sent.
-_KIND = "webhook"
+TOLD = "webhook"
 _FORMAT = 2
 _OPEN_SINCE = "open-since"
 _KEYS_IN_AN_ENTRY = 5000  # about 100 KB, of the 400 KB that DynamoDB takes
@@ -26,10 +26,10 @@ class Told:
 
     def untold(self, date: str, keys: Iterable[str]) -> set[str]:
         """Those of the item keys that no message about that day has held."""
-        if self._store.entries.get(_KIND, date):
+        if self._store.entries.get(TOLD, date):
             return set()  # format 1 does not say what its message held, so anything might be a repeat
         left = set(keys)
-        for key, entry in self._store.entries.of_kind(_KIND, after=date):
+        for key, entry in self._store.entries.of_kind(TOLD, after=date):
             if not key.startswith(date):
                 break
             require_known_format(entry["format"], _FORMAT)
@@ -43,14 +43,14 @@ class Told:
             items = ordered[start : start + _KEYS_IN_AN_ENTRY]
             name = f"{date}/{item_key('entry', items)}"
             self._store.entries.put(
-                _KIND, {name: {"format": _FORMAT, "items": items}}, expires_at=self._store.days.expiry(date)
+                TOLD, {name: {"format": _FORMAT, "items": items}}, expires_at=self._store.days.expiry(date)
             )
 
     def open_since(self) -> str | None:
         """The earliest day that may have something untold. None until the webhook's first day."""
-        if entry := self._store.entries.get(_KIND, _OPEN_SINCE):
+        if entry := self._store.entries.get(TOLD, _OPEN_SINCE):
             require_known_format(entry["format"], _FORMAT)
         return entry["day"] if entry else None
 
     def keep_open_since(self, date: str) -> None:
-        self._store.entries.put(_KIND, {_OPEN_SINCE: {"format": _FORMAT, "day": date}})
+        self._store.entries.put(TOLD, {_OPEN_SINCE: {"format": _FORMAT, "day": date}})

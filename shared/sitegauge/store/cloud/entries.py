@@ -35,9 +35,11 @@ class DynamoEntries:
         self._table.delete(_MARK + kind, _MARK + key)
 
 
-def as_entry(item: Item) -> tuple[str, Entry] | None:
-    """Its kind and its fields, if the item is an entry."""
-    return (item["domain"].removeprefix(_MARK), _entry(item)) if item["domain"].startswith(_MARK) else None
+def as_entry(item: Item) -> tuple[str, str, Entry] | None:
+    """Its kind, its key and its fields, if the item is an entry."""
+    if not item["domain"].startswith(_MARK):
+        return None
+    return item["domain"].removeprefix(_MARK), item["date"].removeprefix(_MARK), _entry(item)
 
 
 def _attributes(entry: Entry) -> Item:

@@ -16,8 +16,8 @@ _FORMAT = 1
 _REMEMBERED_SECONDS = 60
 _WRITERS = 8
 
-EntryDates = Mapping[str, Callable[[Entry], str | None]]
-"""The kinds of entries that go with a day, and for each how to find that day."""
+EntryDates = Mapping[str, Callable[[str, Entry], str | None]]
+"""The kinds of entries that go with a day, and for each how to find that day from an entry's key and fields."""
 
 
 class Retention:
@@ -64,6 +64,6 @@ class Retention:
 
 def _day_of(item: Item, dates: EntryDates) -> str | None:
     if found := as_entry(item):
-        kind, entry = found
-        return dates[kind](entry) if kind in dates else None
+        kind, key, entry = found
+        return dates[kind](key, entry) if kind in dates else None
     return item["date"] if is_day(item) else None
