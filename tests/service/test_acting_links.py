@@ -55,17 +55,26 @@ def test_no_way_leads_to_an_acting_address(command, run, serve):
         + json.dumps({kind: [{"urls": [acting(kind)]}] for kind in ("prefetch", "prerender")})
         + "</script>",
         "/window": f"<p>Text<script>open('{acting('window')}'); fetch('/act/2/delete')</script>",
+        "/rules-by-header": Reply("<p>Text", headers={"Speculation-Rules": '"/rules.json"'}),
+        "/click": f"<a target=_blank href='{acting('click')}'>x</a><form target=_blank action=/act/5/delete></form>"
+        "<script>document.links[0].dispatchEvent(new MouseEvent('click')); document.forms[0].requestSubmit()</script>",
+        "/worker": "<p>Text<script>new Worker('/worker.js'); setTimeout(() => {}, 300)</script>",
+        "/leaving": "<p>Text<script>onpagehide = () => navigator.sendBeacon('/act/7/delete')</script>",
         "/blog/how-to-delete-a-post": "<p>Text",
     }
     others = {
         "/": links(*pages, acting("link"), "/list?page=2") + "<a href=/act/3 data-method=delete>x</a>",
+        "/rules.json": Reply(
+            json.dumps({"prefetch": [{"urls": [acting("rules")]}]}), type="application/speculationrules+json"
+        ),
+        "/worker.js": "fetch('/act/6/delete')",
         "/list": "<p>Text",
         "/robots.txt": redirect(acting("robots")),
         "/sitemap.xml": lambda _: f"<urlset><url><loc>{site.url('/act/4/delete')}</loc></url></urlset>",
     }
     site = serve(pages | others)
     result = run(command, site)
-    assert acted(site) == []
+    assert not acted(site), acted(site)
     assert {*pages, "/list?page=2"} <= set(site.paths)
     assert result.exit_code == 0, result.output
     assert "by=redirect&_nonce=[redacted]" in result.stdout

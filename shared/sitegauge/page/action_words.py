@@ -17,7 +17,7 @@ LOG_OUT_CAPTION = re.compile(
 )
 
 ENGLISH_VERBS = frozenset(
-    """delete del remove destroy erase purge wipe trash untrash discard restore revert rollback undo undelete
+    """delete remove destroy erase purge wipe trash untrash discard restore revert rollback undo undelete
     activate deactivate enable disable toggle uninstall approve unapprove reject publish unpublish unarchive
     unblock ban unban suspend unlock revoke regenerate subscribe unsubscribe unfollow unwatch upvote downvote
     unspam resend restart reboot shutdown terminate truncate flush dismiss duplicate impersonate refund""".split()
@@ -29,7 +29,7 @@ _OTHER_VERBS = """
     eliminar borrar quitar suprimir activar desactivar aprobar publicar restaurar
     excluir apagar remover deletar ativar desativar aprovar
     elimina eliminare cancella rimuovi cestina attiva disattiva approva pubblica ripristina
-    verwijder verwijderen wissen activeren deactiveren inschakelen uitschakelen goedkeuren publiceren herstellen
+    verwijder verwijderen activeren deactiveren inschakelen uitschakelen goedkeuren publiceren herstellen
     radera aktivera inaktivera avaktivera godkänn publicera återställ
     slett slet fjern aktiver deaktiver godkjenn godkend publiser udgiv gjenopprett gendan
     poista aktivoi hyväksy julkaise palauta
@@ -49,7 +49,7 @@ VERBS = ENGLISH_VERBS | frozenset(_OTHER_VERBS.split())
 # These are phrases, or belong to scripts that put no space between words. They stand at a caption's start or end.
 VERB_PHRASES = tuple(
     """ta bort,devre dışı bırak,kích hoạt,vô hiệu hóa,phê duyệt,khôi phục,सक्रिय करें,निष्क्रिय करें,प्रकाशित करें,\
-mark as,mark all,\
+mark as read,mark as unread,mark as done,mark as spam,mark all,\
 to trash,to the trash,to cart,to basket,empty cart,clear cache,run now,log in as,login as,ลบ,เปิดใช้งาน,\
 ปิดใช้งาน,อนุมัติ,กู้คืน,削除,削除する,消去,有効化,無効化,承認する,復元,ゴミ箱へ移動,삭제,삭제하기,제거,활성화,승인,복원,删除,\
 刪除,移除,启用,啟用,禁用,停用,批准,还原,移至回收站""".split(",")
@@ -60,6 +60,11 @@ AMBIGUOUS_VERBS = frozenset(
     retry sync rebuild resolve complete rm""".split()
 )
 """These are also nouns, or lead back from a form. They count only where they apply to a numbered thing."""
+VERBS_BEFORE_A_NOUN = frozenset("cancel close reopen reset clear accept decline confirm".split())
+"""Those of the ambiguous verbs that make a command with a second word: "Cancel order", but not "Star Wars"."""
+VERBS_ENDING_A_PATH = frozenset("clear kill rebuild retry sync".split())
+"""Those that act without a number too, as in `/cache/clear`."""
+SYMBOLS = frozenset("🗑❌✕✖×")
 
 PROSE = frozenset("a an the your how why what when you about vs guide tutorial".split())
 """A title has such words, and a command does not."""
@@ -69,17 +74,25 @@ READING_SECTIONS = frozenset(
 
 ACTION_PARAMETERS = frozenset("action act do op operation cmd command task fn func method mode".split())
 TEXT_PARAMETERS = frozenset(
-    """q s query search keyword keywords term status state view filter tab tag category cat topic title slug name id
-    sort order orderby by type section lang ns idx media image file""".split()
+    """q s query search keyword keywords term status state filter tab tag category cat topic title slug name id
+    sort order orderby by lang ns idx media image file""".split()
 )
 """Their values say what to show, whichever words they hold."""
-IDENTIFYING_PARAMETERS = TEXT_PARAMETERS | frozenset(
-    """ids uid uuid guid oid pk sku ref rev revision commit sha from to v ver version build etag color colour cursor
+SCREEN_PARAMETERS = frozenset("view type section".split())
+"""With "trash" or "publish" these name a list. With any other verb they may act."""
+IDENTIFYING_PARAMETERS = (
+    TEXT_PARAMETERS
+    | SCREEN_PARAMETERS
+    | frozenset(
+        """ids uid uuid guid oid pk sku ref rev revision commit sha from to v ver version build etag color colour cursor
     after before page offset start marker continue user author product item order post path url gclid fbclid
-    code ticket challenge request response""".split()
+    challenge""".split()
+    )
 )
-"""Their values may look random without being keys. The last five belong to the steps of a single sign-on."""
+"""Their values may look random without being keys."""
 KEY_NAME = re.compile(
     r"nonce|[cx]srf|token|sectok|sess(?:ion)?[-_]?(?:key|id)|^sid$|^sesc$|form[-_]?key|secret|signature|^sig$", re.I
 )
+NONCE_NAME = re.compile(r"nonce|[cx]srf|sectok|sesskey", re.I)
+"""Unlike a token or a signature, these are never what lets a visitor download a file."""
 PAGING_NAME = re.compile(r"page|paging|next|prev|continu|cursor|skip|^utm_", re.I)

@@ -28,7 +28,9 @@ _HEXADECIMAL = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f]{8,}", re.I)
 _TOKEN_LETTERS = re.compile(r"[\w+/=.:\\-]{10,}", re.A)
 _RUN = re.compile(r"\d+|[A-Z]?[a-z]+|[A-Z]+")
 _RUN_TOGETHER = re.compile(r"(?:do)?(?:delete|remove|trash|(?:un)?approve|(?:un)?spam)(?:comment|user|post|item|all)?")
-_COUNT_AT_END = re.compile(r"\(\s*[\d,.]+\s*\)\s*$")
+_LIST_WITH_COUNT = re.compile(r"(?:trash|spam|archive)\s*\(\s*[\d,.]+\s*\)", re.I)
+_QUOTED = re.compile(r'[“„«"].*[”“»"]')
+_DATE_IN_PATH = re.compile(r"/(?:19|20)\d\d/[01]\d/")
 _CONFIRMING_SCRIPT = re.compile(r"confirm|\.submit\(", re.I)
 _METHOD_ATTRIBUTE = re.compile(r"(?:data-)?(?:hx|ic)-(post|put|patch|delete)")
 _METHODS = ("post", "put", "patch", "delete")
@@ -36,12 +38,7 @@ _METHODS = ("post", "put", "patch", "delete")
 
 def why_address_acts(url: str) -> str | None:
     """Looks for a verb in the path, the query and the route of a normalised URL."""
-    address = path_of(url)
-    segments = [unquote(part) for part in re.split("[/#!]", re.sub(r"[?;][^#]*", "", address)) if part]
-    if _is_static_file(url):
-        segments = []
-    elif _is_article(url):
-        segments.pop()
+    segments = _telling_segments(url)
     parameters = list(_parameters(url))
     commands = [f"{name}={value}" for name, value in parameters if name not in ("q", "s", "query", "search")]
     if words.LOG_OUT_IN_ADDRESS.search(" ".join(["/".join(segments), *commands])):
@@ -52,26 +49,47 @@ def why_address_acts(url: str) -> str | None:
         _verb(_SCRIPT_EXTENSION.sub("", segment), ambiguous_too=index > 0 and _is_number(segments[index - 1]))
         for index, segment in enumerate(segments)
     ]
-    for name, value in parameters:
-        name_words = _words(name) or [""]
-        is_action = not words.ACTION_PARAMETERS.isdisjoint(name_words)
-        if name_words[0] == "" or not {name_words[0], name_words[-1]} & words.TEXT_PARAMETERS or is_action:
-            verbs += [_verb(part, ambiguous_too=is_action and has_number) for part in value.split("/")[-2:]]
-        verbs.append(_verb(name, ambiguous_too=False))
+    verbs += words.VERBS_ENDING_A_PATH.intersection(segments[1:][-1:])
+    verbs += [_verb_of_parameter(name, value, has_number) for name, value in parameters]
     verb = next(filter(None, verbs), None)
     return f'its address says "{verb}"' if verb else None
 
 
+def _telling_segments(url: str) -> list[str]:
+    """Returns the parts of the path and of the route, without those that only name a file or an article."""
+    segments = [unquote(part) for part in re.split("[/#!]", re.sub(r"[?;][^#]*", "", path_of(url))) if part]
+    if _is_static_file(url):  # /files/delete/report.pdf acts, and /plugins/duplicate-post/delete.png does not
+        is_code = segments[-1].lower().endswith(("css", "js"))
+        return [] if is_code else [folder for folder in segments[:-1] if folder in words.VERBS]
+    return segments[:-1] if _is_article(url) else segments
+
+
+def _verb_of_parameter(name: str, value: str, has_number: bool) -> str | None:
+    name_words = _words(name) or [""]
+    ends = {name_words[0], name_words[-1]}
+    is_action = not words.ACTION_PARAMETERS.isdisjoint(name_words)
+    names_a_list = ends & words.SCREEN_PARAMETERS and value in ("trash", "publish")
+    if is_action or not (ends & words.TEXT_PARAMETERS or names_a_list):
+        opens_a_form = not has_number and _words(value)[:1] in (["add"], ["start"], ["archive"])
+        for part in value.split("/")[-2:]:
+            if verb := _verb(part, ambiguous_too=is_action and not opens_a_form):
+                return verb
+    return _verb(name, ambiguous_too=False)
+
+
 def why_address_is_keyed(url: str, *, by_name_only: bool = False) -> str | None:
     """Looks for a nonce or a session key: applications put one on exactly the links that change something."""
-    if _is_static_file(url) or any(name in ("client_id", "SAMLRequest") for name, _ in _parameters(url)):
-        return None  # a signed file, or the start of a single sign-on
-    for name, value in _parameters(url):
+    parameters = list(_parameters(url))
+    if _is_sign_on_step(dict(parameters)):
+        return None
+    if is_file := _is_static_file(url):  # its address is often signed, or ends in a hash
+        parameters = [(name, value) for name, value in parameters if words.NONCE_NAME.search(name)]
+    for name, value in parameters:
         if _is_named_key(name, value) or (not by_name_only and _is_unnamed_key(name, value)):
             return f"its parameter {name[:40]} looks like a nonce or a session key"
         if not by_name_only and _is_key_as_name(name):
             return "its address holds what looks like a nonce"
-    if any(map(_looks_random, _KEY_IN_PATH.findall(path_of(url)))):
+    if not is_file and any(map(_looks_random, _KEY_IN_PATH.findall(path_of(url)))):
         return "its path holds what looks like a nonce or a session key"
     return None
 
@@ -125,19 +143,17 @@ def _why_markup_acts(attributes: Mapping[str, str | None]) -> str | None:
 
 def _why_label_acts(url: str, text: str, elements: list[Mapping[str, str | None]]) -> str | None:
     """`elements` are the attributes of the link and of the icons in it."""
-    if _is_article(url) or _is_static_file(url) or _COUNT_AT_END.search(text):  # "Trash (3)" opens a list
+    if _is_article(url) or _LIST_WITH_COUNT.fullmatch(text.strip()):
         return None
     labels = [text, *(element.get(name) or "" for element in elements for name in ("aria-label", "title", "alt"))]
     has_number = any(map(_is_number, re.split("[/?&=#]", path_of(url))))
     for label in labels:
-        caption = " ".join(label.lower().replace("-", " ").split())
+        caption = " ".join(_QUOTED.sub(" ", label).replace("İ", "i").lower().replace("-", " ").split())
         if not caption or len(caption) > _MAX_CAPTION:
             continue
         if words.LOG_OUT_CAPTION.match(caption):
             return "its caption logs out"
-        has_phrase = caption.startswith(words.VERB_PHRASES) or caption.endswith(words.VERB_PHRASES)
-        is_short = len(caption.split()) <= 2
-        if has_phrase or _verb(caption, ambiguous_too=has_number and is_short and _may_be_command(caption)):
+        if _is_command(caption, has_number):
             return f'its caption says "{caption}"'
     names = " ".join(element.get(name) or "" for element in elements for name in ("id", "class"))
     if words.LOG_OUT_IN_ADDRESS.search(names):
@@ -147,16 +163,26 @@ def _why_label_acts(url: str, text: str, elements: list[Mapping[str, str | None]
     return None
 
 
-def _may_be_command(caption: str) -> bool:
-    """Tells "Cancel order" from "Add new", "Archive 2024" and "Latest update"."""
-    return caption.split()[0] in words.AMBIGUOUS_VERBS - {"add", "start"} and not any(map(str.isdigit, caption))
+def _is_command(caption: str, has_number: bool) -> bool:
+    first, *others = caption.split()
+    for phrase in words.VERB_PHRASES:
+        starts = caption.startswith(f"{phrase} ") or (caption.startswith(phrase) and len(caption) <= len(phrase) + 4)
+        if starts or caption.endswith(phrase):
+            return True
+    if others:
+        is_ambiguous = len(others) == 1 and first in words.VERBS_BEFORE_A_NOUN
+    else:
+        is_ambiguous = first[0] in words.SYMBOLS or first in words.AMBIGUOUS_VERBS - {"add", "start"}
+    return (has_number and is_ambiguous) or _verb(caption, ambiguous_too=False) is not None
 
 
 def _verb(text: str, *, ambiguous_too: bool) -> str | None:
     """Returns the verb of a short command, such as `delete`, `deleteUser` or "Beitrag löschen"."""
     found = _words(text)
-    if not found or len(found) > _MAX_COMMAND_WORDS or not words.PROSE.isdisjoint(found):
+    if not found or _is_prose(found):
         return None
+    if found[0] == "del" and (len(found) == 1 or not re.search("[ -]", text)):  # between words it is Spanish
+        return "del"
     for word in (found[0], found[-1]):
         if word in words.VERBS or (ambiguous_too and word in words.AMBIGUOUS_VERBS):
             return word
@@ -165,12 +191,24 @@ def _verb(text: str, *, ambiguous_too: bool) -> str | None:
     return None
 
 
+def _is_prose(found: list[str]) -> bool:
+    """A few words that start with the verb, such as "Delete your account", are a command all the same."""
+    return len(found) > _MAX_COMMAND_WORDS or (found[0] not in words.VERBS and not words.PROSE.isdisjoint(found))
+
+
 def _words(text: str) -> list[str]:
     return [word for word in _WORD.findall(_CAMEL_HUMP.sub(" ", text).lower()) if not word.isascii() or word.isalpha()]
 
 
 def _parameters(url: str) -> Iterator[tuple[str, str]]:
     return ((unquote_plus(name), unquote(value)) for name, value in _PARAMETER.findall(url))
+
+
+def _is_sign_on_step(parameters: Mapping[str, str]) -> bool:
+    """The redirects of OAuth, SAML and CAS carry random values, and a session cannot be renewed without them."""
+    names = parameters.keys()
+    is_oauth = "client_id" in names or {"code", "state"} <= names
+    return is_oauth or "SAMLRequest" in names or parameters.get("ticket", "").startswith("ST-")
 
 
 def _is_static_file(url: str) -> bool:
@@ -184,7 +222,7 @@ def _is_article(url: str) -> bool:
     if "?" in url or len(title) < 2 or not re.search("[-_]", last):
         return False
     is_in_section = not words.READING_SECTIONS.isdisjoint(folders) and not _is_number(folders[-1])
-    return is_in_section or len(title) > _MAX_COMMAND_WORDS or not words.PROSE.isdisjoint(title)
+    return is_in_section or _is_prose(title) or bool(_DATE_IN_PATH.search(url))
 
 
 def _is_number(text: str) -> bool:

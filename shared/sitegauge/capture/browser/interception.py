@@ -15,9 +15,16 @@ _STAY_IN_THIS_TAB = """(() => {
     const target = element.target || document.querySelector("base[target]")?.target;
     return target && !["_self", "_top", "_parent"].includes(target) && !window[target];
   };
-  for (const [type, method] of [[HTMLAnchorElement, "click"], [HTMLFormElement, "submit"]]) {
-    const original = type.prototype[method];
-    type.prototype[method] = function () { if (!opensWindow(this)) original.call(this); };
+  const link = HTMLAnchorElement.prototype, form = HTMLFormElement.prototype;
+  for (const [prototype, method] of [[link, "click"], [link, "dispatchEvent"], [form, "submit"]]) {
+    const original = prototype[method];
+    prototype[method] = function (...given) { return opensWindow(this) ? false : original.apply(this, given); };
+  }
+  for (const [type, selector] of [["click", "a, area"], ["submit", "form"]]) {
+    addEventListener(type, (event) => {
+      const element = event.composedPath().find((node) => node.matches?.(selector));
+      if (element && opensWindow(element)) event.preventDefault();
+    }, true);
   }
   new MutationObserver(() => {
     for (const rules of document.querySelectorAll("script[type=speculationrules i]")) rules.remove();
@@ -33,7 +40,7 @@ async def intercept(devtools: DevTools, plan: Plan) -> None:
         if is_web_url(url) and _is_refused(event, plan):
             # After an aborted navigation the page stays as it is, where any other error would replace it.
             answer = devtools.attempt("Fetch.failRequest", requestId=event["requestId"], errorReason="Aborted")
-        elif is_web_url(url) and (authorization := authorizations.get(origin_of(url))):
+        elif is_web_url(url) and not _is_answered(event) and (authorization := authorizations.get(origin_of(url))):
             if not any(name.lower() == "authorization" for name in headers):
                 headers = {**headers, "Authorization": authorization}
             # The override holds for this step only; the next step of a redirect is paused anew, or not at all.
@@ -43,16 +50,25 @@ async def intercept(devtools: DevTools, plan: Plan) -> None:
             answer = devtools.attempt("Fetch.continueRequest", requestId=event["requestId"])
         devtools.in_background(answer)
 
-    if patterns := ["*"] if plan.refuses else [f"{origin}/*" for origin in authorizations]:
+    patterns = [{"urlPattern": f"{origin}/*"} for origin in authorizations]
+    if plan.refuses:  # a header can name a file of speculation rules, which only its answer gives away
+        patterns = [{"urlPattern": "*"}, {"urlPattern": "*", "resourceType": "Other", "requestStage": "Response"}]
+    if patterns:
         devtools.on("Fetch.requestPaused", decide)
-        await devtools.send("Fetch.enable", patterns=[{"urlPattern": pattern} for pattern in patterns])
+        await devtools.send("Fetch.enable", patterns=patterns)
     if plan.refuses:
         await devtools.send("Page.addScriptToEvaluateOnNewDocument", source=_STAY_IN_THIS_TAB)
+
+
+def _is_answered(event: Event) -> bool:
+    return "responseStatusCode" in event or "responseErrorReason" in event
 
 
 def _is_refused(event: Event, plan: Plan) -> bool:
     if plan.refuses is None:
         return False
+    if _is_answered(event):
+        return any("speculationrules+json" in header["value"].lower() for header in event.get("responseHeaders", ()))
     request = event["request"]
     # A prefetch follows a link before its caption has been read, and the page works without it.
     is_prefetch = any(name.lower() in ("purpose", "sec-purpose") for name in request["headers"])
