@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: scan demo test benchmark lint build test-stack requirements
+.PHONY: scan demo test benchmark lint build test-stack test-applications requirements
 
 # The URL goes through the environment, so that neither make nor the shell reads anything into it.
 unexport URL
@@ -18,6 +18,10 @@ demo: .venv/ready
 test: .venv/ready .venv/dev
 	@SITEGAUGE_LIGHTHOUSE=.venv/lighthouse $(BIN)/sitegauge install lighthouse
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+# Real applications from Debian 12's packages, in a network that has only loopback. Needs apt-get and unshare.
+test-applications: .venv/ready .venv/dev
+	$(BIN)/python -m tests.applications $(ARGS)
 
 # docs/benchmarks.md says what it needs. ARGS names benchmarks, to run only those.
 benchmark: export SITEGAUGE_LIGHTHOUSE := $(CURDIR)/.venv/lighthouse
