@@ -1,9 +1,11 @@
+import calendar
 import os
 import shutil
 import sqlite3
 from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import datetime
+from zipfile import ZipFile
 
 import pytest
 
@@ -17,6 +19,7 @@ from sitegauge.service.retention import prune
 from sitegauge.service.settings import Settings
 from sitegauge.service.stores import open_store
 from sitegauge.store.local import LocalStore
+from tests.cloud import ROOT
 from tests.days import SITE, Look, day, report
 
 KINDS = ("captures/", "values/", "screenshots/", "thumbnails/", "lighthouse/")
@@ -235,3 +238,12 @@ def test_a_change_outlives_the_day_that_it_was_compared_with(cli, serve, monkeyp
     assert prune(open_store(), 7).days == 1
     assert cli("replay").exit_code == 0
     assert [change.after for change in Feed(open_store())] == ["two"]
+
+
+def test_the_sample_of_format_1_is_pruned_with_its_own_database(cli):
+    with ZipFile(ROOT / "tests/formats/format-1/home.zip") as archive:
+        for member in archive.infolist():
+            stored_at = calendar.timegm(member.date_time)
+            os.utime(archive.extract(member, database().parent), (stored_at, stored_at))
+    assert " 1 file " in cli("prune").stdout
+    assert cli("replay").exit_code == 0
