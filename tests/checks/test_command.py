@@ -112,7 +112,7 @@ def test_a_check_imports_nothing_heavy(site):
     ran = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:], site.url()], capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
     assert "pycurl" in imported
-    assert not imported & {"rich", "lxml", "yaml", "playwright", "boto3", "asyncio", "tinycss2"}
+    assert not imported & {"rich", "yaml", "playwright", "boto3", "asyncio", "tinycss2"}
 
 
 def test_two_cores_find_what_one_finds(cli, tmp_path):

@@ -120,7 +120,7 @@ def test_without_a_browser_it_imports_nothing_heavy(serve):
     program = "import atexit, sys, sitegauge.__main__ as m; atexit.register(lambda: print(*sys.modules)); m.run()"
     command = [sys.executable, "-c", program, "scan", "--no-browser", serve({"/": PAGE}).url()]
     words = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
-    assert "selectolax" in words
+    assert "turbohtml" in words
     assert not {"playwright", "boto3", "fastapi", "PIL"} & set(words)
 
 

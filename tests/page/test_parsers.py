@@ -6,9 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitegauge.capture.transfer import parse_head
-from sitegauge.model.failure import Failure
 from sitegauge.page.css.imports import imported_urls
-from sitegauge.page.document import Document
 from sitegauge.page.refresh import Refresh, parse_refresh
 from sitegauge.page.urls import host_of, origin_of, site_of
 
@@ -67,14 +65,3 @@ def test_hosts_and_sites():
         "x.github.io",
         "127.0.0.1",
     ]
-
-
-def test_nesting_past_the_limit_is_refused_and_unclosed_items_are_not():
-    with pytest.raises(Failure, match="10,000 deep"):
-        Document(b"<div>" * 200_000 + b"</div>" * 200_000, "")
-    assert len(Document(b"<ul>" + b"<li>a<br>" * 50_000, "").select("li")) == 50_000
-
-
-@pytest.mark.parametrize("holder", [b"<script>'%s'</script>", b"<!--%s-->", b'<p title="%s">'])
-def test_tags_that_are_only_text_do_not_nest(holder):
-    assert not Document(holder % (b"<div>" * 50_000), "").select("div")

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitegauge.page.document import Document
-from sitegauge.page.lines import SourceLines
+from sitegauge.page.locations import Locations
 from sitegauge.page.references import Outline, Reference, srcset_urls
 from sitegauge.page.style_urls import style_urls
 from sitegauge.page.targets import INVALID, NOT_WEB, Targets
@@ -32,8 +32,8 @@ def test_each_link_is_on_its_line(names, form):
     links = [form % escape(name) + "</a>" for name in names]
     source = "\n".join(f"<!-- {link} --><script>{link}</script>\n{link}" for link in links).encode()
     assert Outline(Document(source, "https://example.com/")).links == names
-    lines = SourceLines(source)
-    found = [lines.of_reference(Reference(name, "link", "a", "href", name)) for name in names]
+    locations = Locations(source)
+    found = [locations.line_of_reference(Reference(name, "link", "a", "href", name)) for name in names]
     assert found == [2 * number + 2 for number in range(len(names))]
 
 

@@ -1,13 +1,10 @@
 """Fetches the style sheets and scripts of a served page: concurrently, each once, `@import` followed."""
 
-import codecs
 from collections.abc import Iterator
 from dataclasses import replace
 
-from selectolax.lexbor import LexborNode
 from tinycss2.bytes import decode_stylesheet_bytes
-from w3lib.encoding import to_unicode
-from webencodings import Encoding
+from webencodings import lookup
 
 from sitegauge.capture.client import HttpClient
 from sitegauge.capture.failures import too_large
@@ -19,7 +16,7 @@ from sitegauge.model.failure import Failure
 from sitegauge.model.response import Headers, Response
 from sitegauge.model.target import without_credentials
 from sitegauge.page.css.imports import imported_urls
-from sitegauge.page.document import Document
+from sitegauge.page.document import Document, Element, attribute
 from sitegauge.page.urls import is_web_url, resolve, without_fragment
 from sitegauge.page.verdict import why_unusable
 
@@ -56,15 +53,15 @@ class LinkedResources:
         """Yields the inline ones."""
         for node in filter(_is_css, self._document.select(_SHEET_ELEMENTS)):
             if node.tag == "link":
-                self._start(Need.STYLES, self._document.base_url, node.attrs.sget("href"))
-            elif (text := node.text()).strip():
+                self._start(Need.STYLES, self._document.base_url, attribute(node, "href"))
+            elif (text := node.text).strip():
                 for reference in imported_urls(text):
                     self._start(Need.STYLES, self._document.base_url, reference, depth=1)
                 yield StyleSheet(text, "inline")
 
     def _start_scripts(self) -> None:
-        references = [node.attrs.sget("src") for node in self._document.scripts]
-        references += [node.attrs.sget("href") for node in self._document.select(_PRELOADED_SCRIPTS)]
+        references = [attribute(node, "src") for node in self._document.scripts]
+        references += [attribute(node, "href") for node in self._document.select(_PRELOADED_SCRIPTS)]
         for reference in references:
             self._start(Need.SCRIPTS, self._document.base_url, reference)
 
@@ -107,27 +104,26 @@ class LinkedResources:
     def _keep(self, part: Need, depth: int, response: Response) -> None:
         url = response.url if is_web_url(response.url) else None
         if part is Need.SCRIPTS:
-            self._scripts[response.url] = Script(to_unicode(response.body, "utf-8"), url)
+            self._scripts[response.url] = Script(response.body.decode(errors="replace"), url)
             return
-        inherited = Encoding(self._document.encoding, codecs.lookup(self._document.encoding))
+        inherited = lookup(self._document.encoding)
         text, _ = decode_stylesheet_bytes(response.body, response.headers.charset, inherited)
         self._sheets[response.url] = StyleSheet(text, "file" if url else "inline", url)
         for reference in imported_urls(text):
             self._start(part, response.url, reference, depth + 1)
 
 
-def _is_css(node: LexborNode) -> bool:
-    return node.attrs.sget("type").partition(";")[0].strip().lower() in ("", "text/css")
+def _is_css(node: Element) -> bool:
+    return attribute(node, "type").partition(";")[0].strip().lower() in ("", "text/css")
 
 
 def _data_response(url: str) -> Response | None:
     if not url.startswith("data:"):
         return None
-    from w3lib.url import parse_data_uri
+    from urllib.request import DataHandler, Request
 
     try:
-        return Response(
-            url, 200, Headers.received([("content-type", url[5:].partition(",")[0])]), parse_data_uri(url).data
-        )
+        body = DataHandler().data_open(Request(url)).read()
+        return Response(url, 200, Headers.received([("content-type", url[5:].partition(",")[0])]), body)
     except ValueError:
         return None

@@ -1,21 +1,15 @@
 """The protocol that the built-in rules and users' own checkers share."""
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
-
-from selectolax.lexbor import LexborNode
+from typing import Any
 
 from sitegauge.checks.site import Site
 from sitegauge.model.finding import Finding
 from sitegauge.model.resource import Signals
 from sitegauge.model.response import Response
-from sitegauge.page.document import Document, collapse_space
+from sitegauge.page.document import Document, Element, collapse_space
 from sitegauge.page.facts import PageFacts
 from sitegauge.page.urls import path_of
-
-if TYPE_CHECKING:
-    from sitegauge.page.xpath import XPathTree
 
 
 class Item:
@@ -45,23 +39,17 @@ class Item:
     def signals(self) -> Signals | None:
         return self.facts.signals if self.facts else None
 
-    def select(self, selector: str) -> list[LexborNode]:
+    def select(self, selector: str) -> list[Element]:
         return self.document.select(selector) if self.document else []
 
     def texts(self, selector: str) -> list[str]:
-        return [collapse_space(node.text()) for node in self.select(selector)]
+        return [collapse_space(node.text) for node in self.select(selector)]
 
     def attributes(self, selector: str, name: str) -> list[str]:
-        return [node.attrs.get(name) or "" for node in self.select(selector) if name in node.attrs]
+        return [value for node in self.select(selector) if (value := node.attr(name)) is not None]
 
     def xpath(self, expression: str) -> list[str]:
-        return self._xpath_tree.find(expression) if self._xpath_tree else []
-
-    @cached_property
-    def _xpath_tree(self) -> "XPathTree | None":
-        from sitegauge.page.xpath import XPathTree
-
-        return XPathTree(self.document) if self.document else None
+        return self.document.xpath(expression) if self.document else []
 
 
 class Checker:

@@ -8,6 +8,7 @@ from sitegauge.checks.report import CheckReport
 from sitegauge.model.finding import Place
 from sitegauge.model.resource import Resource, Trail, follow
 from sitegauge.page.document import Document
+from sitegauge.page.locations import Locations
 from sitegauge.page.references import Kind, Reference
 from sitegauge.page.robots import Robots
 
@@ -86,30 +87,25 @@ class Site:
         return follow(url, self.resources)
 
     def place(self, page: str, tag: str, attribute: str = "", word: str = "") -> Place:
-        """The page's first such element, or else its top."""
-        from sitegauge.page.lines import SourceLines
-
-        return Place(page, SourceLines(self.sources[page].text).of_element(tag, attribute, word) or 1)
+        """Returns the place of the page's first such element, or else the top of the page."""
+        return Place(page, Locations(self.sources[page].text).line_of_element(tag, attribute, word) or 1)
 
     def referrers(self, targets: Collection[str]) -> Iterator[tuple[str, Reference, Place]]:
-        """Each reference to one of the targets, which include their fragments."""
+        """Yields each reference to one of the targets, which include their fragments."""
         if not targets:
             return
-        from sitegauge.page.lines import SourceLines
-
         wanted = set(targets)
         for page, found in self.targets.items():
             if wanted.isdisjoint(found):
                 continue
             text, links, references = self.sources[page]
-            lines = SourceLines(text)
+            locations = Locations(text)
             for written, target in [pair for pair in zip(links, found, strict=False) if pair[1] in wanted]:
                 link = Reference(written, "link", "a", "href", written)
-                yield target, link, Place(page, lines.of_reference(link))
-            lines.rewind()
+                yield target, link, Place(page, locations.line_of_reference(link))
             for reference, target in dict.fromkeys(zip(references, found[len(links) :], strict=True)):
                 if target in wanted:
-                    yield target, reference, Place(page, lines.of_reference(reference))
+                    yield target, reference, Place(page, locations.line_of_reference(reference))
 
     def spellings(self, url: str) -> list[str]:
         """The targets that lead to a URL: itself, with any fragment."""

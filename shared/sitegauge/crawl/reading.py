@@ -36,9 +36,9 @@ class Reader:
 
     def read_sheet(self, response: Response, depth: int) -> None:
         """What a sheet needs is part of the same page, and so no deeper."""
-        from w3lib.encoding import to_unicode
+        import webencodings
 
-        css = to_unicode(response.body, response.headers.charset or "utf-8").removeprefix("\ufeff")
+        css, _ = webencodings.decode(response.body, webencodings.lookup(response.headers.charset or "") or "utf-8")
         self._refer(response.url, Source(css.encode(), [], sheet_references(css)), depth, via=response.url)
 
     def read_sitemap(self, response: Response) -> None:

@@ -10,7 +10,7 @@ from urllib.parse import unquote, unquote_plus
 from sitegauge.model.redaction import REDACTED
 from sitegauge.model.target import without_credentials
 from sitegauge.page import action_words as words
-from sitegauge.page.document import Document
+from sitegauge.page.document import Document, all_attributes, spaced_text
 from sitegauge.page.urls import is_web_url, page_address, path_of
 
 _MAX_COMMAND_WORDS = 4
@@ -115,16 +115,14 @@ def acting_links(document: Document) -> dict[str, str]:
     """Returns the targets of the links whose caption or markup says that they act, each with the reason."""
     found: dict[str, str] = {}
     for link in document.select("a[href], area[href]"):
-        attributes = link.attributes
+        attributes = all_attributes(link)
         reference = (attributes.get("href") or "").strip()
         if not (url := document.resolve(reference)) or not is_web_url(url):
             continue
         url = page_address(without_credentials(url))
         if url not in found and url != document.url:
-            icons = [icon.attributes for icon in link.css("img, i, svg, span")[:3]]
-            if reason := _why_markup_acts(attributes) or _why_label_acts(
-                url, link.text(separator=" "), [attributes, *icons]
-            ):
+            icons = [all_attributes(icon) for icon in link.select("img, i, svg, span")[:3]]
+            if reason := _why_markup_acts(attributes) or _why_label_acts(url, spaced_text(link), [attributes, *icons]):
                 found[url] = reason
     return found
 

@@ -1,90 +1,165 @@
-"""An HTML document, parsed as a browser parses it."""
+"""An HTML document, parsed as a browser parses it. Other modules reach the engine, turbohtml, through this one."""
 
 import re
-from codecs import BOM_UTF8
 from functools import cached_property
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
-from w3lib.encoding import html_to_unicode
+import turbohtml
+from turbohtml import Doctype, Element, Node
 
 from sitegauge.model.response import Response
-from sitegauge.page.nesting import refuse_deep_nesting
+from sitegauge.page.markup_limits import refuse_costly_markup, refuse_runaway_copies
 from sitegauge.page.urls import resolve
 
-_COMMON_TAGS = ("span", "a", "div", "p", "li", "code", "td", "tr")
+__all__ = [
+    "Document",
+    "Element",
+    "Node",
+    "all_attributes",
+    "attribute",
+    "collapse_space",
+    "is_shadow_root",
+    "spaced_text",
+]
+
 _HTML_SPACE = re.compile(r"[ \t\n\f\r]+")
 _JAVASCRIPT_TYPE = re.compile(r"|module|(?:text|application)/(?:x-)?(?:java|ecma|j)script[\d.]*")
 
 
 class Document:
-    def __init__(self, utf8: bytes, url: str, encoding: str = "utf-8", *, scripting: bool = True) -> None:
-        """With `scripting`, the content of `<noscript>` is text, as it is for nearly every visitor."""
-        refuse_deep_nesting(utf8)
-        # Mutation events would make a long <select> quadratic.
-        self.tree = LexborHTMLParser(utf8, options=LexborDocumentOptions.WO_EVENTS, scripting=scripting)
-        self.source = utf8
+    def __init__(
+        self, markup: bytes, url: str, charset: str | None = "utf-8", *, scripting: bool = True, spans: bool = False
+    ) -> None:
+        """Parses the markup, or raises a `Failure` if it is past the limits.
+
+        Without a known `charset`, the markup's own declaration or its bytes decide the encoding. With `scripting`,
+        the content of `<noscript>` is text, as it is for nearly every visitor. Every element knows its line; with
+        `spans`, each attribute does too.
+        """
+        refuse_costly_markup(markup)
+        # The engine hides closed shadow roots, and crashes on deeply nested ones, so they stay templates.
+        options = {"scripting": scripting, "source_locations": spans, "allow_declarative_shadow_roots": False}
+        try:
+            self.tree = turbohtml.parse(markup, encoding=charset, detect_encoding=True, **options)
+        except LookupError:  # A browser ignores a charset that it does not know.
+            self.tree = turbohtml.parse(markup, encoding=None, detect_encoding=True, **options)
+        refuse_runaway_copies(self.tree, len(markup))
         self.url = url
-        self.encoding = encoding
-        """What the server's bytes were in, as Python names it. A style sheet that names no encoding has the same."""
+        self.encoding = (self.tree.encoding or "utf-8").lower()
+        """The page's encoding, by its name in the Encoding Standard. A style sheet that names none has the same."""
+        self.template_contents = {template: template[0].extract() for template in self._templates()}
+        """The content of each `<template>`. As in a browser, it is no part of `tree`."""
+        self._markup = markup
 
     @classmethod
     def served(cls, response: Response, *, scripting: bool = True) -> "Document":
-        encoding, text = html_to_unicode(response.headers.content_type, response.body, url=response.url)
-        # The parser keeps its input and needs ten times as much besides, so no needless copy stays.
-        unchanged = encoding == "utf-8" and "\ufffd" not in text and not response.body.startswith(BOM_UTF8)
-        utf8 = response.body if unchanged else text.encode()
-        del text
-        return cls(utf8, response.url, encoding, scripting=scripting)
+        """Parses the body of a response, in the encoding that a browser would choose for it."""
+        return cls(response.body, response.url, response.headers.charset, scripting=scripting)
 
-    def select(self, selector: str) -> list[LexborNode]:
-        """The matching elements of the document and of its shadow roots. Other templates are inert."""
-        if "," in selector:  # lexbor would give an element once for each selector that it matches
-            selector = f":is({selector})"
-        return [node for root in self._roots for node in root.css(selector)]
+    @cached_property
+    def source(self) -> bytes:
+        """The markup as it was written, in UTF-8."""
+        if self.encoding == "utf-8":
+            return self._markup
+        import turbohtml.detect  # noqa: F401  # It registers the codecs that are named "whatwg-*".
 
-    def elements(self, *tags: str) -> list[LexborNode]:
-        """What `select` gives for a list of tag names, sooner."""
-        selector = ",".join(tags)
-        if len(tags) == 1:
-            found = self.tree.tags(selector)
-        else:  # lexbor tries each name on each element, so the most common ones are ruled out first
-            found = self.tree.css(f":not({','.join(tag for tag in _COMMON_TAGS if tag not in tags)}):is({selector})")
-        return found + [node for root in self._roots[1:] for node in root.css(selector)]
+        utf8 = self._markup.decode(f"whatwg-{self.encoding}").encode()
+        return self._markup if utf8 == self._markup else utf8
+
+    def select(self, selector: str) -> list[Element]:
+        """Returns the matching elements of the document, then those of its shadow roots.
+
+        Raises ValueError if the selector is not valid CSS.
+        """
+        return [element for root in self._roots for element in root.select(selector)]
+
+    def xpath(self, expression: str) -> list[str]:
+        """Returns the text of each match, with its white space collapsed. Raises ValueError for a wrong expression."""
+        try:
+            found = (self.tree.root or self.tree).xpath(expression)
+        except TypeError as error:  # An example is count(1).
+            raise ValueError(str(error)) from None
+        return [collapse_space(_match_text(match)) for match in (found if isinstance(found, list) else [found])]
+
+    def serialize(self) -> str:
+        """Writes the document and its shadow roots back as markup, in the parser's own uniform spelling."""
+        return "".join(root.html for root in self._roots)
 
     def resolve(self, reference: str) -> str | None:
+        """Returns the absolute URL that a reference on this page stands for, or None if it is not valid."""
         return resolve(self.base_url, reference)
 
     @cached_property
-    def _roots(self) -> list[LexborNode]:
-        roots = [self.tree.root] if self.tree.root else []
-        for root in roots if self.tree.tags("template") else ():
-            for template in root.css("template[shadowrootmode]"):
-                roots.extend(template.template_fragments())
-        return roots
-
-    @cached_property
     def base_url(self) -> str:
-        base = next((node for node in self.tree.tags("base") if "href" in node.attrs), None)
-        return (base and resolve(self.url, base.attrs.sget("href"))) or self.url
+        base = self.tree.select_one("base[href]")
+        return (base and resolve(self.url, attribute(base, "href"))) or self.url
+
+    @property
+    def doctype(self) -> Doctype | None:
+        return next((node for node in self.tree if isinstance(node, Doctype)), None)
+
+    @property
+    def language(self) -> str:
+        """The `lang` attribute of `<html>`, which may be empty."""
+        return attribute(self.tree.root, "lang").strip() if self.tree.root else ""
 
     @cached_property
     def title(self) -> str | None:
-        title = self.tree.css_first("title:not(svg title)")
-        return collapse_space(title.text()) if title else None
+        title = self.tree.select_one("title:not(svg title)")
+        return collapse_space(title.text) if title else None
 
     @cached_property
     def style_attributes(self) -> list[str]:
-        return [style for node in self.select("[style]") if (style := node.attrs.get("style"))]
+        return [style for element in self.select("[style]") if (style := element.attr("style"))]
 
     @cached_property
-    def scripts(self) -> list[LexborNode]:
+    def scripts(self) -> list[Element]:
         """The `<script>` elements that a current browser runs: no JSON, templates or `nomodule` fallbacks."""
         return [
-            node
-            for node in self.select("script:not([nomodule])")
-            if _JAVASCRIPT_TYPE.fullmatch(node.attrs.sget("type").strip().lower())
+            script
+            for script in self.select("script:not([nomodule])")
+            if _JAVASCRIPT_TYPE.fullmatch(attribute(script, "type").strip().lower())
         ]
+
+    def _templates(self) -> list[Element]:
+        """Returns the templates of HTML. In SVG and MathML, an element of that name is nothing special."""
+        return [found for found in self.tree.select("template") if found.namespace is turbohtml.Namespace.HTML]
+
+    @cached_property
+    def _roots(self) -> list[Node]:
+        """The document and its shadow roots. What any other template holds is inert."""
+        roots: list[Node] = [self.tree]
+        for root in roots if self.template_contents else ():
+            templates = filter(is_shadow_root, root.select("template"))
+            roots += [self.template_contents[template] for template in templates if template in self.template_contents]
+        return roots
+
+
+def attribute(element: Element, name: str) -> str:
+    """Returns the value of an attribute, or an empty string if the element does not have it."""
+    return element.attr(name) or ""
+
+
+def all_attributes(element: Element) -> dict[str, str]:
+    """Returns each attribute as it was written. The engine's own `attrs` gives lists for `class`, `rel` and others."""
+    return {name: attribute(element, name) for name in element.attrs}
+
+
+def is_shadow_root(template: Element) -> bool:
+    return template.attr("shadowrootmode") is not None
+
+
+def spaced_text(node: Node) -> str:
+    """Returns the text inside a node, with a space wherever a tag stood."""
+    return " ".join(node.strings)
 
 
 def collapse_space(text: str) -> str:
     return _HTML_SPACE.sub(" ", text).strip(" ")
+
+
+def _match_text(match: Node | str | float | bool) -> str:
+    if isinstance(match, Node):
+        return match.text
+    if isinstance(match, bool):
+        return str(match).lower()
+    return f"{match:.15g}" if isinstance(match, float) else match

@@ -13,14 +13,14 @@ from sitegauge.page.signals import read_signals
 class PageFacts(NamedTuple):
     title: str | None
     anchors: str
-    """Joined with NUL."""
+    """The names that a fragment can lead to, joined with NUL."""
     signals: Signals
     onward: str | None
     links: list[str]
-    """Without those within the page that are fine."""
+    """The page's links, except those that lead to one of its own anchors."""
     references: list[Reference]
     faults: list[tuple[Fault, list[int]]]
-    """Each with its lines."""
+    """Each fault of the markup, with the lines that have it."""
     base_url: str
     encoding: str
 
@@ -41,14 +41,7 @@ def read_facts(document: Document, headers: Headers) -> PageFacts:
         onward,
         links,
         references,
-        _located(outline.faults, document) if outline.faults else [],
+        [(fault, [line for line, _ in sorted(positions)]) for fault, positions in outline.faults.items()],
         document.base_url,
         document.encoding,
     )
-
-
-def _located(faults: list[Fault], document: Document) -> list[tuple[Fault, list[int]]]:
-    from sitegauge.page.lines import SourceLines
-
-    lines = SourceLines(document.source)
-    return [(fault, lines.of_fault(fault)) for fault in dict.fromkeys(faults)]

@@ -3,13 +3,13 @@
 from collections import Counter
 
 from sitegauge.model.target import without_credentials
-from sitegauge.page.document import Document
+from sitegauge.page.document import Document, attribute
 from sitegauge.page.urls import is_route, is_web_url
 
 
 def link_targets(document: Document) -> Counter[str]:
     """How many links lead to each http(s) URL, in the page's order. Only a fragment that is a route stays."""
-    written = (link.attrs.sget("href") for link in document.select("a[href], area[href]"))
+    written = (attribute(link, "href") for link in document.select("a[href], area[href]"))
     references = Counter(reference if is_route(reference) else reference.partition("#")[0] for reference in written)
     targets: Counter[str] = Counter()
     for reference, count in references.items():

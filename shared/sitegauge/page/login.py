@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from typing import Literal
 
-from selectolax.lexbor import LexborNode
-
 from sitegauge.model.failure import ErrorCode, Failure
-from sitegauge.page.document import Document
+from sitegauge.page.document import Document, Element, attribute, spaced_text
 from sitegauge.page.login_words import WORDS
 from sitegauge.page.page import Page
 
@@ -31,15 +30,14 @@ _MAX_CLIMB = 12
 class _Form:
     """The fields that are sent together. That may be a part of a `<form>`, or need none."""
 
-    root: LexborNode
-    passwords: list[LexborNode]
-    fields: list[LexborNode]
-    buttons: list[LexborNode]
+    root: Element
+    passwords: list[Element]
+    fields: list[Element]
+    buttons: list[Element]
 
 
 def has_login_form(document: Document) -> bool:
-    root = document.tree.root
-    language = re.split("[-_]", root.attrs.sget("lang").strip().lower())[0] if root else ""
+    language = re.split("[-_]", document.language.lower())[0]
     passwords = document.select(_PASSWORDS)[:_MAX_FIELDS]
     if any(_is_login(_form_around(field), language) for field in passwords):
         return True
@@ -73,7 +71,7 @@ def _is_login(form: _Form, language: str) -> bool:
 
 def _is_first_step(form: _Form, title: str, language: str) -> bool:
     """A name now, and the password on the next screen."""
-    if form.passwords or len(form.fields) != 1 or not form.buttons or form.root.css_first("textarea"):
+    if form.passwords or len(form.fields) != 1 or not form.buttons or form.root.select_one("textarea"):
         return False
     texts = (*_button_texts(form), *_labels(form))
     if any("other" in _purposes(text, language) for text in texts):  # "Anmelden" is also how one joins a newsletter
@@ -82,37 +80,37 @@ def _is_first_step(form: _Form, title: str, language: str) -> bool:
     return purpose == "log_in" if purpose else "username" in _autocomplete(form.fields[0])
 
 
-def _form_around(field: LexborNode) -> _Form:
+def _form_around(field: Element) -> _Form:
     """The smallest element with a button and another field, but no more than the `<form>`."""
-    is_password, root = field.css_matches(_PASSWORDS), field
+    is_password, root = field.matches(_PASSWORDS), field
     for _ in range(_MAX_CLIMB):
-        if root.tag in ("form", "body") or not (root.parent and root.parent.is_element_node):
+        if root.tag in ("form", "body") or not isinstance(root.parent, Element):
             break
         root = root.parent
-        if _buttons(root) and (not is_password or len(root.css(f":is({_TEXT_FIELDS}, {_PASSWORDS})")) > 1):
+        if _buttons(root) and (not is_password or len(root.select(f":is({_TEXT_FIELDS}, {_PASSWORDS})")) > 1):
             break
-    passwords = root.css(_PASSWORDS)
-    fields = [text for text in root.css(_TEXT_FIELDS) if "current-password" not in _autocomplete(text)]
+    passwords = root.select(_PASSWORDS)
+    fields = [text for text in root.select(_TEXT_FIELDS) if "current-password" not in _autocomplete(text)]
     return _Form(root, passwords, fields, _buttons(root))
 
 
-def _buttons(root: LexborNode) -> list[LexborNode]:
+def _buttons(root: Element) -> list[Element]:
     """Those that submit come first."""
     buttons = [
         button
-        for button in root.css(f":is({_BUTTONS})")[:_MAX_FIELDS]
-        if not _REVEALS_PASSWORD.search(f"{button.attrs.sget('class')} {_caption(button)}") or _submits(button)
+        for button in root.select(_BUTTONS)[:_MAX_FIELDS]
+        if not _REVEALS_PASSWORD.search(f"{attribute(button, 'class')} {_caption(button)}") or _submits(button)
     ]
     return sorted(buttons, key=lambda button: not _submits(button))
 
 
-def _submits(button: LexborNode) -> bool:
-    return button.attrs.sget("type", "submit" if button.tag == "button" else "").lower() in ("submit", "image")
+def _submits(button: Element) -> bool:
+    return (button.attr("type", "submit" if button.tag == "button" else "") or "").lower() in ("submit", "image")
 
 
-def _caption(button: LexborNode) -> str:
-    named = (button.attrs.sget(name) for name in ("value" if button.tag == "input" else "title", "aria-label", "alt"))
-    return " ".join((button.text(separator=" ")[:200], *named))
+def _caption(button: Element) -> str:
+    named = (attribute(button, name) for name in ("value" if button.tag == "input" else "title", "aria-label", "alt"))
+    return " ".join((spaced_text(button)[:200], *named))
 
 
 def _button_texts(form: _Form) -> list[str]:
@@ -122,18 +120,15 @@ def _button_texts(form: _Form) -> list[str]:
 
 def _labels(form: _Form) -> Iterator[str]:
     """What else names the form: its heading, then its address and id."""
-    node: LexborNode | None = form.root
     names = []
-    for _ in range(3):
-        if node is None or node.tag == "html":
+    for node in [form.root, *islice(form.root.ancestors, 2)]:
+        if isinstance(node, Element):
+            if node.tag == "html":
+                break
+            names += [attribute(node, name) for name in ("action", "id", "name", "aria-label")]
+        if heading := node.select_one(_HEADINGS):
+            yield spaced_text(heading)[:200]
             break
-        names += (
-            [node.attrs.sget(name) for name in ("action", "id", "name", "aria-label")] if node.is_element_node else []
-        )
-        if heading := node.css_first(_HEADINGS):
-            yield heading.text(separator=" ")[:200]
-            break
-        node = node.parent
     yield _WORD_START.sub(" ", " ".join(name.partition("?")[0] for name in names)[:400])
 
 
@@ -163,15 +158,15 @@ def _patterns(languages: tuple[str, ...]) -> list[tuple[Purpose, re.Pattern[str]
     return [(purpose, pattern(purpose)) for purpose in purposes]
 
 
-def _autocomplete(field: LexborNode) -> list[str]:
-    return field.attrs.sget("autocomplete").lower().split()
+def _autocomplete(field: Element) -> list[str]:
+    return attribute(field, "autocomplete").lower().split()
 
 
-def _names_a_person(field: LexborNode) -> bool:
-    return any(_NAMES_A_PERSON.search(field.attrs.sget(name)) for name in ("type", "autocomplete", "name", "id"))
+def _names_a_person(field: Element) -> bool:
+    return any(_NAMES_A_PERSON.search(attribute(field, name)) for name in ("type", "autocomplete", "name", "id"))
 
 
-def _is_personal_name(field: LexborNode) -> bool:
+def _is_personal_name(field: Element) -> bool:
     return bool({"name", "given-name", "family-name"} & set(_autocomplete(field)))
 
 

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from sitegauge.page.document import Document
+from sitegauge.page.document import Document, spaced_text
 from sitegauge.page.urls import path_of
 
 _PLAIN_TITLE = re.compile(r"(?:error )?(?:404\W*)?(?:(?:page|file) )?not found\W*(?:404\W*)?", re.I)
@@ -16,7 +16,7 @@ def is_plainly_not_found(title: str) -> bool:
 
 
 def admits_not_found(document: Document) -> bool:
-    headings = [heading.text() for heading in document.select("h1")]
+    headings = [heading.text for heading in document.select("h1")]
     return bool(_ADMISSION.search(" ".join([path_of(document.url), document.title or "", *headings])))
 
 
@@ -29,6 +29,5 @@ def wording(text: str, url: str) -> list[str]:
 
 
 def page_wording(document: Document) -> list[str]:
-    """This takes the scripts and styles out of the document."""
-    document.tree.strip_tags(["script", "style"])
-    return wording(document.tree.text(separator=" "), document.url)
+    """Returns the words of a page's text. This takes the scripts and styles out of the document."""
+    return wording(spaced_text(document.tree.remove("script, style")), document.url)

@@ -1,19 +1,15 @@
 """Everything that a page refers to, wherever a browser finds it, and the anchors that it offers."""
 
 import re
-from collections.abc import Mapping
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from selectolax.lexbor import LexborNode
-
-from sitegauge.page.document import Document
+from sitegauge.page.document import Document, Element, attribute
 from sitegauge.page.refresh import parse_refresh
 from sitegauge.page.style_urls import style_urls
 
 SKIP_CLASS = "scrab-skip"
 
-Attributes = Mapping[str, str | None]
 Kind = Literal["link", "image", "script", "style sheet", "file", "canonical", "hreflang", "refresh", "sitemap entry"]
 
 _SOURCES: dict[str, dict[str, Kind]] = {
@@ -32,7 +28,7 @@ _SOURCES: dict[str, dict[str, Kind]] = {
     "image": {"href": "image", "xlink:href": "image"},
     "use": {"href": "image", "xlink:href": "image"},
 }
-_TAGS = ("link", "meta", "style", *_SOURCES)
+_REFERRING_ELEMENTS = ", ".join(("link", "meta", "style", *_SOURCES))
 _STYLED = '[style*="("]:is([style*="url(" i], [style*="image-set(" i])'
 _RELATIONS: dict[str, Kind] = {
     "stylesheet": "style sheet",
@@ -70,92 +66,91 @@ class Fault(NamedTuple):
 
 
 class Outline:
-    """One reading of a document."""
+    """Reads a document once, and holds its anchors, its references and the faults of its markup."""
 
     def __init__(self, document: Document) -> None:
-        self.anchors = _ids(document)
+        self.anchors = read_anchors(document)
         self.links: list[str] = []
         """The distinct `href`s of `<a>`. Pages have so many that they stay plain strings."""
         self.references: list[Reference] = []
-        """All the others."""
-        self.faults: list[Fault] = []
+        """The references that are not in the `href` of an `<a>`."""
+        self.faults: dict[Fault, set[tuple[int, int]]] = {}
+        """Each fault, with the line and column of each tag that has it."""
         self.hreflang: list[tuple[str, str]] = []
         self.robots: list[str] = []
         self.refreshes = False
-        self._read_links(document.elements("a"))
-        for node in document.elements(*_TAGS):
-            self._read(node)
-        for node in document.select(_STYLED):
-            if not is_skipped(node.attributes):
-                self.references += sheet_references(node.attrs.sget("style"), node.tag or "", "style")
+        self._read_anchor_elements(document)
+        for element in document.select(_REFERRING_ELEMENTS):
+            if not is_skipped(element):
+                self._read_element(element)
+        for element in document.select(_STYLED):
+            if not is_skipped(element):
+                self.references += sheet_references(attribute(element, "style"), element.tag, "style")
 
-    def _read_links(self, nodes: list[LexborNode]) -> None:
-        hrefs: dict[str, None] = {}
-        for node in nodes:
-            link = node.attributes
-            if "name" in link:
-                self.anchors.append(link["name"] or "")
-            if "class" in link and SKIP_CLASS in (link["class"] or "") and is_skipped(link):
-                continue
-            if (href := link.get("href")) and not href.isspace():
-                hrefs[href] = None
-            elif drawn := link.get("xlink:href"):
-                self.references.append(Reference(drawn, "link", "a", "xlink:href", drawn))
-            else:
-                self._judge("a", link)
-        self.links = list(hrefs)
-
-    def _read(self, node: LexborNode) -> None:
-        tag, attributes = node.tag or "", node.attributes
-        if "class" in attributes and is_skipped(attributes):
+    def _read_anchor_elements(self, document: Document) -> None:
+        elements = document.select(f"a:not([class~={SKIP_CLASS}])")
+        hrefs = [element.attr("href") for element in elements]
+        distinct = dict.fromkeys(hrefs)
+        self.links = [href for href in distinct if href and not href.isspace()]
+        if len(self.links) == len(distinct):
             return
-        if tag == "link":
-            self._read_link(attributes)
-        elif tag == "meta":
-            self._read_meta(attributes)
-        elif tag == "style":
-            self.references += sheet_references(node.text())
-        else:
-            for attribute, kind in _SOURCES[tag].items():
-                self._add(kind, tag, attribute, attributes.get(attribute))
-            if tag == "img" or tag == "script":
-                self._judge(tag, attributes, node.text() if tag == "script" else "")
+        for element, href in zip(elements, hrefs, strict=True):
+            if href and not href.isspace():
+                continue
+            if svg_href := element.attr("xlink:href"):
+                self.references.append(Reference(svg_href, "link", "a", "xlink:href", svg_href))
+            else:
+                self._note_fault(element)
 
-    def _read_link(self, attributes: Attributes) -> None:
-        href, kind = attributes.get("href"), _link_kind(attributes.get("rel"), attributes.get("as"))
-        if "imagesrcset" in attributes:
-            self._add("image", "link", "imagesrcset", attributes["imagesrcset"])
+    def _read_element(self, element: Element) -> None:
+        tag = element.tag
+        if tag == "link":
+            self._read_link(element)
+        elif tag == "meta":
+            self._read_meta(element)
+        elif tag == "style":
+            self.references += sheet_references(element.text)
+        else:
+            for name, kind in _SOURCES[tag].items():
+                self._add(kind, tag, name, element.attr(name))
+            if tag in ("img", "script"):
+                self._note_fault(element)
+
+    def _read_link(self, link: Element) -> None:
+        href, kind = link.attr("href"), _link_kind(link.attr("rel"), link.attr("as"))
+        self._add("image", "link", "imagesrcset", link.attr("imagesrcset"))
         if not href or href.isspace():
-            self._judge("link", attributes)
-        elif kind == "hreflang" and (language := attributes.get("hreflang")):
+            self._note_fault(link)
+        elif kind == "hreflang" and (language := link.attr("hreflang")):
             self.hreflang.append((language.strip().lower(), href))
             self._add(kind, "link", "href", href)
         elif kind:
-            self.references.append(Reference(href, "link" if kind == "hreflang" else kind, "link", "href", href))
+            self._add("link" if kind == "hreflang" else kind, "link", "href", href)
 
-    def _read_meta(self, attributes: Attributes) -> None:
-        if not (content := attributes.get("content")):
+    def _read_meta(self, meta: Element) -> None:
+        if not (content := meta.attr("content")):
             return
-        name = (attributes.get("property") or attributes.get("name") or "").strip().lower()
+        name = (meta.attr("property") or attribute(meta, "name")).strip().lower()
         if name == "robots":
             self.robots.append(content)
         elif name in _SHARED_IMAGES:
             self._add("image", "meta", "content", content)
-        elif (attributes.get("http-equiv") or "").lower() == "refresh":
+        elif attribute(meta, "http-equiv").lower() == "refresh":
             refresh = parse_refresh(content)
             if refresh and refresh.reference:
                 self.refreshes = True
                 self.references.append(Reference(refresh.reference, "refresh", "meta", "content", content))
 
-    def _add(self, kind: Kind, tag: str, attribute: str, value: str | None) -> None:
+    def _add(self, kind: Kind, tag: str, name: str, value: str | None) -> None:
         if not value or value.isspace() or (tag == "use" and value.startswith("#")):
             return
-        for written in srcset_urls(value) if attribute.endswith("srcset") else (value,):
-            self.references.append(Reference(written, kind, tag, attribute, value))
+        for written in srcset_urls(value) if name.endswith("srcset") else (value,):
+            self.references.append(Reference(written, kind, tag, name, value))
 
-    def _judge(self, tag: str, attributes: Attributes, text: str = "") -> None:
-        if fault := fault_of(tag, attributes, text):
-            self.faults.append(fault)
+    def _note_fault(self, element: Element) -> None:
+        # The parser's copies of an unclosed <a> have the position of the original, and so count once.
+        if (fault := _fault_of(element)) and (position := element.position):
+            self.faults.setdefault(fault, set()).add(position)
 
 
 @lru_cache(maxsize=256)
@@ -168,38 +163,37 @@ def _link_kind(rel: str | None, destination: str | None) -> Kind | None:
 
 
 def read_anchors(document: Document) -> list[str]:
-    return _ids(document) + [node.attrs.sget("name") for node in document.select("a[name]")]
+    """Returns the names that a URL's fragment can lead to."""
+    ids = [element.attr("id") or "" for element in document.select("[id]")]
+    return ids + [element.attr("name") or "" for element in document.select("a[name]")]
 
 
-def _ids(document: Document) -> list[str]:
-    return [node.id or "" for node in document.select("[id]")]
-
-
-def is_skipped(attributes: Attributes) -> bool:
-    return SKIP_CLASS in (attributes.get("class") or "").split()
+def is_skipped(element: Element) -> bool:
+    """Tells whether the page's author asks that the element is not checked."""
+    return element.has_class(SKIP_CLASS)
 
 
 def srcset_urls(srcset: str) -> list[str]:
     return _SRCSET_CANDIDATE.findall(srcset.rstrip(" \t\n\f\r,"))
 
 
-def sheet_references(css: str, tag: str = "", attribute: str = "") -> list[Reference]:
-    value = css if attribute else ""
+def sheet_references(css: str, tag: str = "", name: str = "") -> list[Reference]:
+    """Returns the files that CSS asks for. If the CSS is in an attribute, `tag` and `name` say in which."""
+    value = css if name else ""
     return [
-        Reference(url, "style sheet" if imported else "image", tag, attribute, value)
-        for url, imported in style_urls(css)
+        Reference(url, "style sheet" if imported else "image", tag, name, value) for url, imported in style_urls(css)
     ]
 
 
-def fault_of(tag: str, attributes: Attributes, text: str = "") -> Fault | None:
-    """For `<a>`, `<link>`, `<img>` and `<script>`, whose content is `text`."""
+def _fault_of(element: Element) -> Fault | None:
+    """Tells what is wrong with an `<a>`, `<link>`, `<img>` or `<script>` that refers to nothing."""
+    tag = element.tag
     needed = "href" if tag in ("a", "link") else "src"
-    if needed in attributes:
-        blank = not (attributes[needed] or "").strip()
-        return Fault("empty-attribute", tag, f"<{tag}> has an empty {needed}") if blank else None
+    if (value := element.attr(needed)) is not None:
+        return None if value.strip() else Fault("empty-attribute", tag, f"<{tag}> has an empty {needed}")
     instead = ("name", "id", "xlink:href") if tag == "a" else ("srcset", "imagesrcset", "xlink:href", "href")
-    if text.strip() or any(map(attributes.get, instead)):
+    if any(map(element.attr, instead)):
         return None
     if tag == "script":
-        return Fault("empty-script", tag, "<script> has neither src nor content")
+        return None if element.text.strip() else Fault("empty-script", tag, "<script> has neither src nor content")
     return Fault("missing-attribute", tag, f"<{tag}> has no {needed}")

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from sitegauge.model.response import Headers
-from sitegauge.page.document import Document
+from sitegauge.page.document import Document, attribute
 from sitegauge.page.urls import is_web_url, without_fragment
 
 MAX_INTERSTITIAL_SECONDS = 2
@@ -32,8 +32,8 @@ def parse_refresh(content: str) -> Refresh | None:
 
 def onward_url(document: Document, headers: Headers) -> str | None:
     """The other page to which this one sends its visitors at once, if it does."""
-    metas = document.tree.css('meta[http-equiv="refresh" i]')
-    contents = (*headers.all("refresh"), *(meta.attrs.sget("content") for meta in metas))
+    metas = document.tree.select('meta[http-equiv="refresh" i]')
+    contents = (*headers.all("refresh"), *(attribute(meta, "content") for meta in metas))
     refresh = next(filter(None, map(parse_refresh, contents)), None)
     if not refresh or not refresh.reference or refresh.seconds > MAX_INTERSTITIAL_SECONDS:
         return None

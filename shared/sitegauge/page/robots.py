@@ -8,7 +8,7 @@ AGENT = "sitegauge"
 MAX_ROBOTS_BYTES = 512 * 1024
 """A little more than RFC 9309 asks a crawler to read."""
 
-_LOST_LETTER = re.compile(r"^[^#\n]*\ufffd", re.M)  # outside a comment
+_COMMENT = re.compile(rb"#[^\r\n]*")
 
 
 class Robots:
@@ -16,7 +16,7 @@ class Robots:
         """A file that is missing or cannot be had forbids nothing, so that the site's own answers are reported."""
         self.url = response.url if response else ""
         self.source = b""
-        """In UTF-8."""
+        """The file's text, in UTF-8."""
         self.problem: str | None = None
         """Why a search engine may not read it as it was meant."""
         self._rules = None
@@ -41,11 +41,14 @@ class Robots:
 
 
 def _read(body: bytes) -> tuple[str, str | None]:
+    """Returns the text, and what is wrong with the file. RFC 9309 has a crawler use whatever rules it can read."""
     import webencodings
 
-    text, encoding = webencodings.decode(body[:MAX_ROBOTS_BYTES], "utf-8")
+    text, _ = webencodings.decode(body[:MAX_ROBOTS_BYTES], "utf-8")
     if len(body) > MAX_ROBOTS_BYTES:  # half of a line could forbid far more than the whole one
         return text.rpartition("\n")[0], f"Only its first {MAX_ROBOTS_BYTES >> 10} KB are read"
-    if encoding.name != "utf-8" or _LOST_LETTER.search(text):
+    try:
+        _COMMENT.sub(b"", body).decode()
+    except UnicodeDecodeError:
         return text, "It is not in UTF-8, so search engines may misread it"
     return text, None

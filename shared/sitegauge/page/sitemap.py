@@ -6,7 +6,7 @@ from io import BytesIO
 from typing import NamedTuple
 from xml.parsers import expat
 
-from w3lib.encoding import html_to_unicode
+import webencodings
 
 MAX_SITEMAP_BYTES = 50 * 1024 * 1024
 """The protocol's own limit."""
@@ -26,19 +26,22 @@ class SitemapError(ValueError):
 
 class Sitemap(NamedTuple):
     source: bytes
-    """In UTF-8."""
+    """The file's text, unzipped and in UTF-8."""
     urls: list[str]
     is_index: bool = False
 
 
 def read_sitemap(body: bytes) -> Sitemap:
+    """Returns the URLs that a sitemap lists, or raises a `SitemapError` that says what is wrong with it."""
     content = _unzipped(body) if body.startswith(b"\x1f\x8b") else body
     if len(content) > MAX_SITEMAP_BYTES:
         raise SitemapError(f"It has more than {MAX_SITEMAP_BYTES >> 20} MB")
-    text = html_to_unicode(None, content)[1].replace("\r\n", "\n").replace("\r", "\n")
-    if (lost := text.find("\ufffd")) >= 0 and "\ufffd".encode() not in content:
-        line = text.count("\n", 0, lost) + 1
-        raise SitemapError(f"Line {line} is not in UTF-8, nor in an encoding that the file names")
+    try:
+        text, _ = webencodings.decode(content, "utf-8", errors="strict")
+    except UnicodeDecodeError as error:
+        line = len(error.object[: error.start + 1].splitlines())
+        raise SitemapError(f"Line {line} is not in UTF-8, which the sitemap protocol requires") from None
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     markup = text.lstrip()  # templates often leave a blank line before <?xml
     if not markup:
         raise SitemapError("It is empty")

@@ -1,6 +1,5 @@
 """Turns a site's references into URLs, working each out once for all the pages of a folder."""
 
-import re
 from collections.abc import Callable
 from sys import intern
 from urllib.parse import quote
@@ -14,8 +13,6 @@ NOT_WEB = "other:"
 """The target of `mailto:` and the like."""
 
 _MAX_REMEMBERED = 200_000
-# Most references need no URL parser: a way up or to the root, then names in which nothing is special.
-_PLAIN = re.compile(r"(/|(?:\.\./)*+)((?:[\w-][\w.-]*+/?+)++)", re.A)
 _PADDING = "".join(map(chr, range(33)))
 
 
@@ -26,13 +23,13 @@ class Targets:
         self._remembered = 0
 
     def of(self, references: list[str], base: str, encoding: str = "utf-8") -> tuple[str, ...]:
-        """For each reference, an absolute URL with its fragment and without credentials."""
+        """Returns an absolute URL for each reference, with its fragment and without credentials."""
         if self._remembered > _MAX_REMEMBERED:
             self._folders.clear()
             self._remembered = 0
         name = base.partition("#")[0].partition("?")[0].rpartition("/")[0]
         if (folder := self._folders.get(name)) is None:
-            folder = self._folders[name] = _Folder(name, self._rewrite)
+            folder = self._folders[name] = _Folder(self._rewrite)
         folder.base, folder.encoding = base, encoding
         before = len(folder)
         targets = tuple(map(folder.__getitem__, references))
@@ -41,14 +38,13 @@ class Targets:
 
 
 class _Folder(dict[str, str]):
+    """Maps the references of a folder's pages to their targets. `base` and `encoding` are the current page's."""
+
     base: str
     encoding: str
 
-    def __init__(self, name: str, rewrite: Callable[[str], str]) -> None:
+    def __init__(self, rewrite: Callable[[str], str]) -> None:
         self.rewrite = rewrite
-        parts = without_credentials(name).split("/") if is_web_url(name) else []
-        self.parents = ["/".join(parts[:end]) + "/" for end in range(len(parts), 2, -1)]
-        """This folder's URL, and those above it up to the root."""
 
     def __missing__(self, written: str) -> str:
         address, _, fragment = written.partition("#")
@@ -63,9 +59,6 @@ class _Folder(dict[str, str]):
         return target
 
     def _join(self, written: str) -> str:
-        if self.parents and (plain := _PLAIN.fullmatch(written)):
-            steps = len(self.parents) if plain[1] == "/" else len(plain[1]) // len("../")
-            return intern(self.rewrite(self.parents[min(steps, len(self.parents) - 1)] + plain[2]))
         url = resolve(self.base, written)
         if url is None:
             return INVALID
@@ -77,5 +70,8 @@ class _Folder(dict[str, str]):
         path, _, query = address.partition("?")
         if query.isascii() or self.encoding.startswith("utf"):
             return written
-        query = quote(query, safe=bytes(range(128)), encoding=self.encoding, errors="xmlcharrefreplace")
+        import webencodings
+
+        codec = (webencodings.lookup(self.encoding) or webencodings.UTF8).codec_info.name
+        query = quote(query, safe=bytes(range(128)), encoding=codec, errors="xmlcharrefreplace")
         return f"{path}?{query}{mark}{fragment}"

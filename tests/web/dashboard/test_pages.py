@@ -7,8 +7,8 @@ from dataclasses import replace
 import httpx
 import pytest
 from botocore.client import BaseClient
-from selectolax.lexbor import LexborHTMLParser
 from starlette.testclient import TestClient
+from turbohtml import parse
 
 from sitegauge.metrics import find_metric
 from sitegauge.model.report import Outcome, Report
@@ -31,11 +31,11 @@ MARKUP = "<x-injected>"
 
 
 def select(answer, selector):
-    return LexborHTMLParser(answer.text).css(selector)
+    return parse(answer.text).select(selector)
 
 
 def texts(answer, selector):
-    return [" ".join(node.text().split()) for node in select(answer, selector)]
+    return [" ".join(node.text.split()) for node in select(answer, selector)]
 
 
 def save(url, date, html="<title>Hi</title>", **changes):
@@ -61,7 +61,7 @@ def test_every_page_and_link_works_on_either_store_without_a_scan(store, client,
         answer = client.get(path)
         assert (answer.status_code, select(answer, "x-injected"), "\u202e" in answer.text) == (200, [], False), path
         assert "default-src 'none'" in answer.headers["content-security-policy"]
-        hrefs = (node.attributes["href"] for node in select(answer, "[href]"))
+        hrefs = (node.attrs["href"] for node in select(answer, "[href]"))
         links |= {path + href if href[0] == "?" else href for href in hrefs if href[0] in "/?"}
     assert dict.fromkeys(links, 200) == {link: client.get(link).status_code for link in links}
     assert "Nginx 1.24.0 to 1.26.2" in texts(client.get("/changes"), "dd")
@@ -160,13 +160,13 @@ def test_any_site_can_be_opened_and_removed(dashboard, url):
     with httpx.Client(base_url=dashboard, follow_redirects=True, trust_env=False) as client:
         answer = client.post("/add", data={"url": url})
         assert texts(answer, "h1") == [Target.parse(url).key]
-        client.post("/remove", data={"site": select(answer, "[name=site]")[0].attributes["value"]})
+        client.post("/remove", data={"site": select(answer, "[name=site]")[0].attrs["value"]})
     assert list(Sites.open().all()) == []
 
 
 def test_the_gallery_comes_in_pages_that_keep_the_search(client):
     Sites.open().add([SiteRequest.parse(f"{kind}-{number:02}.example") for kind in "ab" for number in range(50)])
-    second = client.get(select(client.get("/?q=b-"), "[aria-label='Next page']")[0].attributes["href"])
+    second = client.get(select(client.get("/?q=b-"), "[aria-label='Next page']")[0].attrs["href"])
     assert texts(second, ".name h2") == ["b-48.example", "b-49.example"]
 
 
@@ -178,11 +178,11 @@ def test_a_day_long_ago_opens_among_its_neighbours(client):
     for date in ("2025-03-01", "2025-03-04", "2026-06-01"):
         save("https://example.com/", date)
     answer = client.get("/sites/example.com?date=2025-03-04")
-    assert [point.attributes["href"] for point in select(answer, ".trend a")] == [
+    assert [point.attrs["href"] for point in select(answer, ".trend a")] == [
         "?date=2025-03-01",
         "?date=2025-03-04",
     ]
-    assert select(answer, "[aria-label='Later day']")[0].attributes["href"].endswith("2026-06-01")
+    assert select(answer, "[aria-label='Later day']")[0].attrs["href"].endswith("2026-06-01")
     for date in ("2025-03-02", "0001-01-01", "9999-12-31"):
         assert texts(client.get(f"/sites/example.com?date={date}"), ".empty h2")[0].startswith("Nothing is stored")
 

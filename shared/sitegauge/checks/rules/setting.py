@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NoReturn
 
 from sitegauge.model.failure import UsageError
+from sitegauge.page.document import Document
 
 _NAMED_GROUP = re.compile(r"(?<!\\)\(\?<(?=[^=!])")  # as JavaScript writes it
 _GROUP = re.compile(r"\(\$(\d+)\)")
@@ -76,11 +77,9 @@ class Setting:
         return self.text()
 
     def xpath(self) -> str:
-        from sitegauge.page.xpath import compile_xpath
-
         expression = self.text()
         try:
-            compile_xpath(expression)
+            Document(b"", "").xpath(expression)
         except ValueError as error:
             self.refuse(f"is not valid XPath: {error}")
         return expression

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 from unicodedata import normalize
 
-from selectolax.lexbor import SelectolaxError
-
 from sitegauge.checks.checker import Checker, Item
 from sitegauge.checks.earlier import mover
 from sitegauge.checks.report import CheckReport, cell_text
@@ -108,7 +106,7 @@ def _counter(setting: Setting) -> Callable[[Item], int]:
         setting.xpath()
         return lambda item: len(item.xpath(selector))
     try:
-        Document(b"", "").tree.css(selector)
-    except SelectolaxError:
+        Document(b"", "").select(selector)
+    except ValueError:
         setting.refuse("is neither a valid CSS selector nor XPath")
     return lambda item: len(item.select(selector))

@@ -2,11 +2,10 @@
 
 import re
 
-from selectolax.lexbor import LexborNode
-
 from sitegauge.metrics.headers.policy import enforced_policies
 from sitegauge.metrics.headers.reading import is_https, is_same_site, is_secure_context, served_document
 from sitegauge.metrics.headers.verdict import Verdict
+from sitegauge.page.document import Element, attribute
 from sitegauge.page.page import Page
 from sitegauge.page.urls import host_of, is_web_url, origin_of
 
@@ -33,7 +32,7 @@ def judge_integrity(page: Page) -> Verdict:
     upgrades = any("upgrade-insecure-requests" in policy.directives for policy in page.view(enforced_policies))
     hosts: dict[Verdict, dict[str, None]] = {}
     for script in document.scripts:
-        source = script.attrs.sget("src").strip()
+        source = attribute(script, "src").strip()
         if source and (url := document.resolve(source)) and is_web_url(url):
             verdict = _judge_script(script, url, page.url, upgrades=upgrades)
             hosts.setdefault(verdict, {})[host_of(url)] = None
@@ -43,14 +42,14 @@ def judge_integrity(page: Page) -> Verdict:
     return _CHECKED if _CHECKED in hosts else _OWN
 
 
-def _judge_script(script: LexborNode, url: str, page_url: str, *, upgrades: bool) -> Verdict:
+def _judge_script(script: Element, url: str, page_url: str, *, upgrades: bool) -> Verdict:
     if upgrades and not is_https(url) and is_https(page_url):
         url = url.replace("http:", "https:", 1)
     is_encrypted = upgrades or is_secure_context(url)
     if is_https(page_url) and not is_encrypted:
         return _MIXED
-    has_hash = bool(_HASH.search(script.attrs.sget("integrity")))
-    uses_cors = "crossorigin" in script.attrs or script.attrs.sget("type").strip().lower() == "module"
+    has_hash = bool(_HASH.search(attribute(script, "integrity")))
+    uses_cors = "crossorigin" in script.attrs or attribute(script, "type").strip().lower() == "module"
     if has_hash and not uses_cors and origin_of(url) != origin_of(page_url):
         return _UNREADABLE
     if is_same_site(url, page_url):

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from sitegauge.metrics.headers.reading import served_document
+from sitegauge.page.document import attribute
 from sitegauge.page.page import Page
 
 _KNOWN_DIRECTIVES = frozenset(
@@ -86,6 +87,6 @@ def enforced_policies(page: Page) -> list[Policy]:
     """A browser enforces each of them, so the page may do only what all allow."""
     headers, document = page.capture.response.headers, served_document(page)
     policies = [policy for value in headers.all("content-security-policy") for policy in parse_policies(value)]
-    for meta in document.tree.css('head meta[http-equiv="content-security-policy" i]') if document else ():
-        policies += parse_policies(meta.attrs.sget("content"), in_meta=True)
+    for meta in document.tree.select('head meta[http-equiv="content-security-policy" i]') if document else ():
+        policies += parse_policies(attribute(meta, "content"), in_meta=True)
     return policies

@@ -2,6 +2,7 @@
 
 from sitegauge.metrics.headers.reading import comma_separated, served_document
 from sitegauge.metrics.headers.verdict import Verdict
+from sitegauge.page.document import attribute
 from sitegauge.page.page import Page
 
 _PRIVATE = Verdict("private", "pass", 5, "With {}, other sites never see the page's path. Keep it so.")
@@ -37,9 +38,9 @@ _META_POLICIES = _POLICIES | {
 def judge_referrer(page: Page) -> Verdict:
     """The last policy that a browser knows is the one in force, and the markup comes after the header."""
     document = served_document(page)
-    metas = document.tree.css('meta[name="referrer" i]') if document else []
+    metas = document.tree.select('meta[name="referrer" i]') if document else []
     written = [(name, _POLICIES) for name in comma_separated(page.capture.response.headers, "referrer-policy")]
-    written += [(meta.attrs.sget("content"), _META_POLICIES) for meta in metas]
+    written += [(attribute(meta, "content"), _META_POLICIES) for meta in metas]
     for name, known in reversed(written):
         if verdict := known.get(name.lower()):
             return verdict.about(name)

@@ -1,12 +1,10 @@
 """Counts a tree's elements by kind: a tag with the names of its attributes. A page has few kinds and many elements."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import cast
 
-from selectolax.lexbor import LexborNode
-
-from sitegauge.page.document import Document
+from sitegauge.page.document import Document, Element, Node, is_shadow_root
 
 Kind = tuple[str, ...]
 
@@ -18,25 +16,17 @@ class Census:
 
 
 def take_census(document: Document) -> Census:
-    census = Census()
-    children = _children if document.tree.tags("template") else LexborNode.iter
-    level = [document.tree.root] if document.tree.root else []
-    while level:
-        census.depth += 1
-        census.kinds.update((node.tag or "", *node.attrs) for node in level)
-        level = [child for node in level for child in children(node) if child.is_element_node]
+    """Counts level by level. A template's content counts as its children; a shadow root adds no element or level."""
+    census, contents = Census(), document.template_contents
+    roots: list[tuple[Node, int]] = [(document.tree, 0)]
+    for root, depth in roots:
+        level = [child for child in root if isinstance(child, Element)]
+        while level:
+            if templates := contents and contents.keys() & level:
+                roots += [(contents[each], depth if is_shadow_root(each) else depth + 1) for each in templates]
+                level = [element for element in level if not (element in templates and is_shadow_root(element))]
+            depth += bool(level)
+            census.kinds.update([(element.tag, *element.attrs) for element in level])
+            level = cast("list[Element]", root.xpath("$level/*", level=level))
+        census.depth = max(census.depth, depth)
     return census
-
-
-def _children(node: LexborNode) -> Iterator[LexborNode]:
-    """A declared shadow root is no element, and adds no level."""
-    for child in _content(node):
-        if child.tag == "template" and "shadowrootmode" in child.attrs:
-            yield from _content(child)
-        else:
-            yield child
-
-
-def _content(node: LexborNode) -> Iterator[LexborNode]:
-    """A template's content counts as its children."""
-    return next(iter(node.template_fragments()), node).iter() if node.tag == "template" else node.iter()

@@ -38,13 +38,13 @@ class PageValue(TypedDict):
 
 def measure(page: Page) -> PageValue:
     document = page.document
-    doctype, root = doctype_of(document), document.tree.root
+    doctype = doctype_of(document)
     headings = Counter(node.tag for node in document.select(", ".join(_LEVELS)))
     return {
         "doctype": doctype,
         "html_version": html_version(doctype),
         "title": document.title and document.title[:_MAX_TITLE_LENGTH],
-        "language": (root and root.attrs.sget("lang").strip()[:35]) or None,
+        "language": document.language[:35] or None,
         "headings": {level: headings[level] for level in _LEVELS},
         "links": _count_links(document),
         "login_form": has_login_form(document),

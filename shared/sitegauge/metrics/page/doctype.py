@@ -9,11 +9,12 @@ _HTML5 = re.compile(r'<!DOCTYPE html(?: SYSTEM "about:legacy-compat")?>')
 
 
 def doctype_of(document: Document) -> str | None:
-    """As the parser read it, so a doctype in a comment or after the content is none."""
-    node = document.tree.root
-    while node and node.tag != "-doctype":
-        node = node.prev
-    return " ".join((node.html_pretty(full_doctype=True) or "").split())[:300] if node else None
+    """Spells out the doctype as the parser read it, so one in a comment or after the content is none."""
+    if (doctype := document.doctype) is None:
+        return None
+    keyword = "PUBLIC" if doctype.public_id else "SYSTEM" if doctype.system_id else ""
+    identifiers = [f'"{identifier}"' for identifier in (doctype.public_id, doctype.system_id) if identifier]
+    return (" ".join(" ".join(["<!DOCTYPE", doctype.name, keyword, *identifiers]).split()) + ">")[:300]
 
 
 def html_version(doctype: str | None) -> str | None:

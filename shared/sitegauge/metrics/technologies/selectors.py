@@ -3,9 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from selectolax.lexbor import LexborHTMLParser, SelectolaxError
-
 from sitegauge.metrics.technologies.regexes import BrokenRuleError, most_telling
+from sitegauge.page.document import Document
 
 _NEGATION = re.compile(r":not\([^()]*\)")
 _ESCAPED_MARK = re.compile(r"\\([.:/])")
@@ -14,7 +13,6 @@ _SELECTOR_PART = re.compile(r"""(?:"[^"]*"|'[^']*'|[^,])+""")
 _VALUE = re.compile(r"""(?<=[.#])[\w-]+|data-[\w-]+|(?:(?<==)|(?<==["']))(?!_blank)[\w./:-]+""", re.A)
 _NAME = re.compile(r"(?<![:\w-])[\w-]+", re.A)
 _ATTRIBUTE_TEST = re.compile(r"""\[(?:"[^"]*"|'[^']*'|[^\]"'])*+\]""")
-_DESCENDANT = re.compile(r"[^\s,>+(]\s++[^,>+)]")
 _WALKS_THE_PAGE = re.compile(r"~|:has\(|:nth-|-of-type", re.I)
 
 
@@ -37,14 +35,10 @@ def _longest_plain(word: str) -> str:
     return max(re.split("[&<>\"' ]", word), key=len)
 
 
-def looks_at_ancestors(selector: str) -> bool:
-    return bool(_DESCENDANT.search(_ATTRIBUTE_TEST.sub("[]", selector)))
-
-
 def check_selector(selector: str) -> None:
     if costly := _WALKS_THE_PAGE.search(_ATTRIBUTE_TEST.sub("[]", selector)):
         raise BrokenRuleError(f"a selector with {costly[0]!r} cannot be matched in linear time")
     try:
-        LexborHTMLParser("").css(selector)
-    except SelectolaxError:
+        Document(b"", "").select(selector)
+    except ValueError:
         raise BrokenRuleError(f"{selector[:80]!r} is no CSS selector") from None

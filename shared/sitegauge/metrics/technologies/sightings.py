@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
-from functools import cache, cached_property
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,12 +14,9 @@ from sitegauge.metrics.technologies.patterns import Pattern, Signal
 from sitegauge.metrics.technologies.ruleset import Ruleset
 from sitegauge.metrics.technologies.runtime import answered_patterns
 from sitegauge.metrics.technologies.search import MAX_TRIES, REACH, Match, matches
-from sitegauge.metrics.technologies.selectors import looks_at_ancestors
+from sitegauge.page.document import attribute
 from sitegauge.page.page import Page
 from sitegauge.page.urls import host_of, is_web_url, origin_of, resolve, site_of
-
-MAX_DEPTH = 512
-"""Chromium's parser nests no deeper. On a deeper page, a selector such as `nav a` would take quadratic time."""
 
 # In markup that a parser wrote, these are the only places where a "<" does not open an element of the page.
 _NOT_ELEMENTS = re.compile(
@@ -56,11 +53,11 @@ class _Inspection:
         self.documents = (page.document, page.served) if rendering else (page.document,)
         self.requests = [request for request in rendering.requests if request.in_main_frame] if rendering else []
         elements = [(document, node) for document in self.documents for node in document.scripts]
-        inline = dict.fromkeys(node.text() for _, node in elements if "src" not in node.attrs)
+        inline = dict.fromkeys(node.text for _, node in elements if "src" not in node.attrs)
         self.inline = [Code(text, None) for text in inline]
         self.files = [Code(script.text, script.url) for script in page.capture.scripts]
         self.script_urls = _web_urls(
-            *(document.resolve(source) for document, node in elements if (source := node.attrs.get("src"))),
+            *(document.resolve(source) for document, node in elements if (source := node.attr("src"))),
             *(code.url for code in self.files),
             *(request.url for request in self.requests if request.type == "script"),
         )
@@ -92,8 +89,8 @@ class _Inspection:
             for key in dict.fromkeys([name.lower(), *(key for key in wildcards if fnmatchcase(name.lower(), key))]):
                 yield from self._read("cookie", cookies.get(key, ()), name, "")
 
-        metas = (node.attrs for document in self.documents for node in document.select("meta"))
-        pairs = ((meta.sget("name") or meta.sget("property"), meta.sget("content")) for meta in metas)
+        metas = (node for document in self.documents for node in document.select("meta"))
+        pairs = ((attribute(meta, "name") or attribute(meta, "property"), attribute(meta, "content")) for meta in metas)
         for name, content in dict.fromkeys(pairs):
             yield from self._read_named("meta", name, content)
 
@@ -126,7 +123,7 @@ class _Inspection:
 
     def _markup(self) -> Iterator[Sighting]:
         rendering = self.page.capture.rendering
-        whole = (rendering.dom if rendering else self.page.document.tree.html or "").encode(errors="replace")
+        whole = (rendering.dom if rendering else self.page.document.serialize()).encode(errors="replace")
         elements = cache(lambda: _NOT_ELEMENTS.sub(lambda skipped: skipped[1] or b"", whole))
         for pattern, spans in self.rules.searching("dom", "html").candidates(whole):
             if pattern.selector:
@@ -140,23 +137,16 @@ class _Inspection:
             yield from (found for found in in_script if not _QUOTED_TAG.search(found.excerpt))
 
     def _select(self, pattern: Pattern) -> Iterator[Sighting]:
-        if looks_at_ancestors(pattern.selector) and self._is_deep:
-            return
         reads_text = pattern.key == TEXT_CONTENT
         # Elements nest, so reading the text of them all would be quadratic.
         for node in self.page.document.select(pattern.selector)[: MAX_TRIES if reads_text else None]:
-            attributes = node.attrs
-            if pattern.key and not reads_text and pattern.key not in attributes:
+            if pattern.key and not reads_text and pattern.key not in node.attrs:
                 continue
-            value = node.text() if reads_text else pattern.key and attributes.sget(pattern.key)
+            value = node.text if reads_text else pattern.key and attribute(node, pattern.key)
             for found in self._read("dom", [pattern], pattern.selector, value):
-                address = attributes.sget("src") or attributes.sget("href")
+                address = attribute(node, "src") or attribute(node, "href")
                 if node.tag in ("link", "script") or not self._is_borrowed(pattern, address):
                     yield found
-
-    @cached_property
-    def _is_deep(self) -> bool:
-        return bool(self.page.document.select(">".join("*" * (MAX_DEPTH + 1))))
 
     def _is_markup(self, pattern: Pattern, markup: bytes, match: Match) -> bool:
         """Whether a match is more than words in the text, or the address of something on another site."""
@@ -171,7 +161,7 @@ class _Inspection:
         document = self.page.document
         urls = _web_urls(
             *self.script_urls,
-            *(document.resolve(node.attrs.sget("href")) for node in document.select(_LINKED)),
+            *(document.resolve(attribute(node, "href")) for node in document.select(_LINKED)),
             *(sheet.url for sheet in self.page.capture.sheets),
             *(request.url for request in self.requests if request.type in _LOADED_TYPES),
             *(resolve(self.page.url, address) for code in self.inline for address in code.injected_addresses()),
