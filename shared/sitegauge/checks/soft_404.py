@@ -44,4 +44,4 @@ def _where_unknown_urls_lead(site: Site) -> set[str]:
 
 
 def _document(url: str, site: Site) -> Document:
-    return Document(site.sources[url].text, url, scripting=False)
+    return Document(site.sources[url].text, url, scripting=False, again=True)

@@ -205,7 +205,7 @@ class SiteCrawl:
         """A sign-in form must not pass for the site."""
         from sitegauge.page.login import has_login_form
 
-        if start.url == self._site.url or not has_login_form(Document(start.source, start.url)):
+        if start.url == self._site.url or not has_login_form(Document(start.source, start.url, again=True)):
             return False
         message = f"It leads to the sign-in form at {start.url.partition('?')[0]}"
         self.stop = Finding("incomplete", self._site.url, message)

@@ -27,22 +27,24 @@ _JAVASCRIPT_TYPE = re.compile(r"|module|(?:text|application)/(?:x-)?(?:java|ecma
 
 class Document:
     def __init__(
-        self, markup: bytes, url: str, charset: str | None = "utf-8", *, scripting: bool = True, spans: bool = False
+        self, markup: bytes, url: str, charset: str | None = "utf-8", *, scripting: bool = True, again: bool = False
     ) -> None:
         """Parses the markup, or raises a `Failure` if it is past the limits.
 
         Without a known `charset`, the markup's own declaration or its bytes decide the encoding. With `scripting`,
-        the content of `<noscript>` is text, as it is for nearly every visitor. Every element knows its line; with
-        `spans`, each attribute does too.
+        the content of `<noscript>` is text, as it is for nearly every visitor. `again` is for the `source` of a
+        document that was accepted before: it is never refused, and its attributes know their lines, as elements do.
         """
-        refuse_costly_markup(markup)
+        if not again:
+            refuse_costly_markup(markup)
         # The engine hides closed shadow roots, and crashes on deeply nested ones, so they stay templates.
-        options = {"scripting": scripting, "source_locations": spans, "allow_declarative_shadow_roots": False}
+        options = {"scripting": scripting, "source_locations": again, "allow_declarative_shadow_roots": False}
         try:
             self.tree = turbohtml.parse(markup, encoding=charset, detect_encoding=True, **options)
         except LookupError:  # A browser ignores a charset that it does not know.
             self.tree = turbohtml.parse(markup, encoding=None, detect_encoding=True, **options)
-        refuse_runaway_copies(self.tree, len(markup))
+        if not again:
+            refuse_runaway_copies(self.tree, len(markup))
         self.url = url
         self.encoding = (self.tree.encoding or "utf-8").lower()
         """The page's encoding, by its name in the Encoding Standard. A style sheet that names none has the same."""

@@ -37,7 +37,7 @@ class Locations:
 
     @cached_property
     def _document(self) -> Document:
-        return Document(self._source, "", scripting=False, spans=True)
+        return Document(self._source, "", scripting=False, again=True)
 
     def _elements_with(self, tag: str, name: str) -> dict[str | None, list[Element]]:
         if (tag, name) not in self._elements_by_value:

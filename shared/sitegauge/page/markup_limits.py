@@ -43,7 +43,7 @@ def refuse_runaway_copies(tree: turbohtml.Node, page_size: int) -> None:
 def _trial_sizes(markup: bytes) -> Iterator[int]:
     """Yields a size each time that the surplus of start tags has doubled, and one early in any page of over 1 MB."""
     unclosed, threshold = 0, MAX_ELEMENTS_AT_MAX_DEPTH
-    for end in range(_CHUNK, len(markup) - _CHUNK, _CHUNK):
+    for end in range(_CHUNK, len(markup), _CHUNK) if len(markup) > 2 * _CHUNK else ():
         unclosed += markup.count(b"<", end - _CHUNK, end) - 2 * markup.count(b"</", end - _CHUNK, end)
         if unclosed > threshold or (end == 2 * _CHUNK and len(markup) > 16 * _CHUNK):
             threshold = max(threshold, 2 * unclosed)

@@ -249,8 +249,8 @@ def test_no_page_makes_matching_hang(detect, pack, piece):
     assert time.process_time() - started < 10
 
 
-def test_a_selector_with_ancestors_is_not_run_on_a_page_deeper_than_any_browser_makes(detect, pack):
+def test_a_selector_with_ancestors_matches_on_a_page_of_any_depth(detect, pack):
     packs = (pack({"Nested": {"dom": "main a.acme"}, "Plain": {"dom": "i, div > a[title='a b']"}}),)
     link = "<a class=acme title='a b'>"
     assert list(detect(f"<main>{'<div>' * 500}{link}", packs=packs)) == ["Nested", "Plain"]
-    assert list(detect(f"<main>{'<div>' * 520}{link}", packs=packs)) == ["Plain"]
+    assert list(detect(f"<main>{'<div>' * 5000}{link}", packs=packs)) == ["Nested", "Plain"]
