@@ -82,9 +82,9 @@ class Document:
             raise ValueError(str(error)) from None
         return [collapse_space(_match_text(match)) for match in (found if isinstance(found, list) else [found])]
 
-    def serialize(self) -> str:
-        """Writes the document and its shadow roots back as markup, in the parser's own uniform spelling."""
-        return "".join(root.html for root in self._roots)
+    def serialize(self) -> bytes:
+        """Writes the document and its shadow roots back as markup, in UTF-8 and in the parser's own spelling."""
+        return b"".join(piece.encode(errors="replace") for root in self._roots for piece in root.serialize_iter())
 
     def resolve(self, reference: str) -> str | None:
         """Returns the absolute URL that a reference on this page stands for, or None if it is not valid."""

@@ -26,6 +26,7 @@ class PageFacts(NamedTuple):
 
 
 def read_facts(document: Document, headers: Headers) -> PageFacts:
+    """Reads what the built-in rules need from a page and from the headers that came with it."""
     outline = Outline(document)
     links, references = outline.links, outline.references
     onward = onward_url(document, headers) if outline.refreshes or headers.first("refresh") else None

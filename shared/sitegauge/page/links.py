@@ -8,7 +8,7 @@ from sitegauge.page.urls import is_route, is_web_url
 
 
 def link_targets(document: Document) -> Counter[str]:
-    """How many links lead to each http(s) URL, in the page's order. Only a fragment that is a route stays."""
+    """Counts the links that lead to each http(s) URL, in the page's order. Only a fragment that is a route stays."""
     written = (attribute(link, "href") for link in document.select("a[href], area[href]"))
     references = Counter(reference if is_route(reference) else reference.partition("#")[0] for reference in written)
     targets: Counter[str] = Counter()

@@ -46,7 +46,7 @@ def has_login_form(document: Document) -> bool:
 
 
 def sign_in_failure(page: Page) -> Failure | None:
-    """When a page sent the visitor on to a sign-in form, which is then not the page that was asked for."""
+    """Returns a failure if the page that was asked for sent the visitor on to a sign-in form."""
     capture = page.capture
     asked = capture.response.redirects[0].url if capture.response.redirects else page.url
     shown = page.location
@@ -70,7 +70,7 @@ def _is_login(form: _Form, language: str) -> bool:
 
 
 def _is_first_step(form: _Form, title: str, language: str) -> bool:
-    """A name now, and the password on the next screen."""
+    """Tells whether the form asks for a name now, and leaves the password to the next screen."""
     if form.passwords or len(form.fields) != 1 or not form.buttons or form.root.select_one("textarea"):
         return False
     texts = (*_button_texts(form), *_labels(form))
@@ -81,7 +81,7 @@ def _is_first_step(form: _Form, title: str, language: str) -> bool:
 
 
 def _form_around(field: Element) -> _Form:
-    """The smallest element with a button and another field, but no more than the `<form>`."""
+    """Returns the smallest element with a button and another field, but no more than the `<form>`."""
     is_password, root = field.matches(_PASSWORDS), field
     for _ in range(_MAX_CLIMB):
         if root.tag in ("form", "body") or not isinstance(root.parent, Element):
@@ -95,7 +95,7 @@ def _form_around(field: Element) -> _Form:
 
 
 def _buttons(root: Element) -> list[Element]:
-    """Those that submit come first."""
+    """Returns the buttons, with those that submit first and without those that only reveal the password."""
     buttons = [
         button
         for button in root.select(_BUTTONS)[:_MAX_FIELDS]
@@ -114,12 +114,12 @@ def _caption(button: Element) -> str:
 
 
 def _button_texts(form: _Form) -> list[str]:
-    """Only the main button: others lead to the sign-up, or to the reset of a password."""
+    """Returns the caption of the main button alone: others lead to the sign-up, or to the reset of a password."""
     return [_caption(button) for button in form.buttons[:1]]
 
 
 def _labels(form: _Form) -> Iterator[str]:
-    """What else names the form: its heading, then its address and id."""
+    """Yields what else names the form: its heading, then its address and id."""
     names = []
     for node in [form.root, *islice(form.root.ancestors, 2)]:
         if isinstance(node, Element):
@@ -133,7 +133,7 @@ def _labels(form: _Form) -> Iterator[str]:
 
 
 def _first_purpose(language: str, *texts: str) -> Purpose | None:
-    """Of the first text that has one. "Log in or sign up" lets a person log in."""
+    """Returns the purpose of the first text that has one. "Log in or sign up" lets a person log in."""
     return next((found[0] for text in texts if (found := _purposes(text, language))), None)
 
 
@@ -171,5 +171,5 @@ def _is_personal_name(field: Element) -> bool:
 
 
 def _path(url: str) -> str:
-    """Without what a redirect to the same page changes: scheme, `www.`, a last slash, the query."""
+    """Returns the URL without what a redirect to the same page changes: scheme, `www.`, a last slash, the query."""
     return re.split("[?#]", url)[0].partition("://")[2].removeprefix("www.").rstrip("/")

@@ -21,7 +21,7 @@ def admits_not_found(document: Document) -> bool:
 
 
 def wording(text: str, url: str) -> list[str]:
-    """The words of a text, without the address that it may quote."""
+    """Returns the words of a text, without the address that it may quote."""
     path = path_of(url).partition("?")[0]
     for echo in (url, path_of(url), path, unquote(path)):
         text = text.replace(echo, " ") if len(echo) > 1 else text

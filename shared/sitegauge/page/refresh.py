@@ -31,7 +31,7 @@ def parse_refresh(content: str) -> Refresh | None:
 
 
 def onward_url(document: Document, headers: Headers) -> str | None:
-    """The other page to which this one sends its visitors at once, if it does."""
+    """Returns the other page to which this one sends its visitors at once, if it does."""
     metas = document.tree.select('meta[http-equiv="refresh" i]')
     contents = (*headers.all("refresh"), *(attribute(meta, "content") for meta in metas))
     refresh = next(filter(None, map(parse_refresh, contents)), None)

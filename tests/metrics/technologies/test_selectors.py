@@ -8,7 +8,7 @@ DOCUMENT = page(
     """<main id="Site"><a class="button w-1.5" href="https://a.test/x?y=1&z" target="_blank" data-role="go">a</a>
     <input wire:model="a" title='say "hello"' disabled></main>"""
 ).document
-MARKUP = DOCUMENT.serialize().lower()
+MARKUP = DOCUMENT.serialize().decode().lower()
 SIMPLE = st.sampled_from(
     r"""#Site .button .w-1\.5 .absent [href] [href*='a.test/x'] [href$="1&z"] [href*='a\.test'] [target=_blank]
     [data-role=go] [wire\:model] [title*='"hello"'] :not(.absent) :not([data-none]) :is(.absent,a) :disabled

@@ -26,7 +26,7 @@ def take_census(document: Document) -> Census:
                 roots += [(contents[each], depth if is_shadow_root(each) else depth + 1) for each in templates]
                 level = [element for element in level if not (element in templates and is_shadow_root(element))]
             depth += bool(level)
-            census.kinds.update([(element.tag, *element.attrs) for element in level])
+            census.kinds.update((element.tag, *element.attrs) for element in level)
             level = cast("list[Element]", root.xpath("$level/*", level=level))
         census.depth = max(census.depth, depth)
     return census

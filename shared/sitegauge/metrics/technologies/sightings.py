@@ -123,7 +123,7 @@ class _Inspection:
 
     def _markup(self) -> Iterator[Sighting]:
         rendering = self.page.capture.rendering
-        whole = (rendering.dom if rendering else self.page.document.serialize()).encode(errors="replace")
+        whole = rendering.dom.encode(errors="replace") if rendering else self.page.document.serialize()
         elements = cache(lambda: _NOT_ELEMENTS.sub(lambda skipped: skipped[1] or b"", whole))
         for pattern, spans in self.rules.searching("dom", "html").candidates(whole):
             if pattern.selector:
