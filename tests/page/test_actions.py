@@ -25,7 +25,7 @@ ACTING = """/posts/5/delete /delete/5 /deleteUser.php?id=1 /user_delete?id=1 /x?
     /x?fn[delete]=1 /x?task=articles.unpublish /orders/7/cancel /x?op=close&id=3 /#/users/5/remove /beitrag/5/löschen
     /x?action=deletecomment /logout /x?title=Special:UserLogout /blog/5/delete-post /x?r=post/delete
     /pixel.gif?action=delete /удалить/5 /cache/clear /x?action=reset /x?view=delete&id=3
-    /files/delete/report.pdf /delUser?id=1""".split()
+    /files/delete/report.pdf /delUser?id=1 /support/sign-out /news/delete-all /admin/news/delete-old""".split()
 READING = """/x?page=2&sort=title&order=desc /x?id=507f1f77bcf86cd799439011 /p/123e4567-e89b-12d3-a456-426614174000
     /x?thing=123e4567-e89b-12d3-a456-426614174000 /blog/how-to-delete-a-post /docs/delete-old-branches /how-to-log-out
     /x?post_status=trash /search?q=delete /search?q=logout /x?post=5&action=edit /archive/2024 /img/delete.png
@@ -81,6 +81,13 @@ def test_markup():
         assert is_left_alone("/x/5", attributes=attributes), attributes
     for attributes in ["data-method=get", "onclick=track()", "class=remove-underline", "hx-get=/x"]:
         assert not is_left_alone("/x/5", attributes=attributes), attributes
+
+
+def test_a_record_that_shares_its_address_with_a_delete_link_is_read():
+    for second, expected in (("data-confirm=Sure? data-method=delete", False), ("", True)):
+        restraint = Restraint(bool)
+        restraint.read(Document(f"<a href=/x/5>Show</a><a href=/x/5 {second}>Delete</a>".encode(), SITE))
+        assert restraint.refuses(f"{SITE}x/5") == expected
 
 
 @given(st.lists(st.sampled_from([*"/?&=;#%-_.[]é5", "delete", "token", "key", "9f8e7d6c5b"])).map("".join))

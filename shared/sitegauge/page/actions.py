@@ -13,6 +13,8 @@ from sitegauge.page import action_words as words
 from sitegauge.page.document import Document, all_attributes, spaced_text
 from sitegauge.page.urls import is_web_url, page_address, path_of
 
+OTHER_METHOD = "its markup names the method"
+
 _MAX_COMMAND_WORDS = 4
 _MAX_CAPTION = 60
 _WORD = re.compile(r"[^\s!-@\[-`{-~«»“”„…×✕✖]+")
@@ -111,28 +113,24 @@ def without_keys(url: str) -> str:
     return _KEY_IN_PATH.sub(mask_segment, _PARAMETER.sub(mask_parameter, url))
 
 
-def acting_links(document: Document) -> dict[str, str]:
-    """Returns the targets of the links whose caption or markup says that they act, each with the reason."""
-    found: dict[str, str] = {}
+def judge_links(document: Document) -> Iterator[tuple[str, str | None]]:
+    """Yields the target of each link, with the reason if its caption or markup says that it acts."""
     for link in document.select("a[href], area[href]"):
         attributes = all_attributes(link)
-        reference = (attributes.get("href") or "").strip()
-        if not (url := document.resolve(reference)) or not is_web_url(url):
-            continue
-        url = page_address(without_credentials(url))
-        if url not in found and url != document.url:
+        url = document.resolve((attributes.get("href") or "").strip())
+        if url and is_web_url(url) and (url := page_address(without_credentials(url))) != document.url:
             icons = [all_attributes(icon) for icon in link.select("img, i, svg, span")[:3]]
-            if reason := _why_markup_acts(attributes) or _why_label_acts(url, spaced_text(link), [attributes, *icons]):
-                found[url] = reason
-    return found
+            text = spaced_text(link)
+            yield url, _why_markup_acts(attributes) or _why_label_acts(url, text, [attributes, *icons])
 
 
 def _why_markup_acts(attributes: Mapping[str, str | None]) -> str | None:
-    for name, written in attributes.items():
-        value = (written or "").strip().lower()
+    values = {name: (value or "").strip().lower() for name, value in attributes.items()}
+    for name, value in values.items():
         method = value if name.endswith("method") else (named := _METHOD_ATTRIBUTE.fullmatch(name)) and named[1]
         if method in _METHODS:
-            return f"its markup names the method {method.upper()}"
+            return f"{OTHER_METHOD} {method.upper()}"
+    for name, value in values.items():
         asks = "confirm" in name and value != "false"
         if asks or (name.endswith(("click", "class")) and _CONFIRMING_SCRIPT.search(value.replace("confirmed", ""))):
             return "its markup asks for confirmation or submits a form"
@@ -217,9 +215,10 @@ def _is_article(url: str) -> bool:
     """Whether the address ends in the words of a title, as `/blog/delete-old-branches` does."""
     *folders, last = path_of(url).rstrip("/").split("/")
     title = _words(_SCRIPT_EXTENSION.sub("", unquote(last)))
-    if "?" in url or len(title) < 2 or not re.search("[-_]", last):
+    if "?" in url or len(title) < 2 or not re.search("[-_]", last) or words.LOG_OUT_IN_ADDRESS.fullmatch(last):
         return False
-    is_in_section = not words.READING_SECTIONS.isdisjoint(folders) and not _is_number(folders[-1])
+    is_managed = "all" in title or any("admin" in folder for folder in folders) or _is_number(folders[-1])
+    is_in_section = not (is_managed or words.READING_SECTIONS.isdisjoint(folders))
     return is_in_section or _is_prose(title) or bool(_DATE_IN_PATH.search(url))
 
 
