@@ -27,7 +27,7 @@ test-applications: .venv/ready .venv/dev
 benchmark: export SITEGAUGE_LIGHTHOUSE := $(CURDIR)/.venv/lighthouse
 benchmark: .venv/ready .venv/dev
 	@$(BIN)/sitegauge install lighthouse >&2
-	@$(BIN)/python -m tests.benchmarks $(ARGS)
+	@$(BIN)/python -m benchmarks $(ARGS)
 
 lint: .venv/dev
 	$(BIN)/ruff check .

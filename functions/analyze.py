@@ -2,7 +2,7 @@
 
 from sitegauge.aws.gateway import http_handler
 from sitegauge.aws.worker import job_handler
-from sitegauge.service.analyze import link_states
+from sitegauge.checking.analyze import link_states
 
 http = http_handler("analyze")
 job = job_handler(link_states)

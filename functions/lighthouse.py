@@ -3,7 +3,7 @@
 from sitegauge.aws.daily import daily_handler
 from sitegauge.aws.gateway import http_handler
 from sitegauge.aws.worker import job_handler
-from sitegauge.service.lighthouse_job import audit
+from sitegauge.scanning.lighthouse_job import audit
 
 http = http_handler("lighthouse")
 job = job_handler(audit)

@@ -54,7 +54,7 @@ def cloud(moto, monkeypatch):
 @pytest.fixture(params=["local", "cloud"])
 def store(request):
     """Each back end in turn."""
-    from sitegauge.service.stores import open_store
+    from sitegauge.store.opening import open_store
 
     if request.param == "cloud":
         request.getfixturevalue("cloud")

@@ -12,7 +12,7 @@ from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.report import Outcome, Report
 from sitegauge.model.response import Timings
 from sitegauge.model.target import Target
-from sitegauge.service.measure import measure
+from sitegauge.scanning.measure import measure
 from tests.builders import page
 
 SITE = "example.com"

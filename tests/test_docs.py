@@ -12,10 +12,10 @@ import click
 import pytest
 
 from sitegauge.cli import main
+from sitegauge.crawling.config import read_config
+from sitegauge.crawling.tables import read_starts
 from sitegauge.metrics import metric_names
 from sitegauge.model.failure import ErrorCode
-from sitegauge.service.crawl.config import read_config
-from sitegauge.service.crawl.tables import read_starts
 from tests.cloud import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

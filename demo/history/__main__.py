@@ -12,12 +12,12 @@ import click
 from demo.history.server import DemoServer
 from demo.history.stories import DAYS, STORIES
 from sitegauge.cli.progress import with_progress
+from sitegauge.history.days import History
+from sitegauge.model import clock
 from sitegauge.model.failure import UsageError
-from sitegauge.model.site import SiteRequest
-from sitegauge.service import clock
-from sitegauge.service.history import History
-from sitegauge.service.sites import Sites
-from sitegauge.service.sweep import Sweep
+from sitegauge.tracking.sites import Sites
+from sitegauge.tracking.sweep import Sweep
+from sitegauge.tracking.tracked_site import SiteRequest
 from sitegauge.web.server import serve
 
 

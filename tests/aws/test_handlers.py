@@ -4,9 +4,9 @@ import logging
 import pytest
 
 import sitegauge
+from sitegauge.history.days import History
 from sitegauge.metrics import find_metric, metric_names
 from sitegauge.model.failure import StoreError
-from sitegauge.service.history import History
 from tests.cloud import ROOT, gateway_event, invoke, sample_event, sns_event, template
 from tests.sites.server import Reply
 

@@ -4,11 +4,11 @@ from urllib.request import urlopen
 
 import pytest
 
+from sitegauge.history.screenshots import backfill
 from sitegauge.model.failure import UsageError
-from sitegauge.service.screenshots import backfill
-from sitegauge.service.stores import open_store
+from sitegauge.store.opening import open_store
 from tests.cloud import gateway_event, invoke, sample_event
-from tests.images import GREEN, RED, noise, opened, png_claiming, quarters, saved
+from tests.pictures import GREEN, RED, noise, opened, png_claiming, quarters, saved
 from tests.sites.server import Reply, redirect
 
 PNG = saved(quarters(800, 400))
@@ -113,7 +113,7 @@ def test_a_backfill_goes_on_where_it_stopped(store):
 
 
 def test_a_backfill_stops_when_its_time_is_up(monkeypatch):
-    monkeypatch.setattr("sitegauge.service.screenshots._PAGE", 2)
+    monkeypatch.setattr("sitegauge.history.screenshots._PAGE", 2)
     blobs = open_store().blobs
     blobs.put({f"screenshots/{number}.png": PNG for number in range(3)})
     assert backfill(blobs, "screenshots/", "", 100, has_time=lambda: False).next == "screenshots/1.png"

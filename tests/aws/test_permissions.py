@@ -4,7 +4,7 @@ from contextlib import nullcontext
 
 import pytest
 
-from sitegauge.service.stores import open_store
+from sitegauge.store.opening import open_store
 from tests.cloud import template
 from tests.deployment import deployed
 from tests.roles import held_to, statements_of

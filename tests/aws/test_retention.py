@@ -4,12 +4,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from sitegauge.service import expiry
-from sitegauge.service.changes import Feed
-from sitegauge.service.history import History
-from sitegauge.service.overview import site_states
-from sitegauge.service.stores import open_store
-from sitegauge.service.told import Told
+from sitegauge.history.changes import Feed
+from sitegauge.history.days import History
+from sitegauge.store.opening import open_store
+from sitegauge.tracking import expiry
+from sitegauge.tracking.overview import site_states
+from sitegauge.tracking.told import Told
 from tests.cloud import invoke, sample_event
 from tests.days import SITE, report
 

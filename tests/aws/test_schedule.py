@@ -5,8 +5,9 @@ from urllib.parse import parse_qsl
 
 import pytest
 
+from sitegauge.model import clock
 from sitegauge.model.failure import StoreError, UsageError
-from sitegauge.service import clock, health
+from sitegauge.tracking import health
 from tests.cloud import invoke, sample_event, sns_event
 from tests.sites.server import Reply
 
@@ -51,7 +52,7 @@ def test_each_site_gets_a_message_with_the_day(published, cli):
 
 def test_from_the_schedule_to_the_ledger_with_a_catch_up(published, cli, serve, monkeypatch, capsys):
     monkeypatch.setenv("SITEGAUGE_ALLOW", "127.0.0.1")
-    monkeypatch.setattr("sitegauge.service.collect.PAUSE_BEFORE_RETRY", 0)
+    monkeypatch.setattr("sitegauge.tracking.collect.PAUSE_BEFORE_RETRY", 0)
     site = serve({"/good": "<p>", "/lost": "<p>", "/down": Reply("", 503)})
     cli("sites", "add", "--no-browser", *(site.url(path) for path in ("/good", "/lost", "/down", "/gone")))
     invoke("fan_out.handler", {"date": DATE})
@@ -118,7 +119,7 @@ def refusing_sns(cloud, serve, monkeypatch):
         return Reply(f"<PublishBatchResponse>{result}</PublishBatchResponse>", type="text/xml")
 
     monkeypatch.setenv("AWS_ENDPOINT_URL_SNS", serve({"/": publish_batch}).url())
-    monkeypatch.setattr("sitegauge.store.cloud.topic._PAUSES", (0, 0, 0))
+    monkeypatch.setattr("sitegauge.tracking.topic._PAUSES", (0, 0, 0))
     return refusals, accepted
 
 

@@ -7,7 +7,7 @@ import pytest
 import sitegauge
 from sitegauge.capture.guard import AddressPolicy
 from sitegauge.metrics import select_metrics
-from sitegauge.service.scan import Scanner
+from sitegauge.scanning.scanner import Scanner
 from tests.sites.server import redirect
 
 PAGE = "<!doctype html><title>Home</title><h1>Hello</h1>"

@@ -9,9 +9,9 @@ from click.testing import CliRunner
 
 from sitegauge.cli import main
 from sitegauge.metrics.technologies import measure
-from sitegauge.service import pack_sources
-from sitegauge.service.packs import installed_packs
-from sitegauge.service.settings import Settings
+from sitegauge.model.settings import Settings
+from sitegauge.scanning import pack_sources
+from sitegauge.scanning.packs import installed_packs
 from tests.builders import page
 
 RULES = json.dumps({"Acme": {"cats": [200], "headers": {"X-Acme": r"([\d.]+)\;version:\1"}}})

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.images import opened, quarters, saved
+from tests.pictures import opened, quarters, saved
 from tests.test_docs import blocks
 
 PNG = saved(quarters())

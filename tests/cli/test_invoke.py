@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from sitegauge.service.history import History
+from sitegauge.history.days import History
 from tests.cloud import ROOT, sample_event
 
 

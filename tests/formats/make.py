@@ -16,17 +16,17 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from click.testing import CliRunner
 
 from sitegauge.cli import main
-from sitegauge.model.site import SiteRequest
+from sitegauge.history.days import History
 from sitegauge.model.target import Target
-from sitegauge.service.history import History
-from sitegauge.service.login import save_session
-from sitegauge.service.orders import plan_day
-from sitegauge.service.sign_in import session_path
-from sitegauge.service.sites import Sites
-from sitegauge.service.sweep import Sweep
-from sitegauge.service.webhook import announce
+from sitegauge.scanning.login import save_session
+from sitegauge.scanning.sign_in import session_path
 from sitegauge.store.cloud import CloudStore
 from sitegauge.store.local import LocalStore
+from sitegauge.tracking.sites import Sites
+from sitegauge.tracking.sweep import Sweep
+from sitegauge.tracking.tasks import plan_day
+from sitegauge.tracking.tracked_site import SiteRequest
+from sitegauge.tracking.webhook import announce
 from tests.cloud import Cloud, moto_server
 from tests.formats.answers import DAYS, answer
 from tests.sites.server import Reply, Site, redirect
@@ -64,7 +64,7 @@ def collect(site, local, cloud):
     shop, news, blog = site.url("/"), site.url("/news"), site.url("/blog")
     for number, date in enumerate(DAYS):
         site.routes |= pages_on(number)
-        with patch("sitegauge.service.clock.today", return_value=date):
+        with patch("sitegauge.model.clock.today", return_value=date):
             for store in (local, cloud):
                 sites = Sites(store.entries)
                 if number == 0:

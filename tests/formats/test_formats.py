@@ -10,11 +10,11 @@ import pytest
 from PIL import Image
 from starlette.testclient import TestClient
 
+from sitegauge.crawling.state import CrawlState
+from sitegauge.history.days import History
+from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target
-from sitegauge.service.crawl.state import CrawlState
-from sitegauge.service.history import History
-from sitegauge.service.settings import Settings
-from sitegauge.service.sign_in import SignIn
+from sitegauge.scanning.sign_in import SignIn
 from sitegauge.web.app import create_app
 from sitegauge.web.dashboard.routes import with_dashboard
 from tests.days import report

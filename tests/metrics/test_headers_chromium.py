@@ -15,7 +15,7 @@ from sitegauge.capture.browser.executable import browser_candidates
 from sitegauge.metrics.headers.cookie_jar import cookies_set
 from sitegauge.metrics.headers.security import grade_security
 from sitegauge.model.response import Headers, Redirect
-from sitegauge.service.settings import Settings
+from sitegauge.model.settings import Settings
 from tests.builders import page
 from tests.sites.server import Reply, Site, redirect
 

@@ -12,12 +12,12 @@ import turbohtml
 from playwright.sync_api import sync_playwright
 
 from sitegauge.capture.browser.launch import browser_candidates
+from sitegauge.checking.extraction.facts import read_facts
+from sitegauge.checking.extraction.locations import Locations
+from sitegauge.checking.extraction.references import Outline
 from sitegauge.model.failure import Failure
 from sitegauge.model.response import Headers
 from sitegauge.page.document import Document
-from sitegauge.page.facts import read_facts
-from sitegauge.page.locations import Locations
-from sitegauge.page.references import Outline
 from tests.sites.server import Reply
 
 OUTLINE = """const outline = (parent, depth = 0) => [...parent.childNodes].flatMap((node) =>
@@ -182,7 +182,7 @@ SHAPES = {
 MEASURE = """import re, sys
 from sitegauge.metrics.html.census import take_census
 from sitegauge.page.document import Document
-from sitegauge.page.references import Outline
+from sitegauge.checking.extraction.references import Outline
 document = Document(sys.stdin.buffer.read(), "")
 Outline(document), take_census(document), document.serialize()
 print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])"""

@@ -15,8 +15,8 @@ import pytest
 import trustme
 from PIL import Image
 
+from sitegauge.history.days import History
 from sitegauge.metrics import select_metrics
-from sitegauge.service.history import History
 from tests.cloud import ROOT, gateway_event, sample_event, sns_event
 from tests.sites.pages import FIVE_LONG_TASKS
 from tests.sites.server import Reply

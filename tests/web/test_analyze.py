@@ -2,10 +2,10 @@ import json
 import time
 from urllib.parse import urlsplit
 
-from sitegauge.service.analyze import MAX_LINKS, link_job
+from sitegauge.checking.analyze import MAX_LINKS, link_job
 from tests.cloud import gateway_event, invoke, sample_event
-from tests.service.test_jobs import lambda_api  # noqa: F401 - a fixture
 from tests.sites.server import Reply, redirect
+from tests.web.test_jobs import lambda_api  # noqa: F401 - a fixture
 
 LAZY = """<!doctype html><title>Shop</title><h1>Top</h1><div style="height:4000px"></div><p id=end>End</p><script>
     new IntersectionObserver(([entry], observer) => entry.isIntersecting && fetch('/more').then(async (answer) => {

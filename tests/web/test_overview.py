@@ -6,8 +6,8 @@ import json
 
 import pytest
 
-from sitegauge.service.history import History
-from sitegauge.service.stores import open_store
+from sitegauge.history.days import History
+from sitegauge.store.opening import open_store
 from tests.cloud import gateway_event, invoke
 from tests.days import day, failed_report, report
 

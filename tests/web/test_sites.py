@@ -4,7 +4,7 @@ from urllib.parse import quote
 import pytest
 from PIL import Image
 
-from sitegauge.service import clock
+from sitegauge.model import clock
 from tests.sites.server import Reply
 
 

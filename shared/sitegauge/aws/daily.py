@@ -10,8 +10,8 @@ from sitegauge.aws.telemetry import Handler, count, log_report, logger, observed
 from sitegauge.metrics import find_metric
 from sitegauge.model.day import parse_day
 from sitegauge.model.failure import Failure, UsageError
-from sitegauge.model.order import Order
 from sitegauge.model.target import Target
+from sitegauge.tracking.order import Order
 
 
 def daily_handler(metric: str | None = None) -> Handler:
@@ -36,9 +36,9 @@ def daily_handler(metric: str | None = None) -> Handler:
 
 
 def _handle(record: Any, own_metric: str | None) -> str:
-    from sitegauge.service.collect import LaterDayError, collect
-    from sitegauge.service.history import History
-    from sitegauge.service.orders import refuse_future
+    from sitegauge.history.days import History
+    from sitegauge.tracking.collect import LaterDayError, collect
+    from sitegauge.tracking.tasks import refuse_future
 
     try:
         order = _read_order(record)

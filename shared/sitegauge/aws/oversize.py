@@ -7,7 +7,7 @@ from typing import Any
 
 from sitegauge.aws.telemetry import logger
 from sitegauge.model.failure import StoreError
-from sitegauge.service.settings import Settings
+from sitegauge.model.settings import Settings
 
 Answer = dict[str, Any]
 

@@ -7,7 +7,7 @@ from sitegauge.aws.telemetry import logger, observed
 
 @observed
 def retention_handler(_event: dict[str, Any], _: Any) -> dict[str, Any]:
-    from sitegauge.service.expiry import follow_retention
+    from sitegauge.tracking.expiry import follow_retention
 
     result = follow_retention()
     logger.info("Retention", retention=result)

@@ -3,14 +3,14 @@
 from typing import Any
 
 from sitegauge.aws.telemetry import count, gauge, logger, observed
+from sitegauge.model import clock
 from sitegauge.model.day import parse_day
 from sitegauge.model.failure import UsageError
-from sitegauge.service import clock
 
 
 @observed
 def fan_out_handler(event: dict[str, Any], _: Any) -> dict[str, Any]:
-    from sitegauge.service.fan_out import fan_out
+    from sitegauge.tracking.fan_out import fan_out
 
     date = _day_of(event)
     if not isinstance(catch_up := event.get("catch_up", False), bool):
@@ -23,10 +23,10 @@ def fan_out_handler(event: dict[str, Any], _: Any) -> dict[str, Any]:
 
 @observed
 def health_handler(event: dict[str, Any], _: Any) -> dict[str, Any]:
-    from sitegauge.service.digest import finish_digests
-    from sitegauge.service.health import ledger_of
-    from sitegauge.service.stores import open_store
-    from sitegauge.service.webhook import announce
+    from sitegauge.history.change_index import finish_indexing
+    from sitegauge.store.opening import open_store
+    from sitegauge.tracking.health import ledger_of
+    from sitegauge.tracking.webhook import announce
 
     store = open_store()
     ledger = ledger_of(store, _day_of(event))
@@ -37,7 +37,7 @@ def health_handler(event: dict[str, Any], _: Any) -> dict[str, Any]:
     count("SitesFailed", ledger.failed)
     count("SitesNeverAttempted", ledger.never_attempted)
     gauge("FailureShare", ledger.failure_share)
-    finish_digests(store)
+    finish_indexing(store)
     announce(store, ledger)  # last, so that the figures are out even if this raises and Lambda tries again
     return totals
 

@@ -5,10 +5,10 @@ from typing import Any
 from urllib.parse import unquote_plus
 
 from sitegauge.aws.telemetry import count, logger, observed
+from sitegauge.history.screenshots import Converted, backfill, write_thumbnails
 from sitegauge.model.blob_names import SCREENSHOTS
 from sitegauge.model.failure import UsageError
-from sitegauge.service.screenshots import Converted, backfill, write_thumbnails
-from sitegauge.service.stores import open_store
+from sitegauge.store.opening import open_store
 
 _BACKFILL = {"prefix": SCREENSHOTS, "after": "", "limit": 10_000}
 _RESERVE_MS = 20_000

@@ -4,7 +4,7 @@ from typing import Any
 
 from sitegauge.aws.programs import prepare_programs
 from sitegauge.aws.telemetry import Handler, logger, observed
-from sitegauge.service.jobs import Work, run_job
+from sitegauge.web.jobs import Work, run_job
 
 
 def job_handler(work: Work) -> Handler:

@@ -9,6 +9,7 @@ from webencodings import lookup
 from sitegauge.capture.client import HttpClient
 from sitegauge.capture.failures import too_large
 from sitegauge.capture.limits import MAX_IMPORT_DEPTH, MAX_PAGE_BYTES, MAX_SCRIPTS, MAX_SHEETS
+from sitegauge.capture.page_failures import why_unusable
 from sitegauge.capture.plan import Plan
 from sitegauge.capture.transfer import Fetch
 from sitegauge.model.capture import Capture, Gap, Need, Script, StyleSheet
@@ -18,7 +19,6 @@ from sitegauge.model.target import without_credentials
 from sitegauge.page.css.imports import imported_urls
 from sitegauge.page.document import Document, Element, attribute
 from sitegauge.page.urls import is_web_url, resolve, without_fragment
-from sitegauge.page.verdict import why_unusable
 
 # A preload with `onload` is the usual way to load a sheet without blocking the page.
 _SHEET_ELEMENTS = 'style, link[rel~="stylesheet" i]:not([disabled]), link[rel~="preload" i][as="style" i][onload]'

@@ -5,6 +5,7 @@ from dataclasses import replace
 from sitegauge.capture.client import HttpClient
 from sitegauge.capture.failures import redirect_loop
 from sitegauge.capture.limits import MAX_DOCUMENT_BYTES, MAX_PAGE_REDIRECTS
+from sitegauge.capture.page_failures import may_be_html, why_not_a_page
 from sitegauge.capture.plan import Plan
 from sitegauge.capture.transfer import ACCEPT_PAGE, Fetch
 from sitegauge.model.capture import Capture, Need
@@ -13,7 +14,6 @@ from sitegauge.model.response import Redirect
 from sitegauge.page.document import Document
 from sitegauge.page.page import Page
 from sitegauge.page.refresh import onward_url
-from sitegauge.page.verdict import may_be_html, why_not_a_page
 
 
 def load_served(plan: Plan) -> Page:

@@ -7,8 +7,8 @@ import threading
 import time
 from typing import Any, Self
 
+from sitegauge.checking.resource import Resource
 from sitegauge.model.redaction import mask_parameters
-from sitegauge.model.resource import Resource
 from sitegauge.model.text import printable
 
 _REDRAW_SECONDS = 0.1

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
-from sitegauge.history.tables import Table
 from sitegauge.model.text import without_ci_commands
+from sitegauge.reports.tables import Table
 
 
 def print_json_lines(things: Iterable[Any]) -> None:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from sitegauge.history.ledger import Ledger
 from sitegauge.model.counts import largest_first
 from sitegauge.model.redaction import mask_parameters
 from sitegauge.model.text import counted, printable
+from sitegauge.tracking.ledger import Ledger
 
 _EXAMPLES = 5
 _HEADINGS = ("Collected", "Failed", "Skipped", "Never attempted")

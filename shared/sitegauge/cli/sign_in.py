@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from sitegauge.service.sign_in import SignIn
+from sitegauge.scanning.sign_in import SignIn
 
 
 def sign_in_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,1 +1,1 @@
-"""Pure views over stored days."""
+"""A site's stored days, and what follows from them: changes, latest states and views."""

@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Self
 
-from sitegauge.history.feeds import TECHNOLOGIES
+from sitegauge.history.feed_keys import TECHNOLOGIES
 from sitegauge.model.failure import Failure
 from sitegauge.model.record import Record, require_known_format
 from sitegauge.model.shapes import Unit
 
+STATES = "state"
 FORMAT = 1
 
 _ATTEMPT = "attempt:"

@@ -9,10 +9,10 @@ from sitegauge.metrics.metric import Metric, Summary
 from sitegauge.model.capture import Need, Request
 from sitegauge.model.change import Difference
 from sitegauge.model.comparison import Comparison, Tolerance, exchanged, listed
+from sitegauge.model.response import HTML_TYPES
 from sitegauge.model.shapes import Distribution, Fact, Listing, Shape, format_amount
 from sitegauge.page.page import Page
 from sitegauge.page.urls import host_of, site_of
-from sitegauge.page.verdict import HTML_TYPES
 
 _CODE, _CONTENT = Tolerance(0.05, 10_000), Tolerance(0.5, 100_000)
 _WATCHED_TYPES = {

@@ -129,3 +129,12 @@ class Capture:
     """Why this answer is not the site's page: an error status, a challenge, a PDF. Its headers still count."""
     plain_http: PlainHttp | None = None
     """None when it was not asked for, or no answer came in time."""
+
+
+@dataclass(frozen=True, slots=True)
+class StoredCapture:
+    capture: Capture
+    gathered: Need
+    """A part that is empty and not among these was never looked for."""
+    probes: Mapping[str, str] = field(default_factory=dict)
+    """The hash of each probe that was run, under its metric's name."""

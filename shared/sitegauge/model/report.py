@@ -2,13 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from sitegauge.model.capture import Source
+from sitegauge.model.capture import Source, StoredCapture
 from sitegauge.model.failure import Failure
-
-if TYPE_CHECKING:
-    from sitegauge.model.kept import KeptCapture
 
 Status = Literal["ok", "failed", "skipped"]
 
@@ -75,7 +72,7 @@ class Report:
     """The PNG that `screenshot-colors` measured."""
     date: str | None = None
     """The day that a stored report belongs to."""
-    captures: Sequence[tuple["KeptCapture", Sequence[str]]] = field(default=(), repr=False, compare=False)
+    captures: Sequence[tuple[StoredCapture, Sequence[str]]] = field(default=(), repr=False, compare=False)
     """Each with the metrics that were measured on it, when the report is to be stored."""
 
     @property

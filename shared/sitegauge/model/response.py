@@ -9,6 +9,7 @@ from sitegauge.model.redaction import REDACTED
 from sitegauge.model.secret_names import is_secret_name
 from sitegauge.model.target import without_credentials
 
+HTML_TYPES = ("text/html", "application/xhtml+xml")
 _URL_HEADERS = {"location", "content-location"}
 _CHARSET = re.compile(r""";\s*charset\s*=\s*["']?([^\s;,"']+)""", re.I)
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 from fastapi import HTTPException, Request
 from starlette.concurrency import run_in_threadpool
 
-from sitegauge.service.concurrency import default_concurrency
+from sitegauge.scanning.concurrency import default_concurrency
 
 Result = TypeVar("Result")
 

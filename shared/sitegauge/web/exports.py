@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from fastapi import Query, Response
 
-from sitegauge.history.tables import Table
+from sitegauge.reports.tables import Table
 from sitegauge.web.answers import file_answer
 
 Format = Annotated[Literal["json", "csv"], Query(alias="format", description="`csv` is whole, and has no pages.")]

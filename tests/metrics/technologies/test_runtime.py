@@ -4,8 +4,8 @@ import json
 
 import sitegauge
 from sitegauge.metrics.technologies.ruleset import load_ruleset
-from sitegauge.service.packs import add_pack
-from sitegauge.service.settings import Settings
+from sitegauge.model.settings import Settings
+from sitegauge.scanning.packs import add_pack
 
 
 def scanned(site, browser=True):

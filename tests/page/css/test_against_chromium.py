@@ -13,7 +13,7 @@ from playwright.async_api import async_playwright
 from sitegauge.capture.browser.launch import launch
 from sitegauge.metrics import css_colors
 from sitegauge.page.color.notation import KEYWORDS
-from sitegauge.page.css.reading import read_sheet
+from sitegauge.page.css.counting import read_sheet
 from tests.builders import page
 
 # Red, green, blue and alpha from 0 to 1, unclipped; null if the text is no colour.

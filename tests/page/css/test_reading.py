@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.page.css.counting import read_sheet, read_style_attributes
 from sitegauge.page.css.masking import MAX_RULE_DEPTH, mask, repaired, unmasked
-from sitegauge.page.css.reading import read_sheet, read_style_attributes
 from sitegauge.page.css.syntax import components, split_list
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from sitegauge.page.css.reading import read_sheet
+from sitegauge.page.css.counting import read_sheet
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import threading
 
 from playwright.sync_api import expect
 
-from sitegauge.service.sites import Sites
+from sitegauge.tracking.sites import Sites
 from tests.sites.server import Reply, redirect
 
 MARKUP = '"><x-injected><script>document.title="ran"</script>'

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from sitegauge.service import clock
+from sitegauge.model import clock
 from sitegauge.web.dashboard.rendering import days_after, short_day
 
 PHONE_AT_NIGHT = {"viewport": {"width": 360, "height": 740}, "color_scheme": "dark"}

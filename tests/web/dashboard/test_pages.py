@@ -10,15 +10,15 @@ from botocore.client import BaseClient
 from starlette.testclient import TestClient
 from turbohtml import parse
 
+from sitegauge.history.days import History
 from sitegauge.metrics import find_metric
+from sitegauge.model import clock
 from sitegauge.model.report import Outcome, Report
-from sitegauge.model.site import SiteRequest
 from sitegauge.model.target import Target
-from sitegauge.service import clock
-from sitegauge.service.history import History
-from sitegauge.service.machine import machine_id
-from sitegauge.service.scan import scan
-from sitegauge.service.sites import Sites
+from sitegauge.scanning.scanner import scan
+from sitegauge.tracking.machine import machine_id
+from sitegauge.tracking.sites import Sites
+from sitegauge.tracking.tracked_site import SiteRequest
 from sitegauge.web.access import LocalAccess
 from sitegauge.web.app import create_app
 from sitegauge.web.dashboard.rendering import days_after, site_link

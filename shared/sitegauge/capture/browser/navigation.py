@@ -13,11 +13,11 @@ from sitegauge.capture.browser.traffic import Exchange, Traffic
 from sitegauge.capture.deadline import Deadline
 from sitegauge.capture.failures import redirect_loop, too_large
 from sitegauge.capture.limits import MAX_DOCUMENT_BYTES, MAX_PAGE_REDIRECTS
+from sitegauge.capture.page_failures import challenge_vendor, may_be_html, why_not_a_page
 from sitegauge.model.failure import Failure
 from sitegauge.model.response import Redirect, Response
 from sitegauge.page.refresh import MAX_INTERSTITIAL_SECONDS
 from sitegauge.page.urls import without_fragment
-from sitegauge.page.verdict import challenge_vendor, may_be_html, why_not_a_page
 
 _TIMERS_SCRIPT = Path(__file__).with_name("timers.js").read_text(encoding="utf-8")
 _PENDING_TIMERS = 'window[Symbol.for("sitegauge.timers")]'

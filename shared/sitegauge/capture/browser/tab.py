@@ -15,12 +15,12 @@ from sitegauge.capture.browser.scrolling import scroll_through
 from sitegauge.capture.browser.sheets import Sheets
 from sitegauge.capture.browser.traffic import Exchange, Traffic
 from sitegauge.capture.limits import MAX_PAGE_BYTES, MAX_REQUESTS, MAX_RESOURCE_BYTES, MAX_SCRIPTS, MB
+from sitegauge.capture.page_failures import why_unusable
 from sitegauge.capture.plan import Plan
 from sitegauge.model.capture import NEEDS_BROWSER, NEEDS_PAGE, Capture, Gap, Need, Probe, Rendering, Script
 from sitegauge.model.failure import ErrorCode
 from sitegauge.model.target import without_credentials
 from sitegauge.page.urls import host_of, is_web_url
-from sitegauge.page.verdict import why_unusable
 
 _PARTS = {"stylesheet": Need.STYLES, "script": Need.SCRIPTS}
 _LOOPING_AFTER = 0.5

@@ -4,11 +4,11 @@ import click
 
 from sitegauge.cli.export import print_csv, print_json_lines
 from sitegauge.cli.options import day_option, format_option
-from sitegauge.history.tables import changes_table
+from sitegauge.history.changes import Feed, checked_feed
 from sitegauge.model.text import printable
-from sitegauge.service.changes import Feed, checked_feed
-from sitegauge.service.overview import site_state
-from sitegauge.service.stores import open_store
+from sitegauge.reports.tables import changes_table
+from sitegauge.store.opening import open_store
+from sitegauge.tracking.overview import site_state
 
 _SHOWN = 100
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import click
 
-from sitegauge.checks.result import CheckResult
+from sitegauge.checking.options import CrawlOptions
+from sitegauge.checking.report_files import save_report, write_text
+from sitegauge.checking.result import CheckResult
+from sitegauge.checking.run import check
 from sitegauge.cli.check_progress import CheckProgress
 from sitegauge.cli.options import format_option
 from sitegauge.cli.sign_in import sign_in_options
 from sitegauge.model.failure import UsageError
-from sitegauge.service.check import check
-from sitegauge.service.check_files import save_report, write_text
-from sitegauge.service.check_options import CrawlOptions
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _DEFAULTS = CrawlOptions()
@@ -85,7 +85,7 @@ def command(
     elif report:
         save_report(result.report, report)
     if dot:
-        from sitegauge.checks.formats.dot import to_dot
+        from sitegauge.checking.formats.dot import to_dot
 
         write_text(dot, to_dot(result))
     sys.exit(0 if result.ok else 1)
@@ -105,13 +105,13 @@ def _formatted(result: CheckResult, format_: str, verbosity: int) -> str:
 
             return json.dumps(result.to_dict())
         case "junit":
-            from sitegauge.checks.formats.junit import to_junit
+            from sitegauge.checking.formats.junit import to_junit
 
             return to_junit(result)
         case "sarif":
-            from sitegauge.checks.formats.sarif import to_sarif
+            from sitegauge.checking.formats.sarif import to_sarif
 
             return to_sarif(result)
-    from sitegauge.checks.formats.text import to_text
+    from sitegauge.checking.formats.text import to_text
 
     return to_text(result, verbosity=verbosity, color=sys.stdout.isatty() and not os.environ.get("NO_COLOR"))

@@ -9,7 +9,7 @@ from sitegauge.model.redaction import mask_parameters
 from sitegauge.model.text import counted, printable
 
 if TYPE_CHECKING:
-    from sitegauge.service.crawl.walk import Crawl
+    from sitegauge.crawling.run import Crawl
 
 
 @click.command("crawl")
@@ -28,8 +28,8 @@ def command(config_file: Path, restart: bool, retry: bool) -> None:
     """
     if restart and retry:
         raise click.UsageError("Give --restart or --retry, not both")
-    from sitegauge.service.crawl.config import read_config
-    from sitegauge.service.crawl.walk import Crawl
+    from sitegauge.crawling.config import read_config
+    from sitegauge.crawling.run import Crawl
 
     with Crawl(read_config(config_file), "restart" if restart else "retry" if retry else "continue") as crawl:
         for url, count in with_progress(crawl.run(), lambda: crawl.visited + crawl.waiting, "Crawling"):

@@ -6,22 +6,22 @@ import click
 from sitegauge.cli.ledger import print_ledger
 from sitegauge.cli.options import day_option, format_option
 from sitegauge.cli.progress import with_progress
-from sitegauge.history.ledger import Ledger
+from sitegauge.history.change_index import finish_indexing
+from sitegauge.history.days import History
+from sitegauge.history.retention import prune
+from sitegauge.model import clock
 from sitegauge.model.failure import StoreError
 from sitegauge.model.redaction import mask_parameters
+from sitegauge.model.settings import Settings
 from sitegauge.model.text import counted, printable
-from sitegauge.service import clock
-from sitegauge.service.collect import TIMEOUT
-from sitegauge.service.digest import finish_digests
-from sitegauge.service.history import History
-from sitegauge.service.retention import prune
-from sitegauge.service.scan import MAX_TIMEOUT
-from sitegauge.service.settings import Settings
-from sitegauge.service.sweep import Sweep
-from sitegauge.service.sweep_lock import sweep_lock
-from sitegauge.service.webhook import WebhookError, announce
+from sitegauge.scanning.scanner import MAX_TIMEOUT
 from sitegauge.store.local import LocalStore
 from sitegauge.store.protocol import Store
+from sitegauge.tracking.collect import TIMEOUT
+from sitegauge.tracking.ledger import Ledger
+from sitegauge.tracking.sweep import Sweep
+from sitegauge.tracking.sweep_lock import sweep_lock
+from sitegauge.tracking.webhook import WebhookError, announce
 
 _LOG_LINES = 10
 _SITES_NAMED = 5
@@ -77,7 +77,7 @@ def _left_alone(sites: Sequence[str], date: str) -> str:
 
 def _close_day(store: Store, ledger: Ledger) -> bool:
     """False if the webhook failed."""
-    finish_digests(store)
+    finish_indexing(store)
     problem = None
     try:
         if announce(store, ledger):

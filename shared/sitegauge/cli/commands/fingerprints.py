@@ -6,9 +6,9 @@ from dataclasses import asdict
 import click
 
 from sitegauge.cli.options import format_option
+from sitegauge.model.settings import Settings
 from sitegauge.model.text import counted, printable
-from sitegauge.service.packs import PackSummary, add_pack, list_packs, remove_pack
-from sitegauge.service.settings import Settings
+from sitegauge.scanning.packs import PackSummary, add_pack, list_packs, remove_pack
 
 
 @click.group("fingerprints")

@@ -2,9 +2,9 @@ import click
 
 from sitegauge.cli.ledger import print_ledger
 from sitegauge.cli.options import day_option, format_option
-from sitegauge.service import clock
-from sitegauge.service.health import ledger_of
-from sitegauge.service.stores import open_store
+from sitegauge.model import clock
+from sitegauge.store.opening import open_store
+from sitegauge.tracking.health import ledger_of
 
 
 @click.command("health")

@@ -5,11 +5,11 @@ import click
 
 from sitegauge.cli.export import print_csv, print_json_lines
 from sitegauge.cli.options import day_option, format_option
-from sitegauge.history.tables import Table
+from sitegauge.history.days import History, in_report_order
 from sitegauge.model.record import Day
 from sitegauge.model.shapes import Unit, format_amount
 from sitegauge.model.target import Target
-from sitegauge.service.history import History, in_report_order
+from sitegauge.reports.tables import Table
 
 # Heading, metric, entry of its summary, unit
 _COLUMNS: tuple[tuple[str, str, str, Unit], ...] = (

@@ -6,11 +6,11 @@ from typing import get_args
 import click
 
 from sitegauge.cli.options import format_option
-from sitegauge.model.conversion import DEFAULT_QUALITY, MAX_IMAGE_BYTES, Conversion, Fit, Region, Webp
+from sitegauge.files.user_files import about, write_file
+from sitegauge.images.conversion import DEFAULT_QUALITY, MAX_IMAGE_BYTES, Conversion, Fit, Region, Webp
 from sitegauge.model.failure import UsageError
 from sitegauge.model.shapes import format_amount
 from sitegauge.model.text import printable
-from sitegauge.service.user_files import about, write_file
 
 _DOWNLOAD_SECONDS = 60.0
 
@@ -54,10 +54,10 @@ def command(
 
 def _converted(source: str, conversion: Conversion) -> Webp:
     if _is_url(source):
-        from sitegauge.service.images import optimize_url
+        from sitegauge.images.download import optimize_url
 
         return optimize_url(source, conversion, _DOWNLOAD_SECONDS, trusts_target=True)
-    from sitegauge.page.image.webp import to_webp
+    from sitegauge.images.webp import to_webp
 
     with about(source), click.open_file(source, "rb") as file:
         content = file.read(MAX_IMAGE_BYTES + 1)

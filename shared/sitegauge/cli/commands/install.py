@@ -13,7 +13,7 @@ def command() -> None:
 @command.command()
 def browser() -> None:
     """Get a headless Chromium, if none is found."""
-    from sitegauge.service.install import install_browser
+    from sitegauge.scanning.install import install_browser
 
     _say(f"Chromium {install_browser(_say)} is ready")
 
@@ -21,6 +21,6 @@ def browser() -> None:
 @command.command()
 def lighthouse() -> None:
     """Get Lighthouse from npm."""
-    from sitegauge.service.install import install_lighthouse
+    from sitegauge.scanning.install import install_lighthouse
 
     _say(f"Lighthouse is ready in {install_lighthouse(_say)}")

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from sitegauge.model.target import Target
-from sitegauge.service.sign_in import session_path
+from sitegauge.scanning.sign_in import session_path
 
 
 @click.command("login")
@@ -14,7 +14,7 @@ from sitegauge.service.sign_in import session_path
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Save the session to this file.")
 def command(url: str, output: Path | None) -> None:
     """Sign in to a site in a browser, and save the session for scan, check and crawl."""
-    from sitegauge.service.login import save_session
+    from sitegauge.scanning.login import save_session
 
     target, finished = Target.entered(url), threading.Event()
     path = output or session_path(target)

@@ -5,13 +5,13 @@ import click
 
 from sitegauge.cli.export import print_csv, print_json_lines
 from sitegauge.cli.options import day_option, format_option
-from sitegauge.history import tables
 from sitegauge.history.state import KEY_NUMBERS, KeyNumber
 from sitegauge.history.views import Move, Standing
 from sitegauge.model.comparison import listed
 from sitegauge.model.shapes import format_amount
-from sitegauge.service import overview
-from sitegauge.service.stores import open_store
+from sitegauge.reports import tables
+from sitegauge.store.opening import open_store
+from sitegauge.tracking import overview
 
 _FORMATS = format_option("text", "json", "csv")
 _NO_HISTORY = "No site has been measured yet. `sitegauge sites add example.com` and `sitegauge daily` make a start."

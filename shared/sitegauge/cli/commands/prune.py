@@ -1,10 +1,10 @@
 import click
 
+from sitegauge.history.retention import prune
 from sitegauge.model.failure import UsageError
-from sitegauge.service.retention import prune
-from sitegauge.service.settings import Settings
-from sitegauge.service.stores import open_store
+from sitegauge.model.settings import Settings
 from sitegauge.store.local import LocalStore
+from sitegauge.store.opening import open_store
 
 
 @click.command("prune")

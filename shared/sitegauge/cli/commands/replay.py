@@ -5,11 +5,11 @@ import click
 
 from sitegauge.cli.options import day_option, format_option
 from sitegauge.cli.progress import with_progress
+from sitegauge.history.replay import RESULTS, Replay, Replayed, sites_with_history
 from sitegauge.metrics import metric_names, select_metrics
 from sitegauge.model.target import Target
 from sitegauge.model.text import counted, printable
-from sitegauge.service.replay import RESULTS, Replay, Replayed, sites_with_history
-from sitegauge.service.stores import open_store
+from sitegauge.store.opening import open_store
 
 _WORDS = {"no_capture": "without a capture to use"}
 

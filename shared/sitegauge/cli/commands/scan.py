@@ -14,9 +14,9 @@ from sitegauge.metrics.metric import Export
 from sitegauge.model.failure import UsageError
 from sitegauge.model.report import Report
 from sitegauge.model.text import printable, without_ci_commands
-from sitegauge.service.export import find_export
-from sitegauge.service.scan import Scanner
-from sitegauge.service.sign_in import SignIn
+from sitegauge.scanning.exports import find_export
+from sitegauge.scanning.scanner import Scanner
+from sitegauge.scanning.sign_in import SignIn
 
 
 @click.command("scan", epilog=f"Metrics: {', '.join(metric_names())}.")
@@ -73,7 +73,7 @@ def command(
 
 
 def _piped_urls() -> Iterator[str]:
-    from sitegauge.page.site_list import MAX_LIST_BYTES, UnusableRow, read_site_list
+    from sitegauge.tracking.site_list import MAX_LIST_BYTES, UnusableRow, read_site_list
 
     rows = list(read_site_list(sys.stdin.buffer.read(MAX_LIST_BYTES + 1)))
     if not rows:
@@ -87,7 +87,7 @@ def _piped_urls() -> Iterator[str]:
 def _reports(scanner: Scanner, urls: Sequence[str], concurrency: int | None) -> Iterator[Report]:
     if len(urls) == 1:
         return map(scanner.scan, urls)
-    from sitegauge.service.concurrency import in_order
+    from sitegauge.scanning.concurrency import in_order
 
     return in_order(scanner.scan, urls, concurrency or scanner.default_concurrency)
 
@@ -122,6 +122,6 @@ def _exporter(name: str, export: Export[Any]) -> Callable[[Report], None]:
 
 
 def _saver() -> Callable[[Report], None]:
-    from sitegauge.service.history import History
+    from sitegauge.history.days import History
 
     return History.open().save_scan

@@ -6,12 +6,12 @@ import click
 
 from sitegauge.cli.export import print_csv
 from sitegauge.cli.options import Command, format_option
-from sitegauge.history.tables import sites_table
 from sitegauge.model.failure import Failure, UsageError
-from sitegauge.model.site import Site, SiteRequest
 from sitegauge.model.target import Target
 from sitegauge.model.text import counted, printable
-from sitegauge.service.sites import Sites
+from sitegauge.reports.tables import sites_table
+from sitegauge.tracking.sites import Sites
+from sitegauge.tracking.tracked_site import SiteRequest, TrackedSite
 
 _VERBS = {"added": "Added", "updated": "Updated", "unchanged": "Already tracked:"}
 _ROWS_SHOWN = 50
@@ -33,7 +33,7 @@ def _switches(subcommand: Command) -> Command:
 @_switches
 def add(urls: tuple[str, ...], browser: bool | None, lighthouse: bool | None) -> None:
     """Track sites, or change the switches of tracked ones."""
-    from sitegauge.service.machine import machine_id
+    from sitegauge.tracking.machine import machine_id
 
     try:
         requests = [SiteRequest.parse(url, browser, lighthouse) for url in urls]
@@ -86,8 +86,8 @@ def import_(file: BinaryIO, first: int | None, browser: bool | None, lighthouse:
 
     A CSV has a column `url` or `domain`, and may have `browser` and `lighthouse`. FILE may be - for standard input.
     """
-    from sitegauge.page.site_list import MAX_LIST_BYTES
-    from sitegauge.service.site_import import import_sites
+    from sitegauge.tracking.site_import import import_sites
+    from sitegauge.tracking.site_list import MAX_LIST_BYTES
 
     content = file.read(MAX_LIST_BYTES + 1)
     imported = import_sites(Sites.open(), content, first=first, browser=browser, lighthouse=lighthouse)
@@ -109,6 +109,6 @@ def import_(file: BinaryIO, first: int | None, browser: bool | None, lighthouse:
     sys.exit(1 if imported.unusable else 0)
 
 
-def _described(site: Site) -> str:
+def _described(site: TrackedSite) -> str:
     notes = [note for note, applies in (("no browser", not site.browser), ("Lighthouse", site.lighthouse)) if applies]
     return f"{site.key}  ({', '.join(notes)})" if notes else site.key

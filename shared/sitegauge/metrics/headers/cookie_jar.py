@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from sitegauge.metrics.headers.reading import answers, is_address, is_same_site, is_secure_context
+from sitegauge.metrics.headers.served_page import answers, is_address, is_same_site, is_secure_context
 from sitegauge.page.page import Page
 from sitegauge.page.urls import host_of, site_of
 

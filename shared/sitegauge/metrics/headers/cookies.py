@@ -4,7 +4,7 @@ import re
 
 from sitegauge.metrics.headers.cookie_jar import Cookie, cookies_set
 from sitegauge.metrics.headers.hsts import https_only_seconds
-from sitegauge.metrics.headers.verdict import Verdict
+from sitegauge.metrics.headers.score import Verdict
 from sitegauge.page.page import Page
 from sitegauge.page.urls import host_of
 

@@ -2,8 +2,8 @@
 
 import re
 
-from sitegauge.metrics.headers.reading import is_secure_context
-from sitegauge.metrics.headers.verdict import Verdict
+from sitegauge.metrics.headers.score import Verdict
+from sitegauge.metrics.headers.served_page import is_secure_context
 from sitegauge.page.page import Page
 
 # One structured-field token with its parameters. A repeated header is a list, which browsers do not take.

@@ -1,7 +1,7 @@
 """Would the Content Security Policy stop an injected script?"""
 
 from sitegauge.metrics.headers.policy import Policy, enforced_policies
-from sitegauge.metrics.headers.verdict import Verdict
+from sitegauge.metrics.headers.score import Verdict
 from sitegauge.page.page import Page
 
 _MISSING = Verdict(

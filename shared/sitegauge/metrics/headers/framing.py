@@ -1,8 +1,8 @@
 """Can another site show the page in a frame, and so steal clicks?"""
 
 from sitegauge.metrics.headers.policy import enforced_policies, has_any_host
-from sitegauge.metrics.headers.reading import comma_separated
-from sitegauge.metrics.headers.verdict import Verdict
+from sitegauge.metrics.headers.score import Verdict
+from sitegauge.metrics.headers.served_page import comma_separated
 from sitegauge.page.page import Page
 
 _FRAME_ANCESTORS = Verdict("frame-ancestors", "pass", 5, "frame-ancestors decides who may frame the page. Keep it so.")

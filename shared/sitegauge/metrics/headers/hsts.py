@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from sitegauge.metrics.headers.reading import answers, is_address, is_https, is_loopback
-from sitegauge.metrics.headers.verdict import Verdict
+from sitegauge.metrics.headers.score import Verdict
+from sitegauge.metrics.headers.served_page import answers, is_address, is_https, is_loopback
 from sitegauge.model.text import counted
 from sitegauge.page.page import Page
 from sitegauge.page.urls import host_of

@@ -3,8 +3,8 @@
 import re
 
 from sitegauge.metrics.headers.policy import enforced_policies
-from sitegauge.metrics.headers.reading import is_https, is_same_site, is_secure_context, served_document
-from sitegauge.metrics.headers.verdict import Verdict
+from sitegauge.metrics.headers.score import Verdict
+from sitegauge.metrics.headers.served_page import is_https, is_same_site, is_secure_context, served_document
 from sitegauge.page.document import Element, attribute
 from sitegauge.page.page import Page
 from sitegauge.page.urls import host_of, is_web_url, origin_of

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sitegauge.metrics.headers.reading import served_document
+from sitegauge.metrics.headers.served_page import served_document
 from sitegauge.page.document import attribute
 from sitegauge.page.page import Page
 

@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
-from sitegauge.metrics.headers.reading import answers, is_https
-from sitegauge.metrics.headers.verdict import Verdict
+from sitegauge.metrics.headers.score import Verdict
+from sitegauge.metrics.headers.served_page import answers, is_https
 from sitegauge.model.capture import PlainHttp
 from sitegauge.model.response import Redirect
 from sitegauge.page.page import Page

@@ -1,7 +1,7 @@
 """How much of the page's address do other sites learn?"""
 
-from sitegauge.metrics.headers.reading import comma_separated, served_document
-from sitegauge.metrics.headers.verdict import Verdict
+from sitegauge.metrics.headers.score import Verdict
+from sitegauge.metrics.headers.served_page import comma_separated, served_document
 from sitegauge.page.document import attribute
 from sitegauge.page.page import Page
 

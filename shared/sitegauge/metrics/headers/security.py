@@ -12,8 +12,8 @@ from sitegauge.metrics.headers.hsts import judge_hsts
 from sitegauge.metrics.headers.integrity import judge_integrity
 from sitegauge.metrics.headers.redirection import judge_redirection
 from sitegauge.metrics.headers.referrer import judge_referrer
+from sitegauge.metrics.headers.score import Status, Verdict
 from sitegauge.metrics.headers.sniffing import judge_sniffing
-from sitegauge.metrics.headers.verdict import Status, Verdict
 from sitegauge.model.shapes import Fact, Listing, Rating
 from sitegauge.page.page import Page
 

@@ -1,7 +1,7 @@
 """Are browsers told to believe the content type?"""
 
-from sitegauge.metrics.headers.reading import comma_separated
-from sitegauge.metrics.headers.verdict import Verdict
+from sitegauge.metrics.headers.score import Verdict
+from sitegauge.metrics.headers.served_page import comma_separated
 from sitegauge.page.page import Page
 
 _NOSNIFF = Verdict("nosniff", "pass", 0, "Browsers keep to the declared content type. Send this with every file.")

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing_extensions import TypedDict
 
 from sitegauge.metrics.metric import Metric, Summary
+from sitegauge.metrics.technologies.conclusions import Technology, technologies_from
 from sitegauge.metrics.technologies.ruleset import load_ruleset
 from sitegauge.metrics.technologies.runtime import probe
 from sitegauge.metrics.technologies.sightings import find_sightings
-from sitegauge.metrics.technologies.verdict import Technology, technologies_from
 from sitegauge.model.capture import Need
 from sitegauge.model.change import Difference
 from sitegauge.model.comparison import Comparison

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sitegauge.model.capture import StyleSheet
 from sitegauge.model.failure import ErrorCode, Failure
-from sitegauge.page.css.reading import read_sheet, read_style_attributes
+from sitegauge.page.css.counting import read_sheet, read_style_attributes
 from sitegauge.page.css.sheet import Sheet, added_up
 from sitegauge.page.css.syntax import Memo
 from sitegauge.page.page import Page

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
+from sitegauge.files.atomic import DRAFTS, write_whole
 from sitegauge.model.failure import StoreError
-from sitegauge.store.files import DRAFTS, write_whole
 
 _NAME = re.compile(r"(?P<kind>[\w-]+)/(?P<file>[\w-][\w.-]*)")
 _OWNER = "owner.json"

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
-from sitegauge.service.analyze import analyze, link_states
+from sitegauge.checking.analyze import analyze, link_states
 from sitegauge.web.admission import admitted
 from sitegauge.web.answers import json_answer
 from sitegauge.web.routes.jobs import LINK_DATA_ROUTE, started

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Response
 
-from sitegauge.history.tables import changes_table
-from sitegauge.service.changes import Feed, checked_feed
-from sitegauge.service.overview import site_state
-from sitegauge.service.stores import open_store
+from sitegauge.history.changes import Feed, checked_feed
+from sitegauge.reports.tables import changes_table
+from sitegauge.store.opening import open_store
+from sitegauge.tracking.overview import site_state
 from sitegauge.web.answers import json_answer
 from sitegauge.web.exports import Format, csv_answer
 from sitegauge.web.paging import After, Limit

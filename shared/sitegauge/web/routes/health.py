@@ -4,11 +4,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
+from sitegauge.model import clock
 from sitegauge.model.day import parse_day
-from sitegauge.service import clock
-from sitegauge.service.health import ledger_of
-from sitegauge.service.paging import page_of
-from sitegauge.service.stores import open_store
+from sitegauge.store.opening import open_store
+from sitegauge.store.paging import page_of
+from sitegauge.tracking.health import ledger_of
 from sitegauge.web.answers import json_answer
 from sitegauge.web.paging import After, Limit
 from sitegauge.web.schema import answers

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 
-from sitegauge.model.conversion import DEFAULT_QUALITY, Conversion, Fit, Region
+from sitegauge.images.conversion import DEFAULT_QUALITY, Conversion, Fit, Region
 from sitegauge.web.admission import admitted
 from sitegauge.web.answers import file_answer, json_answer
 from sitegauge.web.schema import answers
@@ -28,7 +28,7 @@ async def optimize_image(
     format_: Annotated[Literal["webp", "json"], Query(alias="format", description="`json` gives base64.")] = "webp",
 ) -> Response:
     """The image is never enlarged."""
-    from sitegauge.service.images import optimize_url
+    from sitegauge.images.download import optimize_url
 
     conversion = Conversion(width, height, quality, fit, Region.parse(crop) if crop else None)
     # Like a rendered page, a conversion keeps one core busy.

@@ -4,8 +4,8 @@ from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
-from sitegauge.service.jobs import BusyError, Work, read_job, start_job
 from sitegauge.web.answers import json_answer
+from sitegauge.web.jobs import BusyError, Work, read_job, start_job
 from sitegauge.web.schema import answers
 
 LINK_DATA_ROUTE = "/api/v1/advancedLinkData"

@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Path, Response
 
 from sitegauge.model.target import Target
-from sitegauge.service.lighthouse import REPORTS_ROUTE, stored_report
-from sitegauge.service.lighthouse_job import audit
+from sitegauge.scanning.lighthouse_job import audit
+from sitegauge.scanning.lighthouse_reports import REPORTS_ROUTE, stored_report
 from sitegauge.web.answers import file_answer
 from sitegauge.web.routes.jobs import running, started
 from sitegauge.web.routes.measure import Url

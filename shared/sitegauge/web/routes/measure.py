@@ -10,8 +10,8 @@ from sitegauge.metrics import find_metric, metric_names, select_metrics
 from sitegauge.metrics.metric import Metric
 from sitegauge.model.failure import UsageError
 from sitegauge.model.report import Report
-from sitegauge.service.export import find_export
-from sitegauge.service.scan import Scanner
+from sitegauge.scanning.exports import find_export
+from sitegauge.scanning.scanner import Scanner
 from sitegauge.web.admission import admitted
 from sitegauge.web.answers import file_answer, json_answer
 from sitegauge.web.schema import answers

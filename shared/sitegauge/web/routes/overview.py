@@ -4,12 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from sitegauge.history import tables
 from sitegauge.history.state import KEY_NUMBERS
 from sitegauge.model.day import parse_day
-from sitegauge.service import overview
-from sitegauge.service.paging import page_of
-from sitegauge.service.stores import open_store
+from sitegauge.reports import tables
+from sitegauge.store.opening import open_store
+from sitegauge.store.paging import page_of
+from sitegauge.tracking import overview
 from sitegauge.web.answers import json_answer
 from sitegauge.web.exports import Format, csv_answer
 from sitegauge.web.paging import After, Limit

@@ -4,14 +4,14 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, HTTPException, Query, Response
 
+from sitegauge.history.days import History
+from sitegauge.history.screenshots import latest_screenshot
 from sitegauge.model.day import parse_day
 from sitegauge.model.record import Day
-from sitegauge.service.concurrency import in_order
-from sitegauge.service.history import History
-from sitegauge.service.paging import page_of
-from sitegauge.service.screenshots import latest_screenshot
-from sitegauge.service.sites import Sites
+from sitegauge.scanning.concurrency import in_order
+from sitegauge.store.paging import page_of
 from sitegauge.store.protocol import FIRST_DAY, LAST_DAY
+from sitegauge.tracking.sites import Sites
 from sitegauge.web.answers import file_answer, json_answer
 from sitegauge.web.routes.sites import SiteKey
 from sitegauge.web.schema import answers

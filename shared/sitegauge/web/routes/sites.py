@@ -6,10 +6,10 @@ from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Res
 from pydantic import BaseModel, ConfigDict
 from starlette.concurrency import run_in_threadpool
 
-from sitegauge.model.site import SiteRequest
 from sitegauge.model.target import Target
-from sitegauge.service.paging import page_of
-from sitegauge.service.sites import Sites
+from sitegauge.store.paging import page_of
+from sitegauge.tracking.sites import Sites
+from sitegauge.tracking.tracked_site import SiteRequest
 from sitegauge.web.answers import json_answer
 from sitegauge.web.bodies import body_up_to
 from sitegauge.web.paging import After, Limit
@@ -62,8 +62,8 @@ async def import_list_of_sites(
     lighthouse: bool | None = None,
 ) -> Response:
     """The body is the file itself: a plain list, a ranked list or a CSV."""
-    from sitegauge.page.site_list import MAX_LIST_BYTES
-    from sitegauge.service.site_import import import_sites
+    from sitegauge.tracking.site_import import import_sites
+    from sitegauge.tracking.site_list import MAX_LIST_BYTES
 
     if request.headers.get("content-type", "").startswith(("multipart/", "application/json")):
         raise HTTPException(415, "Send the file itself as the body, as text/csv or text/plain")

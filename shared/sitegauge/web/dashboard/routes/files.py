@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, HTTPException, Path, Response
 
-from sitegauge.service.screenshots import stored_screenshot
-from sitegauge.service.stores import open_store
+from sitegauge.history.screenshots import stored_screenshot
+from sitegauge.store.opening import open_store
 from sitegauge.web.answers import file_answer
 from sitegauge.web.dashboard.rendering import static_file
 

@@ -4,11 +4,11 @@ from fastapi import APIRouter, Response
 
 from sitegauge.history.state import SiteState
 from sitegauge.model.failure import Failure
-from sitegauge.model.site import SiteRequest
 from sitegauge.model.target import Target, printable_url
-from sitegauge.service.overview import site_states
-from sitegauge.service.sites import Sites
-from sitegauge.service.stores import open_store
+from sitegauge.store.opening import open_store
+from sitegauge.tracking.overview import site_states
+from sitegauge.tracking.sites import Sites
+from sitegauge.tracking.tracked_site import SiteRequest
 from sitegauge.web.dashboard.rendering import link, site_link
 from sitegauge.web.dashboard.routes.pages import Form, PageNumber, page, part_of, see_other
 

@@ -2,10 +2,10 @@
 
 from fastapi import APIRouter, Response
 
+from sitegauge.model import clock
 from sitegauge.model.day import parse_day
-from sitegauge.service import clock
-from sitegauge.service.health import ledger_of
-from sitegauge.service.stores import open_store
+from sitegauge.store.opening import open_store
+from sitegauge.tracking.health import ledger_of
 from sitegauge.web.dashboard.routes.pages import PageNumber, page, part_of
 
 _ROWS = 100

@@ -3,16 +3,16 @@
 from fastapi import APIRouter, HTTPException, Request, Response
 from starlette.concurrency import run_in_threadpool
 
+from sitegauge.checking.analyze import link_job, link_states_after_scrolling
 from sitegauge.metrics import select_metrics
 from sitegauge.model.failure import ErrorCode, Failure, StoreError
 from sitegauge.page.links import link_targets
 from sitegauge.page.page import Page
-from sitegauge.service.analyze import link_job, link_states_after_scrolling
-from sitegauge.service.jobs import Job, read_job
-from sitegauge.service.scan import Scanner
+from sitegauge.scanning.scanner import Scanner
 from sitegauge.web.admission import admitted
 from sitegauge.web.dashboard.report import show_report
 from sitegauge.web.dashboard.routes.pages import Form, page
+from sitegauge.web.jobs import Job, read_job
 from sitegauge.web.problems import status_of
 from sitegauge.web.routes.jobs import started
 

@@ -6,17 +6,17 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
+from sitegauge.history.changes import Feed
+from sitegauge.history.days import History
+from sitegauge.model import clock
 from sitegauge.model.day import parse_day
-from sitegauge.model.order import Order
 from sitegauge.model.record import Day
 from sitegauge.model.target import Target
-from sitegauge.service import clock
-from sitegauge.service.changes import Feed
-from sitegauge.service.collect import attempt
-from sitegauge.service.history import History
-from sitegauge.service.machine import machine_id
-from sitegauge.service.orders import deserves_another_load
-from sitegauge.service.sites import Sites
+from sitegauge.tracking.collect import attempt
+from sitegauge.tracking.machine import machine_id
+from sitegauge.tracking.order import Order
+from sitegauge.tracking.sites import Sites
+from sitegauge.tracking.tasks import deserves_another_load
 from sitegauge.web.admission import admitted
 from sitegauge.web.dashboard.looks import looks_of, to_compare
 from sitegauge.web.dashboard.rendering import days_after, site_link

@@ -2,12 +2,12 @@
 
 from fastapi import APIRouter, Response
 
+from sitegauge.history.changes import checked_feed
 from sitegauge.history.state import KEY_NUMBERS
 from sitegauge.metrics import metric_names, select_metrics
 from sitegauge.model.shapes import Distribution
-from sitegauge.service.changes import checked_feed
-from sitegauge.service.overview import ranking, technology_moves, technology_usage
-from sitegauge.service.stores import open_store
+from sitegauge.store.opening import open_store
+from sitegauge.tracking.overview import ranking, technology_moves, technology_usage
 from sitegauge.web.dashboard.routes.pages import PageNumber, page, part_of
 from sitegauge.web.paging import After
 

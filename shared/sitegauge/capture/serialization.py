@@ -1,0 +1,203 @@
+"""A capture as the store keeps it: a small manifest, and a blob for each large part.
+
+Each blob is named by its content, so a part that has not changed since yesterday is stored once.
+"""
+
+import gzip
+import json
+import zlib
+from collections.abc import Callable
+from dataclasses import fields
+from functools import reduce
+from hashlib import sha256
+from operator import or_
+from typing import Any, TypeVar
+
+from sitegauge.model.blob_names import CAPTURES, lighthouse_blob, screenshot_blob
+from sitegauge.model.capture import Capture, Gap, Need, PlainHttp, Rendering, Request, Script, StoredCapture, StyleSheet
+from sitegauge.model.failure import Failure
+from sitegauge.model.record import require_known_format
+from sitegauge.model.response import Headers, Redirect, Response, Timings
+
+FORMAT = 1
+
+_LARGEST_INLINE = 1024
+_COMPRESSION = 4  # twice as fast as the default, and a tenth larger
+
+Made = TypeVar("Made")
+Part = str | dict[str, str]
+"""Its bytes as Latin-1, or `{"blob": NAME}`."""
+
+
+class LostCaptureError(Exception):
+    """One of its blobs is missing or damaged."""
+
+
+def pack(kept: StoredCapture) -> tuple[str, dict[str, bytes]]:
+    """The name of the manifest, and all the blobs."""
+    writer = _Writer()
+    capture = writer.capture(kept.capture)
+    manifest = {"format": FORMAT, "gathered": _names(kept.gathered), "probes": dict(kept.probes)}
+    content = _json({**manifest, "parts": sorted(writer.blobs), "capture": capture})
+    return writer.blob(content, lambda digest: f"{CAPTURES}{digest}.json.gz")["blob"], writer.blobs
+
+
+def unpack(name: str, get: Callable[[str], bytes | None]) -> StoredCapture:
+    reader = _Reader(get)
+    manifest = reader.manifest(name)
+    return StoredCapture(reader.capture(manifest["capture"]), _need(manifest["gathered"]), manifest["probes"])
+
+
+def parts_of(name: str, get: Callable[[str], bytes | None]) -> list[str]:
+    """The blobs that a manifest refers to."""
+    parts: list[str] = _Reader(get).manifest(name)["parts"]
+    return parts
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self.blobs: dict[str, bytes] = {}
+
+    def capture(self, capture: Capture) -> dict[str, Any]:
+        return _fields(
+            capture,
+            response=self._response(capture.response),
+            sheets=self._data([_fields(sheet, text=self._text(sheet.text)) for sheet in capture.sheets]),
+            scripts=self._data([_fields(script, text=self._text(script.text)) for script in capture.scripts]),
+            rendering=capture.rendering and self._rendering(capture.rendering),
+            lighthouse=self._shared(capture.lighthouse, lighthouse_blob),
+            gaps=[_fields(gap, affects=_names(gap.affects)) for gap in capture.gaps],
+            failure=capture.failure and capture.failure.to_dict(),
+            plain_http=capture.plain_http and _fields(capture.plain_http),
+        )
+
+    def blob(self, content: bytes, name_of: Callable[[str], str]) -> dict[str, str]:
+        name = name_of(sha256(content).hexdigest())
+        if name not in self.blobs:
+            self.blobs[name] = gzip.compress(content, _COMPRESSION, mtime=0) if name.endswith(".gz") else content
+        return {"blob": name}
+
+    def _response(self, response: Response) -> dict[str, Any]:
+        redirects = list(map(_fields, response.redirects))
+        return _fields(
+            response, body=self._bytes(response.body), redirects=redirects, timings=_fields(response.timings)
+        )
+
+    def _rendering(self, rendering: Rendering) -> dict[str, Any]:
+        return _fields(
+            rendering,
+            dom=self._text(rendering.dom),
+            requests=self._data(list(map(_fields, rendering.requests))),
+            probes={name: self._data(answer) for name, answer in rendering.probes.items()},
+            screenshot=self._shared(rendering.screenshot, screenshot_blob),
+        )
+
+    def _shared(self, content: bytes | None, name_of: Callable[[str], str]) -> Part | None:
+        """What the store has anyway, under the name that it has there."""
+        return None if content is None else self.blob(content, name_of)
+
+    def _data(self, data: object) -> Part:
+        return self._bytes(_json(data))
+
+    def _text(self, text: str) -> Part:
+        return self._bytes(text.encode(errors="surrogatepass"))
+
+    def _bytes(self, content: bytes) -> Part:
+        if len(content) <= _LARGEST_INLINE:
+            return content.decode("latin-1")
+        return self.blob(content, lambda digest: f"{CAPTURES}{digest}.gz")
+
+
+class _Reader:
+    def __init__(self, get: Callable[[str], bytes | None]) -> None:
+        self._get = get
+
+    def manifest(self, name: str) -> Any:
+        manifest = self._data({"blob": name})
+        require_known_format(manifest["format"], FORMAT)
+        return manifest
+
+    def capture(self, stored: dict[str, Any]) -> Capture:
+        plain_http = stored["plain_http"]
+        return _made(
+            Capture,
+            stored,
+            response=self._response(stored["response"]),
+            sheets=tuple(map(self._sheet, self._data(stored["sheets"]))),
+            scripts=tuple(_made(Script, each, text=self._text(each["text"])) for each in self._data(stored["scripts"])),
+            rendering=stored["rendering"] and self._rendering(stored["rendering"]),
+            lighthouse=stored["lighthouse"] and self._bytes(stored["lighthouse"]),
+            gaps=tuple(_made(Gap, gap, affects=_need(gap["affects"])) for gap in stored["gaps"]),
+            failure=stored["failure"] and Failure.from_dict(stored["failure"]),
+            plain_http=plain_http and _made(PlainHttp, plain_http, urls=tuple(plain_http["urls"])),
+        )
+
+    def _response(self, stored: dict[str, Any]) -> Response:
+        return _made(
+            Response,
+            stored,
+            headers=_headers(stored),
+            body=self._bytes(stored["body"]),
+            redirects=tuple(_made(Redirect, step, headers=_headers(step)) for step in stored["redirects"]),
+            timings=Timings(**stored["timings"]),
+        )
+
+    def _sheet(self, stored: dict[str, Any]) -> StyleSheet:
+        used = None if stored["used"] is None else tuple(map(tuple, stored["used"]))
+        return _made(StyleSheet, stored, text=self._text(stored["text"]), used=used)
+
+    def _rendering(self, stored: dict[str, Any]) -> Rendering:
+        return _made(
+            Rendering,
+            stored,
+            dom=self._text(stored["dom"]),
+            requests=tuple(Request(**request) for request in self._data(stored["requests"])),
+            cookie_names=tuple(stored["cookie_names"]),
+            probes={name: self._data(answer) for name, answer in stored["probes"].items()},
+            screenshot=stored["screenshot"] and self._bytes(stored["screenshot"]),
+        )
+
+    def _data(self, part: Part) -> Any:
+        return json.loads(self._bytes(part))
+
+    def _text(self, part: Part) -> str:
+        return self._bytes(part).decode(errors="surrogatepass")
+
+    def _bytes(self, part: Part) -> bytes:
+        if isinstance(part, str):
+            return part.encode("latin-1")
+        name = part["blob"]
+        lost = LostCaptureError(f"The blob {name} is missing or damaged")
+        content = self._get(name) or b""
+        try:
+            content = gzip.decompress(content) if name.endswith(".gz") else content
+        except (OSError, EOFError, zlib.error):
+            raise lost from None
+        if sha256(content).hexdigest() not in name:
+            raise lost
+        return content
+
+
+def _fields(instance: Any, **converted: object) -> dict[str, Any]:
+    """By looking at the class, so that a new field is kept without a word here."""
+    return {each.name: getattr(instance, each.name) for each in fields(instance)} | converted
+
+
+def _made(kind: Callable[..., Made], stored: dict[str, Any], **converted: object) -> Made:
+    return kind(**(stored | converted))
+
+
+def _headers(stored: dict[str, Any]) -> Headers:
+    return Headers((name, value) for name, value in stored["headers"])
+
+
+def _json(data: object) -> bytes:
+    return json.dumps(data, separators=(",", ":")).encode()
+
+
+def _names(needs: Need) -> list[str | None]:
+    return [need.name for need in needs]
+
+
+def _need(names: list[str]) -> Need:
+    return reduce(or_, (Need[name] for name in names), Need(0))

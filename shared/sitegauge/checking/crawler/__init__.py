@@ -1,0 +1,1 @@
+"""Fetches the URLs of a check, politely and each once."""

@@ -1,0 +1,83 @@
+"""Reads the pages, style sheets and sitemaps of a crawl into its `Site`, and passes on each URL that is new."""
+
+from collections.abc import Callable
+from sys import intern
+
+from sitegauge.checking.extraction.facts import PageFacts
+from sitegauge.checking.extraction.references import Reference, read_anchors, sheet_references
+from sitegauge.checking.extraction.targets import INVALID, NOT_WEB, Targets
+from sitegauge.checking.resource import Resource
+from sitegauge.checking.site import Site, Source
+from sitegauge.model.response import Response
+from sitegauge.page.document import Document
+from sitegauge.page.refresh import onward_url
+
+Discover = Callable[[str, int, str | None], None]
+"""Takes a URL, its depth, and the page that led to it."""
+
+
+class Reader:
+    def __init__(self, site: Site, discover: Discover) -> None:
+        self._site = site
+        self._discover = discover
+        self._targets = Targets(site.scope.rewrite)
+        self._known = {INVALID, NOT_WEB}
+
+    def read_page(self, facts: PageFacts, source: bytes, resource: Resource, depth: int) -> None:
+        resource.title, resource.anchors, resource.signals = facts.title, facts.anchors, facts.signals
+        resource.onward = facts.onward and self._site.scope.rewrite(facts.onward)
+        url, found = resource.url, Source(source, facts.links, facts.references)
+        self._refer(url, found, depth + 1, base=facts.base_url, encoding=facts.encoding, via=url)
+
+    def read_anchors(self, document: Document, response: Response, resource: Resource) -> None:
+        """Of a page that is linked to, but not checked itself."""
+        resource.anchors = "\0".join(read_anchors(document))
+        resource.onward = onward_url(document, response.headers)
+
+    def read_sheet(self, response: Response, depth: int) -> None:
+        """What a sheet needs is part of the same page, and so no deeper."""
+        import webencodings
+
+        css, _ = webencodings.decode(response.body, webencodings.lookup(response.headers.charset or "") or "utf-8")
+        self._refer(response.url, Source(css.encode(), [], sheet_references(css)), depth, via=response.url)
+
+    def read_sitemap(self, response: Response) -> None:
+        from sitegauge.checking.extraction.sitemap import SitemapError, read_sitemap
+
+        try:
+            sitemap = read_sitemap(response.body)
+        except SitemapError as error:
+            self._site.sitemaps[response.url] = str(error)
+            return
+        if sitemap.is_index:
+            self.list_sitemaps(response.url, sitemap.source, sitemap.urls)
+            return
+        targets = self._targets.of(sitemap.urls, response.url)
+        own = [url for url, target in zip(sitemap.urls, targets, strict=True) if target in self._site.scope]
+        self._refer(response.url, Source(sitemap.source, [], [Reference(url, "sitemap entry") for url in own]), 1)
+
+    def list_sitemaps(self, url: str, text: bytes, sitemaps: list[str]) -> None:
+        """`url` is robots.txt or an index."""
+        for target in self._targets.of(sitemaps, url):
+            self._site.sitemaps.setdefault(target, None)
+        self._refer(url, Source(text, [], [Reference(sitemap, "file") for sitemap in sitemaps]), 0)
+
+    def _refer(
+        self, url: str, source: Source, depth: int, *, base: str = "", encoding: str = "utf-8", via: str | None = None
+    ) -> None:
+        site, known, (_, links, references) = self._site, self._known, source
+        written = links + [reference.written for reference in references]
+        targets = site.targets[url] = self._targets.of(written, base or url, encoding)
+        site.sources[url] = source
+        for reference, target in zip(references, targets[len(links) :], strict=True):
+            site.uses[reference.kind].add(target)
+        for target in [target for target in targets if target not in known]:
+            if target in known:
+                continue
+            known.add(target)
+            address, _, fragment = target.partition("#")
+            if address not in site.fragments:
+                site.fragments[address := intern(address)] = []
+                self._discover(address, depth, via)
+            if fragment:
+                site.fragments[address].append(fragment)

@@ -1,0 +1,273 @@
+"""Crawls a site for a check: its own pages to a depth, and one step further to whatever they refer to."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from sitegauge.capture.failures import too_large
+from sitegauge.capture.limits import MAX_DOCUMENT_BYTES
+from sitegauge.capture.page_failures import is_html, may_be_html
+from sitegauge.capture.transfer import ACCEPT_PAGE, Fetch
+from sitegauge.checking.checker import Item
+from sitegauge.checking.checker_runner import CheckerRunner
+from sitegauge.checking.crawler.discovery import Reader
+from sitegauge.checking.crawler.fetcher import Answer, Fetcher
+from sitegauge.checking.crawler.parsing import Parsing, served_document
+from sitegauge.checking.crawler.visits import Visits, is_small
+from sitegauge.checking.extraction.references import Outline
+from sitegauge.checking.resource import Resource
+from sitegauge.checking.site import Site
+from sitegauge.frontier.queue import UNLIMITED, Frontier
+from sitegauge.frontier.scope import Scope
+from sitegauge.frontier.traps import Traps
+from sitegauge.model.failure import Failure
+from sitegauge.model.finding import Finding
+from sitegauge.model.response import Headers, Response
+from sitegauge.page.document import Document
+from sitegauge.page.urls import host_of, origin_of, resolve, without_fragment
+
+if TYPE_CHECKING:
+    from sitegauge.checking.crawler.folder import Folder
+
+MADE_UP_PATH = "/sitegauge-asks-for-no-such-page"
+
+_PERMANENT = (301, 308)
+
+
+class SiteCrawl:
+    def __init__(
+        self,
+        site: Site,
+        scope: Scope,
+        fetcher: Fetcher,
+        panel: CheckerRunner,
+        parsing: Parsing,
+        *,
+        depth: int = UNLIMITED,
+        external: bool = True,
+        whole_bodies: bool = False,
+        folder: "Folder | None" = None,
+    ) -> None:
+        self.stop: Finding | None = None
+        """Why the crawl ends early."""
+        self._site, self._scope, self._fetcher, self._panel = site, scope, fetcher, panel
+        self._depth, self._external, self._whole_bodies = depth, external, whole_bodies
+        self._signed_in, self._folder = scope.restraint is not None, folder
+        self._parsing = parsing
+        max_depth = depth if depth == UNLIMITED else depth + 1
+        self._frontier = Frontier(scope, max_depth, Traps(self._links_of), by_level=self._signed_in)
+        self._visits = Visits(fetcher, scope.rewrite)
+        self._reader = Reader(site, self._discover)
+        self._foreign: dict[str, int] = {}
+        self._requested: set[str] = set()
+        self._guesses: list[str] = []
+        """Where a sitemap may be, until one is found."""
+        self._start = site.url
+        self._unlinked_pages = folder.unvisited_pages() if folder and depth == UNLIMITED else iter(())
+        site.resources, site.traps = self._visits.resources, self._frontier.traps.found
+        site.in_trap = self._frontier.traps.surrounds
+
+    @property
+    def waiting(self) -> int:
+        return len(self._frontier) + self._fetcher.unanswered - len(self._requested)
+
+    def run(self, watch: Callable[[Resource | None], str | None]) -> None:
+        """`watch` is called with each URL's result, and often in between. It may give a reason to stop at once."""
+        self._frontier.add(self._site.url)
+        while self._request_more():
+            answered = self._fetcher.poll(wait=not self._parsing.pending)
+            resource = self._take(*answered) if answered else None
+            idle = not answered
+            while item := self._parsing.finished(wait=idle):
+                self._check_page(item)
+                idle = False
+            if reason := watch(resource):
+                self.stop = self.stop or Finding("incomplete", self._site.url, reason)
+                break
+        self._forget_wrong_guesses()
+        self._site.complete = not self.stop
+        self._site.exhaustive = not self.stop and self._depth == UNLIMITED
+
+    def _request_more(self) -> bool:
+        """False when all is done."""
+        if not self._frontier:
+            for page in self._unlinked_pages:
+                self._frontier.add(page)
+        appetite = 0 if self._parsing.is_full else self._fetcher.appetite
+        while not self.stop and len(self._requested) < appetite and (url := self._frontier.take()):
+            if url not in self._guesses and (stop := self._panel.should_stop(url)):
+                self.stop = stop
+            else:
+                self._requested.add(url)
+                self._visits.request(url, None if self._whole_bodies or url in self._site.sitemaps else _wants_body)
+        return bool(self._fetcher.unanswered or self._parsing.pending)
+
+    def _discover(self, url: str, depth: int, via: str | None) -> None:
+        restraint, uses = self._scope.restraint, self._site.uses
+        if restraint and (url in uses["script"] or url in uses["style sheet"]):
+            restraint.expected_keys.add(url)
+        if url in self._scope:
+            self._frontier.add(url, depth, None if self._folder and "?" not in url else via)  # files are no trap
+        elif self._external and not self.stop and url not in self._foreign and not self._scope.skips(url):
+            self._foreign[url] = depth
+            self._visits.request(url, None if url in self._site.sitemaps else _wants_body)
+
+    def _take(self, fetch: Fetch, answer: Answer) -> Resource | None:
+        if fetch.tag is MADE_UP_PATH:
+            self._note_unknown_page(answer)
+            return None
+        url, resource = fetch.url, self._visits.record(fetch, answer)
+        if resource is None:
+            return None
+        self._requested.discard(url)
+        if url == self._start:
+            self._arrive(resource)
+        if resource.location:
+            self._follow(url, resource.location, self._depth_of(url))
+        if isinstance(answer, Response) and not resource.doubt and (item := self._read(answer, resource)):
+            if self._signed_in and self._parsing.runs_scripts:  # before the browser acts on the page
+                self._read_labels(_readable(answer))
+            if not self._parsing.hand_over(item):
+                self._check_page(item)
+        else:
+            self._frontier.done(url)
+        return resource
+
+    def _depth_of(self, url: str) -> int:
+        return self._frontier.depths.get(url) or self._foreign.get(url, 0)
+
+    def _follow(self, url: str, location: str, depth: int) -> None:
+        if url in self._guesses and url not in self._site.fragments:
+            if "sitemap" not in location.lower() or location in self._guesses:
+                return
+            self._guesses.append(location)
+        if url in self._site.sitemaps:
+            self._site.sitemaps.setdefault(location, None)
+        self._discover(location, depth, None)
+
+    def _read(self, response: Response, resource: Resource) -> Item | None:
+        """Gives a page that is to be checked, and deals with anything else."""
+        url, depth = response.url, self._depth_of(response.url)
+        is_own = url in self._scope
+        if resource.ok and url in self._site.sitemaps:
+            self._reader.read_sitemap(response)
+            if url in self._site.targets or _is_meant_as_sitemap(response):
+                self._guesses.clear()
+                resource.content = "other"
+        if url in self._guesses and url not in self._site.fragments:
+            return None
+        if resource.ok and resource.content != "other" and is_html(response):
+            if len(response.body) > MAX_DOCUMENT_BYTES:
+                resource.doubt = too_large("The page", MAX_DOCUMENT_BYTES).message
+            elif is_own and not UNLIMITED < self._depth < depth:
+                return Item(response)
+            elif not (is_own and self._parsing.runs_scripts) and (document := _readable(response)):
+                self._reader.read_anchors(document, response, resource)
+                self._read_labels(document if is_own else None)
+            return None
+        if is_own and resource.ok and response.headers.media_type == "text/css":
+            self._reader.read_sheet(response, depth)
+        if is_own:
+            self._panel.examine(Item(response))
+        return None
+
+    def _check_page(self, item: Item) -> None:
+        resource = self._site.resources[item.url]
+        try:
+            if not item.facts:
+                self._parsing.parse(item)
+        except Failure as unreadable:
+            resource.doubt = unreadable.message
+        if item.facts and not (self._signed_in and item.url == self._start and self._is_turned_back(item)):
+            self._read_labels(item.document)
+            self._reader.read_page(item.facts, item.source, resource, self._depth_of(item.url))
+            self._panel.examine(item)
+        self._frontier.done(item.url)
+
+    def _read_labels(self, document: Document | None) -> None:
+        if self._scope.restraint and document:
+            self._scope.restraint.read(document, self._scope.rewrite)
+
+    def _arrive(self, resource: Resource) -> None:
+        """The start URL's redirects decide which site this is."""
+        url, location = resource.url, resource.location
+        self._start = location or url
+        if location is None:
+            self._survey(resource)
+        elif location not in self._scope:
+            same_name = host_of(location).removeprefix("www.") == host_of(url).removeprefix("www.")
+            if same_name or resource.status in _PERMANENT:
+                self._scope.add_host_of(location)
+            else:  # most likely a sign-in service, which must not be crawled and then pass for the site
+                message = f"It redirects to another site, {origin_of(location)}. Sign in, or check that site instead"
+                self.stop = Finding("incomplete", self._site.url, message)
+
+    def _is_turned_back(self, start: Item) -> bool:
+        """A sign-in form must not pass for the site."""
+        from sitegauge.page.login import has_login_form
+
+        if start.url == self._site.url or not has_login_form(Document(start.source, start.url, again=True)):
+            return False
+        message = f"It leads to the sign-in form at {start.url.partition('?')[0]}"
+        self.stop = Finding("incomplete", self._site.url, message)
+        return True
+
+    def _survey(self, start: Resource) -> None:
+        """Asks for the sitemaps, and for the site's way of saying "not found"."""
+        root = self._folder.url if self._folder else f"{origin_of(start.url)}/"
+        robots = self._site.robots = self._fetcher.robots_of(start.url)
+        if not (start.ok or self._folder):
+            return
+        if not self._folder and not self._scope.skips(made_up := root + MADE_UP_PATH[1:]):
+            self._fetcher.add(Fetch(made_up, ACCEPT_PAGE, follow_redirects=False, tag=MADE_UP_PATH))
+        if self._depth != UNLIMITED:
+            return
+        if robots.sitemaps:
+            self._reader.list_sitemaps(f"{root}robots.txt", robots.source, robots.sitemaps)
+        elif self._frontier.add(guess := f"{root}sitemap.xml"):
+            self._guesses.append(guess)
+            self._site.sitemaps[guess] = None
+
+    def _note_unknown_page(self, answer: Answer) -> None:
+        if not isinstance(answer, Response):
+            return
+        if location := answer.headers.first("location"):
+            self._site.unknown_location = resolve(answer.url, location)
+        elif answer.status == 200:
+            self._site.unknown_page = _readable(answer, self._parsing.document_of)
+
+    def _forget_wrong_guesses(self) -> None:
+        """A site need not have a sitemap, nor a folder an index."""
+        site = self._site
+        for url in self._guesses:
+            del site.sitemaps[url]
+            if url not in site.fragments:
+                site.resources.pop(url, None)
+        start = site.resources.get(site.url)
+        if self._folder and start and not start.ok and not any(site.url in found for found in site.targets.values()):
+            del site.resources[site.url]
+
+    def _links_of(self, url: str) -> Iterable[str]:
+        if self._scope.skips(url):
+            return []
+        answer = self._fetcher.get(Fetch(url, ACCEPT_PAGE, follow_redirects=False))
+        document = _readable(answer) if isinstance(answer, Response) and answer.status == 200 else None
+        links = filter(None, map(document.resolve, Outline(document).links)) if document else ()
+        return [without_fragment(link) for link in map(self._scope.rewrite, links) if link in self._scope]
+
+
+def _readable(response: Response, document_of: Callable[[Response], Document] = served_document) -> Document | None:
+    try:
+        return document_of(response) if is_html(response) else None
+    except Failure:
+        return None
+
+
+def _is_meant_as_sitemap(response: Response) -> bool:
+    """Many sites answer any path with a page, or with a line of text."""
+    if not response.body:
+        return response.headers.media_type.endswith("/xml")
+    return response.body.startswith(b"\x1f\x8b") or b"<urlset" in response.body or b"<sitemapindex" in response.body
+
+
+def _wants_body(status: int, headers: Headers) -> bool:
+    return may_be_html(headers) or headers.media_type == "text/css" or is_small(status, headers)

@@ -1,0 +1,1 @@
+"""Pure functions that read from pages, style sheets and sitemaps what a check needs to know."""

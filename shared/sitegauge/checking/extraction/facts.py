@@ -1,0 +1,48 @@
+"""All that the built-in rules need of a page, as plain data, so that its tree can be dropped at once."""
+
+from typing import NamedTuple
+
+from sitegauge.checking.extraction.references import Fault, Outline, Reference
+from sitegauge.checking.extraction.signals import read_signals
+from sitegauge.checking.resource import Signals
+from sitegauge.model.response import Headers
+from sitegauge.page.document import Document
+from sitegauge.page.refresh import onward_url
+
+
+class PageFacts(NamedTuple):
+    title: str | None
+    anchors: str
+    """The names that a fragment can lead to, joined with NUL."""
+    signals: Signals
+    onward: str | None
+    links: list[str]
+    """The page's links, except those that lead to one of its own anchors."""
+    references: list[Reference]
+    faults: list[tuple[Fault, list[int]]]
+    """Each fault of the markup, with the lines that have it."""
+    base_url: str
+    encoding: str
+
+
+def read_facts(document: Document, headers: Headers) -> PageFacts:
+    """Reads what the built-in rules need from a page and from the headers that came with it."""
+    outline = Outline(document)
+    links, references = outline.links, outline.references
+    onward = onward_url(document, headers) if outline.refreshes or headers.first("refresh") else None
+    if onward and not outline.refreshes:
+        references = [*references, Reference(onward, "refresh")]
+    if document.base_url == document.url:
+        anchors = set(outline.anchors)
+        links = [link for link in links if link[0] != "#" or link[1:] not in anchors]
+    return PageFacts(
+        document.title,
+        "\0".join(outline.anchors),
+        read_signals(document, outline, headers),
+        onward,
+        links,
+        references,
+        [(fault, [line for line, _ in sorted(positions)]) for fault, positions in outline.faults.items()],
+        document.base_url,
+        document.encoding,
+    )

@@ -1,0 +1,219 @@
+"""Crawl a site or a build folder once, and run the checkers over it."""
+
+import time
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
+from copy import copy
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sitegauge.capture.client import HttpClient
+from sitegauge.checking.checker_runner import CheckerRunner
+from sitegauge.checking.checkers.built_in import built_in_checkers
+from sitegauge.checking.crawler.fetcher import Fetcher, Obeying
+from sitegauge.checking.crawler.parsing import Parsing
+from sitegauge.checking.crawler.site_crawl import SiteCrawl
+from sitegauge.checking.crawler.sources import Sources
+from sitegauge.checking.ignore import IGNORE_FILE, IgnoreList
+from sitegauge.checking.options import CrawlOptions, Start, find_start
+from sitegauge.checking.report import CheckReport
+from sitegauge.checking.report_files import load_report
+from sitegauge.checking.resource import Resource
+from sitegauge.checking.result import CheckResult
+from sitegauge.checking.site import Site
+from sitegauge.files.user_files import File, about, read_text
+from sitegauge.frontier.queue import UNLIMITED
+from sitegauge.model.failure import UsageError
+from sitegauge.model.finding import Finding, Place
+from sitegauge.model.redaction import Secrets
+from sitegauge.page.urls import host_of
+
+if TYPE_CHECKING:
+    from sitegauge.checking.rules import Rules
+
+Watcher = Callable[[Resource | None, int, int], str | None]
+"""Called often, with any URL just answered, and how many are done and waiting. A text stops the crawl."""
+
+
+def check(
+    site: File,
+    depth: int = UNLIMITED,
+    options: CrawlOptions | None = None,
+    checkers: Iterable[object] = (),
+    *,
+    rules: File | Mapping[str, object] | None = None,
+    previous: File | CheckReport | None = None,
+    baseline: File | None = None,
+    ignore: File | None = None,
+    built_in: bool = True,
+    watcher: Watcher | None = None,
+) -> CheckResult:
+    """Checks a URL's site, or a folder. What is wrong with it is in the result; only a wrong argument raises.
+
+    `checkers` run beside the built-in ones. `ignore` is `.spidercrab-ignore` by default, if that exists.
+    """
+    options, custom = options or CrawlOptions(), list(checkers)
+    options.validate()
+    if depth < UNLIMITED:
+        raise UsageError("The depth must be 0 or more, or -1 for no limit")
+    ruled = _rules(rules, previous)
+    keys = ruled.keys if ruled else frozenset()
+    start = find_start(site, options, ruled.skipped if ruled else [])
+    ignore_list, known = _ignore_list(ignore, start), _baseline(baseline, start)
+    everyone = [*(built_in_checkers(own_statuses="statusCode" not in keys) if built_in else ()), *custom]
+
+    secrets = Secrets(start.credentials)
+
+    with closing(Sources()) as sources:
+        crawled = Site(start.url, start.scope, sources)
+        if rules and not isinstance(rules, Mapping):
+            crawled.rules_place = Place(str(rules))
+        panel = CheckerRunner([*everyone, *(ruled.checkers if ruled else ())], crawled)
+        panel.start()
+        make_report = crawled.make_report
+        crawled.make_report = lambda: secrets.mask(make_report())
+        needs_trees = bool(custom or start.credentials or keys & {"content", "snapshot"})
+        parsing = _rendering(start, options, secrets) if options.render else Parsing(second_core=not needs_trees)
+        whole_bodies = bool(custom) or "dataSize" in keys
+        with closing(parsing):
+            stop = _crawl(crawled, start, panel, parsing, depth, options, whole_bodies, watcher, secrets)
+        if stop is None and not any(crawled.pages):
+            crawled.complete = crawled.exhaustive = False
+        findings = panel.finish([*filter(None, [stop]), *_unused_skips(ruled, start, crawled)])
+
+    secrets.note_public([start.url, *(host_of(url) for url in crawled.resources if secrets)])
+    findings, ignored = secrets.mask(ignore_list.apply(findings, partial(_covers, crawled, options.external)))
+    old = [finding for finding in findings if (finding.rule, finding.url) in known and finding.rule != "incomplete"]
+    findings = [
+        finding for finding in findings if (finding.rule, finding.url) not in known or finding.rule == "incomplete"
+    ]
+    if not crawled.complete and not any(finding.severity == "error" for finding in findings):
+        why = secrets.mask(stop.message if stop else _why_no_page(crawled))
+        findings.insert(0, Finding("incomplete", start.url, why))
+    return CheckResult(crawled, findings, known=old, ignored=ignored, files=_files(findings, start), secrets=secrets)
+
+
+def _crawl(
+    site: Site,
+    start: Start,
+    panel: CheckerRunner,
+    parsing: Parsing,
+    depth: int,
+    options: CrawlOptions,
+    whole_bodies: bool,
+    watcher: Watcher | None,
+    secrets: Secrets,
+) -> Finding | None:
+    """Gives the reason why it ended early."""
+    end = time.monotonic() + options.time_limit if options.time_limit else None
+    sent = Secrets(start.credentials)  # those of the site may grow with each answer, too often to search anew
+
+    def watch(resource: Resource | None) -> str | None:
+        if end and time.monotonic() > end:
+            return f"The crawl reached its time limit of {options.time_limit:g} s"
+        if len(site.resources) >= options.max_urls and crawl.waiting:
+            return f"The crawl reached its limit of {options.max_urls:,} URLs"
+        if watcher and resource and (url := sent.mask(resource.url)) != resource.url:
+            resource = copy(resource)
+            resource.url = url
+        return watcher(resource, len(site.resources), crawl.waiting) if watcher else None
+
+    with HttpClient(start.policy, options.timeout, start.credentials, options.concurrency) as client:
+        client.on_header = secrets.note_header
+        obeying: Obeying = "on other hosts" if options.ignore_robots else "everywhere"
+        crawl = SiteCrawl(
+            site,
+            start.scope,
+            Fetcher(client, start.scope, options.concurrency, robots=obeying, folder=start.folder),
+            panel,
+            parsing,
+            depth=depth,
+            external=options.external,
+            whole_bodies=whole_bodies,
+            folder=start.folder,
+        )
+        crawl.run(watch)
+    if restraint := start.scope.restraint:
+        from sitegauge.frontier.actions import without_keys
+
+        site.left_alone = {url: why for url, why in dict(restraint.left_alone).items() if url not in site.resources}
+        site.shown = without_keys
+    return crawl.stop
+
+
+def _rendering(start: Start, options: CrawlOptions, secrets: Secrets) -> Parsing:
+    from sitegauge.capture.browser.chromium import shared_chromium
+    from sitegauge.checking.crawler.browser_parsing import Rendering
+    from sitegauge.model.settings import Settings
+    from sitegauge.scanning.concurrency import default_concurrency
+
+    windows = min(options.concurrency, 2 * default_concurrency(browser=True))  # each waits half of its time
+    chromium = shared_chromium(Settings.from_environment().chromium)
+    return Rendering(
+        chromium, start.policy, start.credentials, options.timeout, windows, secrets, start.scope.restraint
+    )
+
+
+def _rules(rules: File | Mapping[str, object] | None, previous: File | CheckReport | None) -> "Rules | None":
+    if rules is None and previous is None:
+        return None
+    from sitegauge.checking.rules import parse_rules, read_rules
+
+    report = previous if previous is None or isinstance(previous, CheckReport) else load_report(previous)
+    if rules is None or isinstance(rules, Mapping):
+        return read_rules(rules or {}, report)
+    with about(rules) as path:
+        return read_rules(parse_rules(read_text(path)), report)
+
+
+def _ignore_list(file: File | None, start: Start) -> IgnoreList:
+    with about(file or IGNORE_FILE) as path:
+        text = read_text(path) if file or path.exists() else ""
+    return IgnoreList(text, str(path), start.url, start.scope.rewrite)
+
+
+def _covers(site: Site, external: bool, url: str) -> bool:
+    """Would a fault of this URL have been found?"""
+    may_lead_away = url not in site.scope or (url in site.resources and site.resources[url].location)
+    return site.exhaustive and (external or not may_lead_away)
+
+
+def _baseline(file: File | None, start: Start) -> set[tuple[str, str]]:
+    if file is None:
+        return set()
+    from sitegauge.checking.baseline import read_baseline
+
+    with about(file) as path:
+        return read_baseline(path.read_bytes(), start.url)
+
+
+def _unused_skips(rules: "Rules | None", start: Start, site: Site) -> list[Finding]:
+    if not rules or not site.complete:
+        return []
+    from sitegauge.checking.rules.entries import unused_rule
+
+    return [
+        unused_rule(f"skipUrls, entry {number} ({pattern.pattern})", site)
+        for number, pattern in enumerate(rules.skipped, 1)
+        if pattern.pattern not in start.scope.patterns_used
+    ]
+
+
+def _why_no_page(site: Site) -> str:
+    redirects, end, _ = site.follow(site.url)
+    cause = ""
+    if (last := redirects[-1].location or "" if redirects else site.url) in site.left_alone:
+        cause = f": {site.shown(last)} was left alone, since {site.left_alone[last]}. --allow-action requests it"
+    elif end and end.ok:
+        cause = f": it is {end.content_type or 'of no known type'}, not HTML"
+    elif end and end.doubt:
+        cause = f": {end.doubt}"
+    return f"No page could be checked{cause}"
+
+
+def _files(findings: list[Finding], start: Start) -> dict[str, str]:
+    if not start.folder:
+        return {}
+    pages = {place.page for finding in findings for place in finding.found_on}
+    return {page: str(Path(file)) for page in pages if (file := start.folder.file_of(page))}

@@ -1,1 +1,0 @@
-"""The rules of a site check. Each is a checker: see `checker.py`."""

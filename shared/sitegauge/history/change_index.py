@@ -1,0 +1,199 @@
+"""Keeps the feeds of changes and the latest states in step with the days.
+
+Both follow from a site's days, and are worked out anew from the written day onward. So it does not matter in which
+order days are written, or how often. A change that the days can no longer confirm or refute stays as it was filed.
+"""
+
+import secrets
+import time
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import groupby, islice
+from typing import Any
+
+from sitegauge.history import feed_keys, state
+from sitegauge.history.changes import CHANGES, Feed
+from sitegauge.history.state import STATES
+from sitegauge.history.timeline import Measured, Timeline, have_same_rules
+from sitegauge.history.values import read_value
+from sitegauge.metrics import find_metric, metric_names
+from sitegauge.model.change import Change, Difference
+from sitegauge.model.comparison import Comparison
+from sitegauge.model.failure import StoreError
+from sitegauge.model.logs import get_logger
+from sitegauge.model.record import require_known_format
+from sitegauge.store.protocol import Store
+
+_UNFINISHED = "unfinished"
+_FORMAT = 1
+_LONGEST_WRITE_SECONDS = 3600
+_MAX_CHANGES = 200  # of one metric on one day
+_MAX_TEXT_LENGTH = 500
+
+
+@contextmanager
+def updating_index(store: Store, site: str, since: str, metrics: Collection[str]) -> Iterator[None]:
+    """Around writes to a site's days. It leaves a note while it works, by which `finish_indexing` mends a kill."""
+    key = feed_keys.of_site(site) + secrets.token_hex(8)
+    note = {"format": _FORMAT, "site": site, "since": since, "metrics": list(metrics), "at": int(time.time())}
+    store.entries.put(_UNFINISHED, {key: note})
+    yield
+    with store.together():
+        _Digest(store, site, since, metrics).bring_up_to_date()
+        store.entries.delete(_UNFINISHED, key)
+
+
+def finish_indexing(store: Store, site: str | None = None) -> None:
+    """Does what killed writers left undone, for one site or for all."""
+    prefix = feed_keys.of_site(site) if site else ""
+    for key, note in store.entries.of_kind(_UNFINISHED, prefix):
+        if not key.startswith(prefix):
+            return
+        require_known_format(note["format"], _FORMAT)
+        with store.together():
+            _Digest(store, note["site"], note["since"], note["metrics"]).bring_up_to_date()
+            # A young note's writer may be alive, and have its day still to write.
+            if time.time() - note["at"] > _LONGEST_WRITE_SECONDS:
+                store.entries.delete(_UNFINISHED, key)
+
+
+@dataclass(slots=True)
+class _Findings:
+    changes: dict[str, Change] = field(default_factory=dict)
+    """By their place in a feed."""
+    fields: dict[str, Any] = field(default_factory=dict)
+    """Of the site's state."""
+    newest: str = ""
+    """The site's latest day, with which its state expires."""
+
+
+class _Digest:
+    def __init__(self, store: Store, site: str, since: str, metrics: Collection[str]) -> None:
+        self._store = store
+        self._site = site
+        self._since = since
+        self._metrics = [name for name in metrics if name in metric_names()]
+        self._value: Callable[[str | None], Any] = lru_cache(32)(lambda blob: read_value(store.blobs, blob))
+
+    def bring_up_to_date(self) -> None:
+        """Looks at the days again after writing, so that of two racing writers the last one leaves the truth."""
+        feed = Feed(self._store, self._site, since=self._since)
+        filed = {place: change for place, change in feed.with_places() if change.metric in self._metrics}
+        written = _Findings(filed)
+        while (found := self._find(filed)) != written:
+            self._file(found.changes, written.changes)
+            if found.fields:
+                fields = {"format": state.FORMAT, **found.fields}
+                self._store.entries.update(STATES, self._site, fields, expires_at=self._store.days.expiry(found.newest))
+            written = found
+
+    def _find(self, filed: Mapping[str, Change]) -> _Findings:
+        timeline, found = Timeline(self._store.days.of_site(self._site, newest_first=True)), _Findings()
+        filed_by_day = defaultdict(list)
+        for change in filed.values():
+            filed_by_day[change.metric, change.date].append(change)
+        for metric in self._metrics:
+            records = list(timeline.records(metric, since=self._since))
+            successes = [measured for measured in records if measured.record.outcome.status == "ok"]
+            if records:
+                found.newest = timeline.newest_date
+                found.fields |= state.attempt_field(metric, records[0].date, records[0].record)
+            if latest := next((each for each in successes if state.shows_the_site(each.record)), None):
+                summary, is_partial = self._summary(metric, latest), latest.record.outcome.is_partial
+                found.fields |= state.success_field(metric, latest.date, summary, is_partial=is_partial)
+            for measured in reversed(successes):
+                changes = self._changes(metric, measured, timeline, filed_by_day[metric, measured.date], found)
+                found.changes |= {feed_keys.place_of(change, number): change for number, change in enumerate(changes)}
+        return found
+
+    def _summary(self, metric: str, measured: Measured) -> Mapping[str, Any]:
+        if metric != feed_keys.TECHNOLOGIES:
+            return measured.record.summary
+        value = self._value(measured.record.blob)
+        return state.technologies_in(value) if value else {}
+
+    def _changes(
+        self, name: str, measured: Measured, timeline: Timeline, filed: list[Change], found: _Findings
+    ) -> list[Change]:
+        """What was filed for this day stands, unless the two days that it came from can be compared again."""
+        try:
+            compared = self._compare(name, measured, timeline)
+        except StoreError:
+            raise
+        except Exception:  # a fault in one metric must cost neither the day nor another's changes
+            get_logger(__name__).exception("Comparing %s of %s failed", name, self._site)
+            return filed
+        if compared is None:
+            return filed
+        baseline, differences = compared
+        standing = [
+            change
+            for change in filed
+            if change.since > baseline.date or not timeline.can_compare(name, measured, change.since)
+        ]
+        new = [
+            Change(self._site, measured.date, name, _cut(summary), _cut(old), _cut(new), _cut(subject), baseline.date)
+            for summary, old, new, subject in differences
+        ]
+        if new and baseline.age > measured.age + 1:
+            told = self._told_between(name, baseline.date, measured.date, found)
+            new = [each for each in new if each.subject not in told or told[each.subject] != each.after]
+        subjects = {change.subject for change in standing}
+        return [*standing, *(change for change in new if change.subject not in subjects)][:_MAX_CHANGES]
+
+    def _compare(self, name: str, measured: Measured, timeline: Timeline) -> tuple[Measured, list[Difference]] | None:
+        """The day that it was compared with, and what differs. None when there is no such day, or no telling."""
+        metric, record = find_metric(name), measured.record
+        if record.outcome.version != metric.version:
+            return None
+        recent = timeline.baseline(name, measured, any_rules=True)
+        if recent and not have_same_rules(recent[0].record, record):
+            from sitegauge.history.remeasure import differences_by_same_rules
+
+            older = [each.record.summary for each in recent[1:]]
+            differences = differences_by_same_rules(self._store.blobs, metric, recent[0].record, record, older)
+            if differences is not None:
+                return recent[0], differences[:_MAX_CHANGES]
+            recent = timeline.baseline(name, measured)
+        if not recent:
+            return None
+        if recent[0].record.blob == record.blob:
+            return recent[0], []
+        before, after = self._value(recent[0].record.blob), self._value(record.blob)
+        if before is None or after is None:
+            return None
+        comparison = Comparison(before, after, record.summary, [each.record.summary for each in recent])
+        return recent[0], list(islice(metric.differences(comparison), _MAX_CHANGES))
+
+    def _told_between(self, metric: str, first: str, last: str, found: _Findings) -> dict[str, Any]:
+        """What each subject was last said to have become, on the days that a comparison passed over."""
+        stored = Feed(self._store, self._site, metric, since=first, until=min(last, self._since))
+        changes = [*(change for change in stored if change.date < self._since), *found.changes.values()]
+        between = (change for change in changes if change.metric == metric and first < change.date < last)
+        return {change.subject: change.after for change in sorted(between, key=lambda change: change.date)}
+
+    def _file(self, changes: Mapping[str, Change], filed: Mapping[str, Change]) -> None:
+        """The site's own feed is the first to gain a change and the last to lose it, so it knows of every copy."""
+        entries, own = self._store.entries, feed_keys.of_site(self._site)
+        for place, change in filed.items():
+            kept = [*feed_keys.other_feeds(changes[place]), own] if place in changes else []
+            for feed in (*feed_keys.other_feeds(change), own):
+                if feed not in kept:
+                    entries.delete(CHANGES, feed + place)
+        for date, of_day in groupby(sorted(changes.items()), lambda item: item[1].date):
+            expiry, day = self._store.days.expiry(date), dict(of_day)
+            entries.put(CHANGES, {own + place: change.to_entry() for place, change in day.items()}, expires_at=expiry)
+            copies = {
+                feed + place: each.to_entry() for place, each in day.items() for feed in feed_keys.other_feeds(each)
+            }
+            entries.put(CHANGES, copies, expires_at=expiry)
+
+
+def _cut(data: Any) -> Any:
+    """A site decides how long its title or header is, and an item in DynamoDB has a limit."""
+    if isinstance(data, list):
+        return list(map(_cut, data))
+    return data[:_MAX_TEXT_LENGTH] if isinstance(data, str) else data

@@ -1,0 +1,64 @@
+"""The feeds of changes. They were worked out when the days were written, so a page costs one short read."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sitegauge.history import feed_keys
+from sitegauge.metrics import require_metric
+from sitegauge.model.change import Change
+from sitegauge.model.day import parse_day
+from sitegauge.model.target import Target
+from sitegauge.store.paging import Paged, page_of
+from sitegauge.store.protocol import Store
+
+CHANGES = "change"
+
+
+@dataclass(frozen=True, slots=True)
+class Feed:
+    """Newest day first, and within a day by site. `Feed(store)` is that of all sites."""
+
+    store: Store
+    site: str | None = None
+    """A site's key."""
+    metric: str | None = None
+    technology: str | None = None
+    """A technology's name, in any letter case."""
+    since: str | None = None
+    until: str | None = None
+    """Both days are included."""
+
+    def __iter__(self) -> Iterator[Change]:
+        return (change for _, change in self.with_places())
+
+    def page(self, after: str = "", limit: int = 100) -> Paged[Change]:
+        placed, cursor = page_of(self.with_places(after), limit, lambda found: found[0])
+        return Paged([change for _, change in placed], cursor)
+
+    def with_places(self, after: str = "") -> Iterator[tuple[str, Change]]:
+        feed = self._narrowest()
+        start = max(after, feed_keys.start_of(self.until or ""))
+        for key, entry in self.store.entries.of_kind(CHANGES, feed + start):
+            if not key.startswith(feed) or entry["date"] < (self.since or ""):
+                return
+            if self._admits(change := Change.from_entry(entry)):
+                yield key.removeprefix(feed), change
+
+    def _narrowest(self) -> str:
+        if self.site:
+            return feed_keys.of_site(self.site)
+        if self.technology:
+            return feed_keys.of_technology(self.technology)
+        return feed_keys.of_metric(self.metric) if self.metric else feed_keys.ALL
+
+    def _admits(self, change: Change) -> bool:
+        if self.technology and feed_keys.of_technology(self.technology) not in feed_keys.other_feeds(change):
+            return False
+        return self.metric in (None, change.metric)
+
+
+def checked_feed(store: Store, site: str | None, metric: str | None, since: str | None, until: str | None) -> Feed:
+    """From what a user typed."""
+    first, last = (parse_day(day) if day else None for day in (since, until))
+    name = require_metric(metric.strip().lower()) if metric else None
+    return Feed(store, site and Target.parse(site).key, name, since=first, until=last)

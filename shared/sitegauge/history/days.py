@@ -1,0 +1,113 @@
+"""Reports into the store, and back."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from hashlib import sha256
+from typing import Any, Self
+
+from sitegauge.capture.serialization import pack
+from sitegauge.history.change_index import updating_index
+from sitegauge.history.values import read_value, value_blob
+from sitegauge.metrics import find_metric, metric_names
+from sitegauge.model.blob_names import screenshot_blob
+from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.record import Day, Record
+from sitegauge.model.report import Outcome, Report
+from sitegauge.model.target import MAX_URL_LENGTH, Target
+from sitegauge.store.opening import open_store
+from sitegauge.store.protocol import FIRST_DAY, LAST_DAY, Store
+
+# With these bounds a day of all metrics stays far below DynamoDB's 400 KB, whatever a site sends.
+_MAX_SUMMARY_BYTES = 4000
+_MAX_TEXT_LENGTH = 400
+
+
+class History:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    @classmethod
+    def open(cls) -> Self:
+        return cls(open_store())
+
+    def save_scan(self, report: Report) -> None:
+        """A scan that someone asked to keep takes the place of the day's earlier results."""
+        if _is_url(report.url):
+            self.save(report, report.captured_at[:10], refresh=True)
+
+    def save(self, report: Report, date: str, *, refresh: bool = False) -> None:
+        """Blobs go first, so that no record ever names one that is not there."""
+        records, blobs = records_of(report)
+        self.store.blobs.put(blobs)
+        site = Target.parse(report.url).key
+        with self.store.together(), updating_index(self.store, site, date, records):
+            self.store.days.write(site, date, records, refresh=refresh)
+
+    def days(self, site: str, since: str | None = None, until: str | None = None) -> Iterator[Day]:
+        """Oldest first, with summaries in place of values."""
+        return self.store.days.of_site(Target.parse(site).key, since or FIRST_DAY, until or LAST_DAY)
+
+    def report(self, day: Day) -> Report:
+        """With whole values."""
+        latest = max(day.records.values(), key=lambda record: (record.captured_at, record.final_url or ""))
+        outcomes = {name: self.outcome(day.records[name]) for name in in_report_order(day)}
+        return Report(latest.url, latest.final_url, latest.captured_at, outcomes, date=day.date)
+
+    def outcome(self, record: Record) -> Outcome:
+        if record.blob is None:
+            return record.outcome
+        if (value := read_value(self.store.blobs, record.blob)) is None:
+            lost = Failure(ErrorCode.INTERNAL, f"The stored value {record.blob} is missing or damaged")
+            return Outcome("failed", record.outcome.version, error=lost)
+        return replace(record.outcome, value=value)
+
+
+def records_of(report: Report) -> tuple[dict[str, Record], dict[str, bytes]]:
+    """With the blobs that they name."""
+    records, blobs = {}, {}
+    final_url = report.final_url and report.final_url[:MAX_URL_LENGTH]
+    for name, outcome in report.of_the_site().metrics.items():
+        record = Record(_short(outcome), report.url, final_url, report.captured_at)
+        if outcome.status == "ok":
+            metric, (blob, content) = find_metric(name), value_blob(outcome.value)
+            blobs[blob] = content
+            basis = metric.basis and sha256(json.dumps(metric.basis(outcome.value)).encode()).hexdigest()[:16]
+            record = replace(record, summary=_bounded(dict(metric.summarize(outcome.value))), blob=blob, basis=basis)
+        records[name] = record
+    for kept, names in report.captures:
+        manifest, parts = pack(kept)
+        blobs |= parts
+        records |= {name: replace(records[name], capture=manifest) for name in names}
+    if report.screenshot:
+        blobs[screenshot_blob(sha256(report.screenshot).hexdigest())] = report.screenshot
+    return records, blobs
+
+
+def in_report_order(day: Day) -> list[str]:
+    """A metric that this release does not know goes last."""
+    return sorted(day.records, key=lambda name: find_metric(name).position if name in metric_names() else 1000)
+
+
+def _is_url(text: str) -> bool:
+    try:
+        return Target.parse(text).url == text
+    except Failure:
+        return False
+
+
+def _short(outcome: Outcome) -> Outcome:
+    error = outcome.error
+    return replace(
+        outcome,
+        value=None,
+        incomplete=tuple(gap[:_MAX_TEXT_LENGTH] for gap in outcome.incomplete),
+        error=error and Failure(error.code, error.message[:_MAX_TEXT_LENGTH], error.retryable),
+    )
+
+
+def _bounded(summary: dict[str, Any]) -> dict[str, Any]:
+    """Drops the largest entries until it fits. The blob still has everything."""
+    while len(json.dumps(summary)) > _MAX_SUMMARY_BYTES:
+        del summary[max(summary, key=lambda name: len(json.dumps(summary[name])))]
+    return summary

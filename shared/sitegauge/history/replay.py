@@ -1,0 +1,148 @@
+"""Runs metrics again over stored captures. No site is contacted."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache
+from typing import Any, Literal
+
+from sitegauge.capture.serialization import LostCaptureError, unpack
+from sitegauge.history.change_index import updating_index
+from sitegauge.history.days import records_of
+from sitegauge.history.remeasure import can_serve
+from sitegauge.history.state import STATES
+from sitegauge.history.timeline import OTHER_PROBE
+from sitegauge.history.values import read_value
+from sitegauge.metrics.metric import Metric
+from sitegauge.model.capture import StoredCapture
+from sitegauge.model.record import Day, Record
+from sitegauge.model.report import Outcome, Report
+from sitegauge.model.settings import Settings
+from sitegauge.page.page import Page
+from sitegauge.scanning.measure import measure
+from sitegauge.scanning.packs import installed_packs
+from sitegauge.scanning.stored_capture import probe_hash
+from sitegauge.store.protocol import FIRST_DAY, LAST_DAY, Store
+
+Result = Literal["unchanged", "updated", "added", "no_capture", "failed"]
+RESULTS: tuple[Result, ...] = ("unchanged", "updated", "added", "no_capture", "failed")
+
+_BLOBS_KEPT = 128
+_LINKS = ("report_url", "stored_report")  # of Lighthouse, which are not in its capture
+
+
+@dataclass(slots=True)
+class Replayed:
+    """What became of one site's outcomes."""
+
+    site: str
+    days: int = 0
+    results: Counter[Result] = field(default_factory=Counter)
+    problems: list[str] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        counts: dict[str, int] = {result: self.results[result] for result in RESULTS}
+        return {"site": self.site, "days": self.days, **counts, "problems": self.problems}
+
+
+def sites_with_history(store: Store) -> list[str]:
+    return [site for site, _ in store.entries.of_kind(STATES)]
+
+
+class Replay:
+    def __init__(
+        self, store: Store, metrics: Sequence[Metric[Any]], since: str | None = None, until: str | None = None
+    ) -> None:
+        self._store = store
+        self._metrics = metrics
+        self._since, self._until = since or FIRST_DAY, until or LAST_DAY
+        self._packs = installed_packs(Settings.from_environment())
+        self._blob = lru_cache(_BLOBS_KEPT)(store.blobs.get)  # most parts are those of the day before
+        self._probe_hash = cache(lambda number: probe_hash(metrics[number], self._packs))
+        self._without_capture: list[tuple[str, str, str]] = []
+
+    def of_site(self, site: str) -> Replayed:
+        """Each day is stored as it ends. The changes are worked out once, after the last."""
+        replayed = Replayed(site)
+        self._without_capture.clear()
+        with updating_index(self._store, site, self._since, [metric.name for metric in self._metrics]):
+            for day in self._store.days.of_site(site, self._since, self._until):
+                replayed.days += 1
+                try:
+                    self._replay_day(day, replayed)
+                except LostCaptureError as lost:
+                    replayed.results["failed"] += 1
+                    replayed.problems.append(f"{day.date}: {lost}")
+        # Only now, since a later day with the same value may have mended it.
+        for date, name, blob in self._without_capture:
+            if read_value(self._store.blobs, blob) is None:
+                replayed.results["no_capture"] -= 1
+                replayed.results["failed"] += 1
+                replayed.problems.append(f"{date}: {name}: The value is missing or damaged, and no capture can mend it")
+        return replayed
+
+    def _replay_day(self, day: Day, replayed: Replayed) -> None:
+        loads = cache(self._load)
+        records: dict[str, Record] = {}
+        blobs: dict[str, bytes] = {}
+        for number, metric in enumerate(self._metrics):
+            stored = day.records.get(metric.name)
+            usable = (origin for origin in _origins(day, stored) if can_serve(loads(origin.capture)[0], metric))
+            if (origin := next(usable, None)) is None:
+                replayed.results["no_capture"] += stored.outcome.status == "ok" if stored else not metric.has_own_load
+                if stored and stored.blob:
+                    self._without_capture.append((day.date, metric.name, stored.blob))
+                continue
+            record, its_blobs = self._measure(number, origin, *loads(origin.capture))
+            result = _result(stored, record)
+            if result == "unchanged" and record.blob and read_value(self._store.blobs, record.blob) is None:
+                result = "updated"
+            replayed.results[result] += 1
+            if result == "failed":
+                replayed.problems.append(f"{day.date}: {metric.name}: {record.outcome.error}")
+            elif result != "unchanged":
+                records[metric.name] = record
+                blobs |= its_blobs
+        if records:
+            self._store.blobs.put(blobs)
+            self._store.days.write(day.site, day.date, records, refresh=True)
+
+    def _load(self, name: str) -> tuple[StoredCapture, Page]:
+        kept = unpack(name, self._blob)
+        return kept, Page(kept.capture, self._packs)
+
+    def _measure(self, number: int, origin: Record, kept: StoredCapture, page: Page) -> tuple[Record, dict[str, bytes]]:
+        metric = self._metrics[number]
+        outcome = measure(metric, page)
+        if outcome.status == "ok" and metric.has_own_load:
+            outcome = self._with_links(outcome, origin)
+        asked = kept.probes.get(metric.name)
+        is_stale = outcome.status == "ok" and asked is not None and asked != self._probe_hash(number)
+        if is_stale:
+            outcome = replace(outcome, incomplete=(*outcome.incomplete, OTHER_PROBE))
+        records, blobs = records_of(Report(origin.url, origin.final_url, origin.captured_at, {metric.name: outcome}))
+        record = replace(records[metric.name], capture=origin.capture, attempts=origin.attempts)
+        # Against a fresh load, what only the new probe can see would pass for a change.
+        return replace(record, basis=f"{record.basis}/{asked}") if is_stale else record, blobs
+
+    def _with_links(self, outcome: Outcome, origin: Record) -> Outcome:
+        earlier = read_value(self._store.blobs, origin.blob) or {}
+        value = outcome.value | {name: earlier[name] for name in _LINKS if name in earlier}
+        return replace(outcome, value=value, incomplete=origin.outcome.incomplete)
+
+
+def _origins(day: Day, stored: Record | None) -> Iterator[Record]:
+    """Records whose capture may serve. A success comes from its own alone, or it would become another load's."""
+    if stored and stored.capture:
+        yield stored
+    if stored is None or stored.outcome.status != "ok":
+        others = (record for record in day.records.values() if record.capture)
+        yield from sorted(others, key=lambda each: (each.outcome.source == "rendered", each.captured_at), reverse=True)
+
+
+def _result(stored: Record | None, record: Record) -> Result:
+    if stored is None:
+        return "added"
+    if record.to_dict() == stored.to_dict():
+        return "unchanged"
+    return "updated" if record.supersedes(stored, refresh=True) else "failed"

@@ -1,1 +1,0 @@
-"""Images of any common format into WebP."""

@@ -1,0 +1,81 @@
+"""The sites, the changes and the views as flat tables, for a spreadsheet or a script."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from sitegauge.history.state import KEY_NUMBERS, SiteState
+from sitegauge.history.views import Move, Ranking, Usage
+from sitegauge.model.change import Change
+from sitegauge.model.text import printable, spreadsheet_cell
+from sitegauge.tracking.tracked_site import TrackedSite
+
+
+class Table(NamedTuple):
+    columns: Sequence[str]
+    rows: Iterable[Sequence[Any]]
+
+    def csv_lines(self) -> Iterator[str]:
+        line = io.StringIO()
+        writer = csv.writer(line)
+        for rows in ([self.columns], self.rows):
+            for row in rows:
+                writer.writerow(map(_cell, row))
+                yield line.getvalue()
+                line.seek(0)
+                line.truncate()
+
+
+def sites_table(sites: Iterable[TrackedSite]) -> Table:
+    """In a form that the reader of site lists takes back."""
+    words = {True: "yes", False: "no"}
+    rows = ((site.url, words[site.browser], words[site.lighthouse], site.since) for site in sites)
+    return Table(("url", "browser", "lighthouse", "since"), rows)
+
+
+def changes_table(changes: Iterable[Change]) -> Table:
+    return _attributes(("date", "site", "metric", "subject", "summary", "before", "after", "since"), changes)
+
+
+def moves_table(moves: Iterable[Move]) -> Table:
+    return _attributes(("date", "site", "technology", "move", "before", "after"), moves)
+
+
+def usage_table(usages: Iterable[Usage]) -> Table:
+    rows = ((usage.name, usage.category, *use) for usage in usages for use in usage.sites.items())
+    return Table(("technology", "category", "site", "version"), rows)
+
+
+def states_table(states: Iterable[SiteState]) -> Table:
+    names = [key.name for key in KEY_NUMBERS]
+    rows = (
+        (
+            *(state.site, state.tracked, state.date, state.title, state.grade),
+            *map(state.numbers.get, names),
+            list(state.palette),
+            [f"{name} {version}" if version else name for name, version, _ in state.technologies],
+            state.failure and state.failure.code,
+        )
+        for state in states
+    )
+    return Table(("site", "tracked", "date", "title", "grade", *names, "palette", "technologies", "failure"), rows)
+
+
+def ranking_table(ranking: Ranking) -> Table:
+    names = [key.name for key in KEY_NUMBERS]
+    rows = (
+        (each.site, each.date, *(part.get(name) for name in names for part in (each.numbers, each.ranks)))
+        for each in ranking.standings
+    )
+    return Table(("site", "date", *(column for name in names for column in (name, f"{name}_rank"))), rows)
+
+
+def _attributes(columns: Sequence[str], things: Iterable[object]) -> Table:
+    return Table(columns, ([getattr(thing, column) for column in columns] for thing in things))
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, list):
+        value = "; ".join(map(str, value))
+    return spreadsheet_cell(printable(value)) if isinstance(value, str) else value

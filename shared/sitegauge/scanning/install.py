@@ -1,0 +1,77 @@
+"""Gets the programs that pip cannot."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from sitegauge.capture import lighthouse
+from sitegauge.capture.browser.chromium import shared_chromium
+from sitegauge.model.failure import Failure, UsageError
+from sitegauge.model.settings import Settings
+
+
+def install_browser(say: Callable[[str], None]) -> str:
+    """Does nothing if a browser starts already. Gives its version, or raises why there is none."""
+    settings = Settings.from_environment()
+    chromium = shared_chromium(settings.chromium)
+    try:
+        return chromium.version()
+    except Failure:
+        if settings.chromium:
+            raise
+    if not _apt_install(say, "chromium-headless-shell", "fonts-liberation"):
+        say("Downloading playwright's Chromium")
+        libraries = [] if _apt_prefix() is None else ["--with-deps"]
+        _run(sys.executable, "-m", "playwright", "install", "--only-shell", *libraries, "chromium")
+    return chromium.version()
+
+
+def install_lighthouse(say: Callable[[str], None]) -> Path:
+    """Installs the release that the package pins by hash. Gives its folder."""
+    folder, pinned = Settings.from_environment().lighthouse_folder, Path(lighthouse.__file__).parent
+    lock = (pinned / "package-lock.json").read_bytes()
+    done = folder / "node_modules/.sitegauge-lock"
+    if done.is_file() and done.read_bytes() == lock:
+        return folder
+    if not shutil.which("npm") and not _apt_install(say, "npm"):
+        raise UsageError("Lighthouse comes from npm, which is not on PATH. Install Node.js, and run this again")
+    manifest = folder / "package.json"
+    if manifest.exists() and "sitegauge-lighthouse" not in manifest.read_text(encoding="utf-8"):
+        raise UsageError(f"{folder} holds another npm project. Set SITEGAUGE_LIGHTHOUSE to a folder of its own")
+    say(f"Installing Lighthouse into {folder}")
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in ("package.json", "package-lock.json"):
+        shutil.copyfile(pinned / name, folder / name)
+    # npm would warn if its own Node is old, but Lighthouse runs on playwright's.
+    if not _run(
+        "npm", "ci", "--prefix", str(folder), "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"
+    ):
+        raise UsageError("npm could not install Lighthouse")
+    done.write_bytes(lock)
+    return folder
+
+
+def _apt_install(say: Callable[[str], None], *packages: str) -> bool:
+    if (prefix := _apt_prefix()) is None:
+        return False
+    say(f"Installing {packages[0]} with apt")
+    _run(*prefix, "apt-get", "update", "-qq")
+    return _run(*prefix, "apt-get", "install", "-y", "-qq", "--no-install-recommends", *packages)
+
+
+def _apt_prefix() -> list[str] | None:
+    """What goes before apt-get. None when there is no apt, or using it would need a password."""
+    if not shutil.which("apt-get"):
+        return None
+    if os.geteuid() == 0:
+        return []
+    can_sudo = shutil.which("sudo") and subprocess.run(["sudo", "-n", "true"], capture_output=True).returncode == 0
+    return ["sudo", "-n"] if can_sudo else None
+
+
+def _run(*command: str) -> bool:
+    environment = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+    return subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr, env=environment).returncode == 0

@@ -1,0 +1,13 @@
+"""Lighthouse as a background job."""
+
+from typing import Any
+
+from sitegauge.metrics import find_metric
+from sitegauge.scanning.scanner import Scanner
+
+
+def audit(arguments: dict[str, Any]) -> dict[str, Any]:
+    report = Scanner([find_metric("lighthouse")]).scan(arguments["url"])
+    if not report.ok:
+        raise report.failures["lighthouse"]
+    return report.to_dict()

@@ -1,0 +1,84 @@
+"""The fingerprint packs that are installed, and adding and removing them."""
+
+import re
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from sitegauge.model.failure import UsageError
+from sitegauge.model.settings import Settings
+
+_PACK_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}")
+
+
+@dataclass(frozen=True, slots=True)
+class PackSummary:
+    name: str
+    version: str | None
+    rules: int
+    problems: list[str]
+    """A line for each file or rule that was left out."""
+
+
+def packs_folder(settings: Settings) -> Path:
+    return Path(settings.fingerprints).expanduser() if settings.fingerprints else settings.home / "fingerprints"
+
+
+def installed_packs(settings: Settings) -> tuple[Path, ...]:
+    return tuple(sorted(path for path in packs_folder(settings).glob("[!.]*") if path.is_dir()))
+
+
+def list_packs(settings: Settings) -> list[PackSummary]:
+    """Our own rules come first."""
+    from sitegauge.metrics.technologies.ruleset import load_ruleset
+
+    packs = load_ruleset(installed_packs(settings)).packs
+    return [PackSummary(name, pack.version, len(pack.rules), pack.problems) for name, pack in packs.items()]
+
+
+def add_pack(settings: Settings, source: str, name: str | None = None) -> PackSummary:
+    """It takes the place of a pack of the same name, but only once it is known to be usable."""
+    from sitegauge.metrics.technologies.packs import INDEX, index_of, read_pack
+    from sitegauge.scanning.pack_sources import default_name, fetch_pack
+
+    name = _checked_name(name or default_name(source))
+    folder = packs_folder(settings)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".", dir=folder) as staging:
+            staged = Path(staging, "new")
+            fetch_pack(source, staged, installed=folder / name)
+            pack = read_pack(staged)
+            if not any(pack.patterns.values()):
+                reasons = "".join(f"\n  {problem}" for problem in pack.problems[:10])
+                raise UsageError(f"{source} holds no usable rule in the Wappalyzer format{reasons}")
+            (staged / INDEX).write_text(index_of(pack), encoding="utf-8")
+            if (folder / name).exists():
+                (folder / name).rename(Path(staging, "old"))
+            staged.rename(folder / name)
+    except OSError as error:
+        raise UsageError(f"Cannot add {source} to {folder}: {error}") from None
+    return PackSummary(name, pack.version, len(pack.rules), pack.problems)
+
+
+def remove_pack(settings: Settings, name: str) -> None:
+    installed = {path.name: path for path in installed_packs(settings)}
+    path = installed.get(name) or installed.get(_checked_name(name))
+    if path is None:
+        raise UsageError(f"There is no pack {name!r}. The added packs are: {', '.join(installed) or 'none'}")
+    try:
+        path.unlink() if path.is_symlink() else shutil.rmtree(path)
+    except OSError as error:
+        raise UsageError(f"Cannot remove {path}: {error.strerror}") from None
+
+
+def _checked_name(written: str) -> str:
+    from sitegauge.metrics.technologies.ruleset import OWN_PACK
+
+    name = written.lower()
+    if name == OWN_PACK:
+        raise UsageError(f"{OWN_PACK!r} is the name of the built-in rules, which cannot be replaced or removed")
+    if not _PACK_NAME.fullmatch(name):
+        raise UsageError(f"{written[:80]!r} cannot name a pack: use up to 64 letters, digits, dots and dashes")
+    return name

@@ -1,0 +1,158 @@
+"""Load a page once, and run metrics over that one capture."""
+
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from functools import reduce
+from operator import or_
+from typing import Any
+
+from sitegauge.capture.deadline import Deadline
+from sitegauge.capture.guard import AddressPolicy
+from sitegauge.capture.plan import Plan
+from sitegauge.metrics import select_metrics
+from sitegauge.metrics.metric import Metric
+from sitegauge.model.credentials import Credentials
+from sitegauge.model.failure import Failure, UsageError
+from sitegauge.model.redaction import Secrets
+from sitegauge.model.report import Outcome, Report
+from sitegauge.model.settings import Settings
+from sitegauge.model.target import Target, printable_url
+from sitegauge.page.page import Page
+from sitegauge.scanning.loading import Load, load_for
+from sitegauge.scanning.measure import measure
+from sitegauge.scanning.sign_in import SignIn
+
+DEFAULT_TIMEOUT = 30.0
+LIGHTHOUSE_TIMEOUT = 100.0
+MAX_TIMEOUT = 3600.0
+
+
+def scan(
+    url: str,
+    metrics: Iterable[str] | str | None = None,
+    browser: bool = True,
+    *,
+    timeout: float | None = None,
+    sign_in: SignIn | None = None,
+) -> Report:
+    """Measures one page. What goes wrong with the site is in the report; only a wrong argument raises.
+
+    The host that `url` names may be contacted even if it is not public.
+    """
+    return Scanner(select_metrics(metrics), browser=browser, timeout=timeout, trusts_target=True, sign_in=sign_in).scan(
+        url
+    )
+
+
+async def scan_async(
+    url: str,
+    metrics: Iterable[str] | str | None = None,
+    browser: bool = True,
+    *,
+    timeout: float | None = None,
+    sign_in: SignIn | None = None,
+) -> Report:
+    """`scan`, without blocking the event loop."""
+    import asyncio
+
+    return await asyncio.to_thread(scan, url, metrics, browser, timeout=timeout, sign_in=sign_in)
+
+
+class Scanner:
+    def __init__(
+        self,
+        metrics: Sequence[Metric[Any]],
+        *,
+        browser: bool = True,
+        timeout: float | None = None,
+        trusts_target: bool = False,
+        sign_in: SignIn | None = None,
+        scrolls: bool = False,
+        keeps_captures: bool = False,
+    ) -> None:
+        """`trusts_target` is for URLs that the user of this machine gave, never for those of a request or message."""
+        self._has_own_loads = any(metric.has_own_load for metric in metrics)
+        if timeout is None:
+            timeout = LIGHTHOUSE_TIMEOUT if self._has_own_loads else DEFAULT_TIMEOUT
+        if not 0 < timeout <= MAX_TIMEOUT:
+            raise UsageError(f"The timeout must be more than 0 and at most {MAX_TIMEOUT:g} seconds")
+        self._metrics = metrics
+        self.browser = browser
+        self._timeout = timeout
+        self._trusts_target = trusts_target
+        self._sign_in = sign_in or SignIn()
+        self._scrolls = scrolls
+        self._keeps_captures = keeps_captures
+        self._settings = Settings.from_environment()
+        self._policy = AddressPolicy.allowing(self._settings.allow)
+
+    @property
+    def default_concurrency(self) -> int:
+        """Lighthouse runs alone, since a busy machine lowers its scores."""
+        from sitegauge.scanning.concurrency import default_concurrency
+
+        return 1 if self._has_own_loads else default_concurrency(browser=self.browser)
+
+    def scan(self, url: str | Target) -> Report:
+        return self.scan_and_keep(url)[0]
+
+    def scan_and_keep(self, url: str | Target) -> tuple[Report, Page | None]:
+        """With the page, for a caller that wants more of it than the metrics."""
+        started = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        deadline = Deadline(self._timeout).keeping(0.1, at_most=2)  # the rest is for measuring
+        try:
+            target = url if isinstance(url, Target) else Target.entered(url)
+        except Failure as invalid:
+            unloaded = Load(failure=invalid)
+            outcomes = {metric.name: self._outcome(metric, unloaded, Secrets()) for metric in self._metrics}
+            return Report(printable_url(str(url)), None, started, outcomes), None
+        credentials = self._sign_in.credentials_for(target)
+        secrets = Secrets(credentials)
+        wanted = [metric for metric in self._metrics if self.browser or not metric.needs_browser]
+        outcomes = {metric.name: self._outcome(metric, Load(), secrets) for metric in self._metrics}
+        page, captures = None, []
+        for has_own_load in (False, True):
+            if not (metrics := [metric for metric in wanted if metric.has_own_load == has_own_load]):
+                continue
+            plan = self._plan(target, deadline, metrics, credentials, secrets)
+            load = load_for(metrics, plan, self._settings, browser=self.browser)
+            outcomes |= {metric.name: self._outcome(metric, load, secrets) for metric in metrics}
+            page = page or load.page
+            if self._keeps_captures and load.page and not credentials:  # a signed-in page is never kept
+                from sitegauge.scanning.stored_capture import capture_to_keep
+
+                captures.append(capture_to_keep(load.page, plan, list(filter(load.serves, metrics)), outcomes))
+        if page is None:
+            return Report(target.url, None, started, outcomes), None
+        screenshot = page.capture.rendering.screenshot if page.capture.rendering else None
+        return Report(target.url, secrets.mask(page.url), started, outcomes, screenshot, captures=captures), page
+
+    def _plan(
+        self,
+        target: Target,
+        deadline: Deadline,
+        metrics: Sequence[Metric[Any]],
+        credentials: Credentials,
+        secrets: Secrets,
+    ) -> Plan:
+        return Plan(
+            target.url,
+            needs=reduce(or_, (metric.needs for metric in metrics)),
+            policy=self._policy.with_host(target.host) if self._trusts_target else self._policy,
+            deadline=deadline,
+            credentials=credentials,
+            scrolls=self._scrolls,
+            secrets=secrets,
+        )
+
+    def _outcome(self, metric: Metric[Any], load: Load, secrets: Secrets) -> Outcome:
+        if metric.needs_browser and not self.browser:
+            return Outcome("skipped", metric.version, reason="It needs a browser")
+        if not load.page or not load.serves(metric):
+            return Outcome("failed", metric.version, error=secrets.mask(load.failure))
+        outcome = measure(metric, load.page, secrets)
+        if outcome.status == "ok" and (report := load.page.capture.lighthouse):
+            from sitegauge.scanning.lighthouse_reports import keep_report
+
+            return keep_report(outcome, report, secrets.mask(load.page.url))
+        return outcome

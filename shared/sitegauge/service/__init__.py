@@ -1,1 +1,0 @@
-"""The use cases, which every interface calls."""

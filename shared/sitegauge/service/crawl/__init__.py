@@ -1,1 +1,0 @@
-"""Walks an application in a real browser, and counts the requests that each page makes."""

@@ -1,0 +1,54 @@
+"""On AWS, gives what is stored already the expiry that a new retention setting asks for.
+
+DynamoDB reads the expiry from each item, so each must be rewritten. The bucket's rules cover old blobs by themselves.
+"""
+
+import time
+
+from sitegauge.history.changes import CHANGES
+from sitegauge.history.state import STATES
+from sitegauge.model.failure import UsageError
+from sitegauge.model.settings import Settings
+from sitegauge.store.cloud import CloudStore
+from sitegauge.store.cloud.retention import EntryDates
+from sitegauge.store.opening import open_store
+from sitegauge.store.protocol import Entry
+from sitegauge.tracking.told import TOLD
+
+_WORK_SECONDS = 240  # of the five minutes between two runs
+# A writer remembers the setting for a minute, and may then be held up by throttling.
+_SETTLING_SECONDS = 600
+
+
+def follow_retention() -> dict[str, int | bool]:
+    """Walks the table after the setting has changed, and goes on where the last run stopped. Else it reads one item."""
+    if not isinstance(store := open_store(), CloudStore):
+        raise UsageError("Only items on AWS have an expiry. On this machine, `sitegauge prune` removes old days")
+    days, started, rewritten = Settings.from_environment().retention_days, time.time(), 0
+    setting = dict(store.retention.setting() or {})
+    if setting.get("days") != days:
+        setting = {"days": days, "changed_at": int(started), "after": None, "done": False}
+    while not setting["done"]:
+        if setting["after"] is None:
+            setting["walked_from"] = int(time.time())
+            store.retention.store(setting)
+        count, setting["after"] = store.retention.renew_page(setting["after"], _DATES)
+        rewritten += count
+        # An early walk may have passed an item that a writer then gave the old expiry, so another one follows.
+        is_settled = setting["walked_from"] - setting["changed_at"] >= _SETTLING_SECONDS
+        setting["done"] = setting["after"] is None and is_settled
+        store.retention.store(setting)
+        if setting["after"] is None or time.time() - started > _WORK_SECONDS:
+            break
+    return {"retention_days": days, "rewritten": rewritten, "done": setting["done"]}
+
+
+def _newest_date(_: str, state: Entry) -> str | None:
+    return max((field["date"] for field in state.values() if isinstance(field, dict)), default=None)
+
+
+_DATES: EntryDates = {
+    CHANGES: lambda _, change: change["date"],
+    STATES: _newest_date,
+    TOLD: lambda key, told: key.partition("/")[0] if "items" in told else None,
+}

@@ -1,0 +1,37 @@
+"""Draws up a day's ledger from the store."""
+
+from collections.abc import Set
+from itertools import chain
+
+from sitegauge.metrics import select_metrics
+from sitegauge.model.record import Day, require_known_format
+from sitegauge.store.protocol import Store
+from sitegauge.tracking.ledger import Ledger, draw_up
+from sitegauge.tracking.sites import Sites
+
+_SWEEP = "sweep"
+_FORMAT = 1
+
+
+def ledger_of(store: Store, date: str, just_written: Set[str] = frozenset()) -> Ledger:
+    """From the list of sites and the index by date. DynamoDB's lags, so sites `just_written` are read directly."""
+    if sweep := store.entries.get(_SWEEP, date):
+        require_known_format(sweep["format"], _FORMAT)
+    metrics = sweep["metrics"] if sweep else _metrics_of_one_load()
+    indexed = (day for day in store.days.on_date(date) if day.site not in just_written)
+    direct = (Day(site, date, store.days.read(site, date)) for site in just_written)
+    return draw_up(date, Sites(store.entries).tracked_on(date), chain(indexed, direct), metrics)
+
+
+def note_sweep(store: Store, date: str) -> None:
+    """Keeps what the sweep measures, so that a later release's new metric is not missed on earlier days."""
+    store.entries.put(_SWEEP, {date: {"format": _FORMAT, "metrics": _metrics_of_one_load()}})
+
+
+def days_swept(store: Store, since: str) -> list[str]:
+    # An entry's key is its day, and every day of a month sorts after the month itself.
+    return [date for date, _ in store.entries.of_kind(_SWEEP, after=since[:7]) if date >= since]
+
+
+def _metrics_of_one_load() -> list[str]:
+    return [metric.name for metric in select_metrics()]

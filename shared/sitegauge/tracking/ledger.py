@@ -1,0 +1,151 @@
+"""The ledger of a day: which sites were expected, and what became of each."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from sitegauge.model.counts import largest_first
+from sitegauge.model.failure import Failure
+from sitegauge.model.record import Day, Record
+from sitegauge.tracking.tracked_site import TrackedSite
+
+State = Literal["collected", "failed", "never_attempted"]
+
+LIGHTHOUSE = "lighthouse"
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    failure: Failure
+    metrics: Sequence[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A site that was not wholly collected."""
+
+    site: str
+    causes: Sequence[Cause]
+    missing: Sequence[str]
+    """The metrics that were never attempted."""
+
+    @property
+    def state(self) -> State:
+        return "failed" if self.causes else "never_attempted"
+
+    def to_dict(self) -> dict[str, Any]:
+        causes = [{**cause.failure.to_dict(), "metrics": list(cause.metrics)} for cause in self.causes]
+        return {"site": self.site, "status": self.state, "causes": causes, "missing": list(self.missing)}
+
+
+@dataclass(slots=True)
+class MetricTally:
+    collected: int = 0
+    skipped: int = 0
+    never_attempted: int = 0
+    causes: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def failed(self) -> int:
+        return self.causes.total()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "collected": self.collected,
+            "failed": self.failed,
+            "skipped": self.skipped,
+            "never_attempted": self.never_attempted,
+            "causes": largest_first(self.causes),
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Ledger:
+    date: str
+    expected: int
+    untracked: int
+    """Of the expected sites, those that only a message or a saved scan brought in."""
+    metrics: Mapping[str, MetricTally]
+    problems: Sequence[Problem]
+    """By site."""
+
+    @property
+    def collected(self) -> int:
+        return self.expected - len(self.problems)
+
+    @property
+    def failed(self) -> int:
+        return sum(problem.state == "failed" for problem in self.problems)
+
+    @property
+    def never_attempted(self) -> int:
+        return len(self.problems) - self.failed
+
+    @property
+    def failure_share(self) -> float:
+        """Sites that were never attempted count, or a sweep that did not run would look healthy."""
+        return len(self.problems) / self.expected if self.expected else 0.0
+
+    @property
+    def causes(self) -> dict[str, int]:
+        """Sites by error code. One with two causes counts under both."""
+        codes = ({cause.failure.code.value for cause in problem.causes} for problem in self.problems)
+        return largest_first(Counter(code for of_site in codes for code in of_site))
+
+    def totals(self) -> dict[str, Any]:
+        """All but the problems, which may be many."""
+        return {
+            "date": self.date,
+            "expected": self.expected,
+            "collected": self.collected,
+            "failed": self.failed,
+            "never_attempted": self.never_attempted,
+            "failure_share": round(self.failure_share, 6),
+            "untracked": self.untracked,
+            "causes": self.causes,
+            "metrics": {name: tally.to_dict() for name, tally in self.metrics.items()},
+        }
+
+
+def draw_up(date: str, tracked: Mapping[str, TrackedSite], days: Iterable[Day], metrics: Sequence[str]) -> Ledger:
+    """`metrics` are those that one load gave on that date. The days are read once, and none is kept."""
+    tallies: defaultdict[str, MetricTally] = defaultdict(MetricTally, {name: MetricTally() for name in metrics})
+    problems, unseen, untracked = [], dict(tracked), 0
+
+    def enter(key: str, site: TrackedSite | None, records: Mapping[str, Record]) -> None:
+        expected = () if site is None else (*metrics, LIGHTHOUSE) if site.lighthouse else metrics
+        missing = [name for name in expected if name not in records]
+        for name in missing:
+            tallies[name].never_attempted += 1
+        for name, record in records.items():
+            _count(tallies[name], record)
+        if (causes := _causes(records)) or missing:
+            problems.append(Problem(key, causes, missing))
+
+    for day in days:
+        if day.records:  # otherwise the item holds only other programs' attributes
+            untracked += day.site not in tracked
+            enter(day.site, unseen.pop(day.site, None), day.records)
+    for key, site in unseen.items():
+        enter(key, site, {})
+    problems.sort(key=lambda problem: problem.site)
+    return Ledger(date, len(tracked) + untracked, untracked, dict(tallies), problems)
+
+
+def _count(tally: MetricTally, record: Record) -> None:
+    if record.outcome.error:
+        tally.causes[record.outcome.error.code.value] += 1
+    elif record.outcome.status == "ok":
+        tally.collected += 1
+    else:
+        tally.skipped += 1
+
+
+def _causes(records: Mapping[str, Record]) -> list[Cause]:
+    """One for each failure, however many metrics it stopped."""
+    stopped: dict[tuple[str, str], tuple[Failure, list[str]]] = {}
+    for name, record in sorted(records.items()):
+        if error := record.outcome.error:
+            stopped.setdefault((error.code, error.message), (error, []))[1].append(name)
+    return [Cause(*cause) for cause in stopped.values()]

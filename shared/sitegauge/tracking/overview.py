@@ -1,0 +1,61 @@
+"""Views over all sites. Each reads one small entry for each site, and no day."""
+
+from collections.abc import Iterator
+
+from sitegauge.history.changes import Feed
+from sitegauge.history.feed_keys import TECHNOLOGIES
+from sitegauge.history.state import KEY_NUMBERS, STATES, SiteState
+from sitegauge.history.views import Move, Ranking, Usage, ranking_of, usages_of
+from sitegauge.model.failure import UsageError
+from sitegauge.store.paging import Paged
+from sitegauge.store.protocol import Store
+from sitegauge.tracking.sites import Sites
+
+
+def site_states(store: Store) -> list[SiteState]:
+    """By name: the tracked sites, collected or not, and those that a saved scan or a message brought in.
+
+    A site that was removed is left out, unless it has been measured since.
+    """
+    sites = Sites(store.entries)
+    tracked, removed = {site.key for site in sites.all()}, sites.removed()
+    states = {key: SiteState(key) for key in tracked}
+    for key, entry in store.entries.of_kind(STATES):
+        state = SiteState.from_entry(key, entry, tracked=key in tracked)
+        if state.tracked or (state.attempted_on or "") > removed.get(key, ""):
+            states[key] = state
+    return [states[key] for key in sorted(states)]
+
+
+def site_state(store: Store, site: str) -> SiteState | None:
+    """None if the site with this key is not tracked and has no history."""
+    tracked = Sites(store.entries).get(site) is not None
+    if entry := store.entries.get(STATES, site):
+        return SiteState.from_entry(site, entry, tracked=tracked)
+    return SiteState(site) if tracked else None
+
+
+def technology_usage(store: Store, technology: str | None = None) -> list[Usage]:
+    """Who uses what today, the most used first. A name may be in any letter case."""
+    usages = usages_of(site_states(store))
+    return [usage for usage in usages if not technology or usage.name.casefold() == technology.casefold()]
+
+
+def technology_moves(
+    store: Store, technology: str | None = None, since: str | None = None, after: str = "", limit: int = 100
+) -> Paged[Move]:
+    """Who adopted, dropped or updated what, newest first. What a site had on its first day is no move."""
+    page = Feed(store, metric=TECHNOLOGIES, technology=technology, since=since).page(after, limit)
+    return Paged(list(map(Move.of, page.items)), page.next)
+
+
+def all_technology_moves(store: Store, technology: str | None = None, since: str | None = None) -> Iterator[Move]:
+    return map(Move.of, Feed(store, metric=TECHNOLOGIES, technology=technology, since=since))
+
+
+def ranking(store: Store, by: str | None = None) -> Ranking:
+    """Each site's rank on every key number, in the order of `by`, or else of the first that any site has."""
+    names = [key.name for key in KEY_NUMBERS]
+    if by and by not in names:
+        raise UsageError(f"There is no key number {by[:60]!r}. They are: {', '.join(names)}")
+    return ranking_of(site_states(store), by)

@@ -1,0 +1,112 @@
+"""The tracked sites, today and on any earlier day."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from typing import Literal, Self
+
+from sitegauge.model import clock
+from sitegauge.store.opening import open_store
+from sitegauge.store.protocol import Entries, Entry
+from sitegauge.tracking.tracked_site import FORMAT, SiteRequest, TrackedSite
+
+Change = Literal["added", "updated", "unchanged"]
+
+_TRACKED = "site"
+# How a site was tracked before it was removed or switched, under `<the day it ended>/<key>`. In that order, one
+# range holds all that still applied on a day.
+_FORMER = "former-site"
+_REMOVED = "removed-site"
+_FEW = 20  # more than these are compared with one pass over all sites, and not looked up one by one
+_BATCH = 5000
+
+
+@dataclass(frozen=True, slots=True)
+class Added:
+    site: TrackedSite
+    change: Change
+
+
+class Sites:
+    def __init__(self, entries: Entries) -> None:
+        self._entries = entries
+
+    @classmethod
+    def open(cls) -> Self:
+        return cls(open_store().entries)
+
+    def get(self, key: str) -> TrackedSite | None:
+        entry = self._entries.get(_TRACKED, key)
+        return TrackedSite.from_entry(entry) if entry else None
+
+    def all(self, after: str = "") -> Iterator[TrackedSite]:
+        """By key, read in pages as they are needed."""
+        return (TrackedSite.from_entry(entry) for _, entry in self._entries.of_kind(_TRACKED, after))
+
+    def add(self, requests: Sequence[SiteRequest], *, named_on: str | None = None) -> list[Added]:
+        """One result for each distinct site. `named_on` is only for URLs that were typed on this machine."""
+        today = clock.today()
+        found = self.all() if len(requests) > _FEW else filter(None, (self.get(request.key) for request in requests))
+        before = {site.key: site for site in found}
+        switches = self._switches_when_removed({request.key for request in requests} - before.keys())
+        after: dict[str, TrackedSite] = {}
+        for request in requests:
+            site = request.applied_to(
+                after.get(request.key) or before.get(request.key), today, switches.get(request.key, {})
+            )
+            after[site.key] = replace(site, named_on=named_on) if named_on else site
+        changed = [site for site in after.values() if site != before.get(site.key)]
+        switched = (before[site.key] for site in changed if site.key in before and site.since == today)
+        self._keep_former(switched, until=today)
+        for start in range(0, len(changed), _BATCH):
+            self._entries.put(_TRACKED, {site.key: site.to_entry() for site in changed[start : start + _BATCH]})
+        return [Added(site, _change(before.get(key), site)) for key, site in after.items()]
+
+    def remove(self, key: str) -> bool:
+        """False if it is not tracked. Its history stays, and its switches return if it is added again."""
+        if site := self.get(key):
+            self._keep_former([site], until=clock.today())
+            self._entries.put(_REMOVED, {key: {"format": FORMAT, "date": clock.today(), "switches": site.switches}})
+            self._entries.delete(_TRACKED, key)
+        return site is not None
+
+    def removed(self) -> dict[str, str]:
+        """The day on which each was last removed. It may have been added again."""
+        return {key: entry["date"] for key, entry in self._entries.of_kind(_REMOVED)}
+
+    def tracked_on(self, day: str) -> dict[str, TrackedSite]:
+        """With the switches of that day."""
+        former = (TrackedSite.from_entry(entry) for _, entry in self._entries.of_kind(_FORMER, after=_day_after(day)))
+        return {site.key: site for sites in (self.all(), former) for site in sites if site.since <= day}
+
+    def track_earlier(self, sites: Iterable[TrackedSite], day: str) -> None:
+        """A sweep for a past day makes that day expect the sites that were added since."""
+        if later := [site for site in sites if site.since > day]:
+            tracked = self.tracked_on(day)
+            self._keep_former((replace(site, since=day) for site in later if site.key not in tracked), _day_after(day))
+
+    def _switches_when_removed(self, keys: Set[str]) -> dict[str, Mapping[str, bool]]:
+        removals: Iterable[tuple[str, Entry | None]] = (
+            self._entries.of_kind(_REMOVED)
+            if len(keys) > _FEW
+            else ((key, self._entries.get(_REMOVED, key)) for key in keys)
+        )
+        return {key: entry.get("switches", {}) for key, entry in removals if entry and key in keys}
+
+    def _keep_former(self, sites: Iterable[TrackedSite], until: str) -> None:
+        if former := {f"{until}/{site.key}": site.to_entry() for site in sites if site.since < until}:
+            self._entries.put(_FORMER, former)
+
+
+def count_changes(results: Iterable[Added]) -> dict[Change, int]:
+    counts = Counter(result.change for result in results)
+    return {"added": counts["added"], "updated": counts["updated"], "unchanged": counts["unchanged"]}
+
+
+def _change(before: TrackedSite | None, after: TrackedSite) -> Change:
+    return "added" if before is None else "unchanged" if before == after else "updated"
+
+
+def _day_after(day: str) -> str:
+    return (min(date.fromisoformat(day), date.max - timedelta(1)) + timedelta(1)).isoformat()

@@ -1,0 +1,72 @@
+"""A site that is collected every day."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.record import require_known_format
+from sitegauge.model.target import MAX_URL_LENGTH, Target
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, slots=True)
+class TrackedSite:
+    key: str
+    url: str
+    since: str
+    """The first day on which it was tracked with these switches."""
+    browser: bool = True
+    lighthouse: bool = False
+    named_on: str | None = None
+    """The machine on whose command line it was named. There, and only there, its host need not be public."""
+
+    @property
+    def switches(self) -> dict[str, bool]:
+        return {"browser": self.browser, "lighthouse": self.lighthouse}
+
+    def to_dict(self) -> dict[str, Any]:
+        """As users see it."""
+        return {"site": self.key, "url": self.url, **self.switches, "since": self.since}
+
+    def to_entry(self) -> dict[str, Any]:
+        return {"format": FORMAT, **self.to_dict(), "named_on": self.named_on}
+
+    @classmethod
+    def from_entry(cls, entry: Mapping[str, Any]) -> Self:
+        require_known_format(entry["format"], FORMAT)
+        return cls(
+            entry["site"], entry["url"], entry["since"], entry["browser"], entry["lighthouse"], entry["named_on"]
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class SiteRequest:
+    """A site that someone wants tracked. A switch that is None stays as it is, or takes its default."""
+
+    key: str
+    url: str
+    browser: bool | None = None
+    lighthouse: bool | None = None
+
+    @classmethod
+    def parse(cls, text: str, browser: bool | None = None, lighthouse: bool | None = None) -> Self:
+        """Raises an `invalid_url` failure."""
+        target = Target.entered(text)
+        if target.authorization:
+            # Without them the site would answer 401 every day, so dropping them is no kindness.
+            problem = f"The URL of {target.host} holds a user name or password, and those are never stored"
+            raise Failure(ErrorCode.INVALID_URL, problem)
+        if len(target.url) > MAX_URL_LENGTH:
+            raise Failure(ErrorCode.INVALID_URL, f"Once encoded, the URL is longer than {MAX_URL_LENGTH:,} characters")
+        return cls(target.key, target.url, browser, lighthouse)
+
+    def applied_to(self, tracked: TrackedSite | None, today: str, last_switches: Mapping[str, Any]) -> TrackedSite:
+        """`last_switches` are those that the site had when it was removed, if it ever was."""
+        site = tracked or TrackedSite(self.key, self.url, today, **last_switches)
+        browser = site.browser if self.browser is None else self.browser
+        lighthouse = site.lighthouse if self.lighthouse is None else self.lighthouse
+        if (browser, lighthouse) == (site.browser, site.lighthouse):
+            return site
+        return replace(site, browser=browser, lighthouse=lighthouse, since=today)

@@ -1,0 +1,131 @@
+"""Work that outlasts a request. Its state is in the store, so any process can answer a poll."""
+
+import gzip
+import json
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any
+
+from sitegauge.model.failure import ErrorCode, Failure, StoreError
+from sitegauge.model.logs import get_logger
+from sitegauge.model.record import require_known_format
+from sitegauge.model.settings import Settings
+from sitegauge.store.opening import open_store
+
+Work = Callable[[dict[str, Any]], Any]
+"""From JSON to JSON. It may raise a `Failure`."""
+
+KEPT_SECONDS = 24 * 3600
+START_WITHIN = 15 * 60
+FINISH_WITHIN = 5 * 60
+
+_KIND, _FORMAT = "job", 1
+_RESULTS = "results/"
+_MAX_WAITING = 8
+
+_log = get_logger(__name__)
+
+
+class BusyError(Exception):
+    """Too many jobs are waiting on this machine."""
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """Still running if it has neither a result nor a failure."""
+
+    result: Any = None
+    failure: Failure | None = None
+
+
+def start_job(work: Work, arguments: dict[str, Any], at_once: int = 1) -> str:
+    """On Lambda, the function that SITEGAUGE_WORKER names does the work. The arguments are never stored."""
+    # The time comes first, so that old results sort first.
+    job_id = f"{int(time.time()):010}-{secrets.token_hex(16)}"
+    if worker := Settings.from_environment().worker:
+        from sitegauge.web.job_handover import hand_over
+
+        _write(job_id, alive_until=time.time() + START_WITHIN)
+        hand_over(worker, {"id": job_id, "arguments": arguments})
+    else:
+        _start_here(work, job_id, arguments, at_once)
+    return job_id
+
+
+def run_job(work: Work, job_id: str, arguments: dict[str, Any]) -> None:
+    if read_job(job_id) not in (None, Job()):  # Lambda may deliver an event twice, or too late
+        return
+    _write(job_id, alive_until=time.time() + FINISH_WITHIN)
+    try:
+        result = gzip.compress(json.dumps(work(arguments)).encode(), compresslevel=6)
+        open_store().blobs.put({_result_blob(job_id): result})
+    except Failure as failure:
+        _write(job_id, error=failure.to_dict())
+    except Exception:
+        _log.exception("The job %s failed", job_id)
+        _write(job_id, error=Failure(ErrorCode.INTERNAL, "The job failed; the log says why").to_dict())
+    else:
+        _write(job_id, done=True)
+
+
+def read_job(job_id: str) -> Job | None:
+    """None for an unknown or expired id."""
+    store = open_store()
+    entry = store.entries.get(_KIND, job_id) if len(job_id) < 100 else None
+    if entry is None:
+        return None
+    require_known_format(entry["format"], _FORMAT)
+    if "error" in entry:
+        return Job(failure=Failure.from_dict(entry["error"]))
+    if entry.get("done"):
+        result = store.blobs.get(_result_blob(job_id))
+        return Job(json.loads(gzip.decompress(result))) if result else None
+    if time.time() > entry["alive_until"]:
+        return Job(failure=Failure(ErrorCode.INTERNAL, "The job ended without a result", retryable=True))
+    return Job()
+
+
+def _write(job_id: str, **state: Any) -> None:
+    expires_at = int(job_id.partition("-")[0]) + KEPT_SECONDS
+    open_store().entries.put(_KIND, {job_id: {"format": _FORMAT, **state}}, expires_at=expires_at)
+
+
+def _result_blob(job_id: str) -> str:
+    return f"{_RESULTS}{job_id}.json.gz"
+
+
+_room = threading.BoundedSemaphore(_MAX_WAITING)
+_turns: dict[Work, threading.Semaphore] = {}
+
+
+def _start_here(work: Work, job_id: str, arguments: dict[str, Any], at_once: int) -> None:
+    def run() -> None:
+        try:
+            with _turns.setdefault(work, threading.Semaphore(at_once)):
+                run_job(work, job_id, arguments)
+            _delete_expired_results()
+        except StoreError:
+            _log.exception("The job %s could not be recorded", job_id)
+        finally:
+            _room.release()
+
+    if not _room.acquire(blocking=False):
+        raise BusyError
+    try:
+        _write(job_id, alive_until=time.time() + START_WITHIN)
+    except StoreError:
+        _room.release()
+        raise
+    threading.Thread(target=run, daemon=True).start()
+
+
+def _delete_expired_results() -> None:
+    """On AWS a rule of the bucket does this."""
+    blobs, oldest_kept = open_store().blobs, f"{_RESULTS}{int(time.time()) - KEPT_SECONDS:010}"
+    for name in list(takewhile(lambda name: name < oldest_kept, blobs.names(_RESULTS))):
+        if name[len(_RESULTS) :].partition("-")[0].isdecimal():
+            blobs.delete(name)
