@@ -8,7 +8,7 @@ from typing import Any
 from sitegauge.aws.programs import prepare_programs
 from sitegauge.aws.telemetry import Handler, count, log_report, logger, observed
 from sitegauge.metrics import find_metric
-from sitegauge.model.day import parse_day
+from sitegauge.model.clock import parse_day
 from sitegauge.model.failure import Failure, UsageError
 from sitegauge.model.target import Target
 from sitegauge.tracking.order import Order

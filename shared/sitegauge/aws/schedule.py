@@ -4,7 +4,7 @@ from typing import Any
 
 from sitegauge.aws.telemetry import count, gauge, logger, observed
 from sitegauge.model import clock
-from sitegauge.model.day import parse_day
+from sitegauge.model.clock import parse_day
 from sitegauge.model.failure import UsageError
 
 

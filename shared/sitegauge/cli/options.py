@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
-from sitegauge.model.day import parse_day
+from sitegauge.model.clock import parse_day
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -24,7 +24,7 @@ from sitegauge.model.change import Change, Difference
 from sitegauge.model.comparison import Comparison
 from sitegauge.model.failure import StoreError
 from sitegauge.model.logs import get_logger
-from sitegauge.model.record import require_known_format
+from sitegauge.model.stored_format import require_known_format
 from sitegauge.store.protocol import Store
 
 _UNFINISHED = "unfinished"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sitegauge.history import feed_keys
 from sitegauge.metrics import require_metric
 from sitegauge.model.change import Change
-from sitegauge.model.day import parse_day
+from sitegauge.model.clock import parse_day
 from sitegauge.model.target import Target
 from sitegauge.store.paging import Paged, page_of
 from sitegauge.store.protocol import Store

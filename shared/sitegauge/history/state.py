@@ -6,8 +6,9 @@ from typing import Any, Literal, NamedTuple, Self
 
 from sitegauge.history.feed_keys import TECHNOLOGIES
 from sitegauge.model.failure import Failure
-from sitegauge.model.record import Record, require_known_format
+from sitegauge.model.record import Record
 from sitegauge.model.shapes import Unit
+from sitegauge.model.stored_format import require_known_format
 
 STATES = "state"
 FORMAT = 1

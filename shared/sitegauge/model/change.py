@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-from sitegauge.model.record import require_known_format
+from sitegauge.model.stored_format import require_known_format
 
 FORMAT = 1
 

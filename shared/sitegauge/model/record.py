@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any, Self
 
-from sitegauge.model.failure import NOT_THE_SITE, ErrorCode, Failure, StoreError
+from sitegauge.model.failure import NOT_THE_SITE, ErrorCode, Failure
 from sitegauge.model.report import Outcome
+from sitegauge.model.stored_format import require_known_format
 
 FORMAT = 1
 
@@ -94,7 +95,7 @@ class Record:
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> Self:
-        require_known_format(fields["format"])
+        require_known_format(fields["format"], FORMAT)
         return cls(
             Outcome.from_dict(fields),
             fields["url"],
@@ -129,8 +130,3 @@ class Day:
             headers, outcome=Outcome("failed", headers.outcome.version, error=cause), summary={}, blob=None
         )
         return replace(self, records={**self.records, "headers": failed})
-
-
-def require_known_format(version: int, known: int = FORMAT) -> None:
-    if version > known:
-        raise StoreError(f"The store has format {version}, and this release reads up to {known}. Upgrade sitegauge")

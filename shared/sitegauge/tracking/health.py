@@ -4,7 +4,8 @@ from collections.abc import Set
 from itertools import chain
 
 from sitegauge.metrics import select_metrics
-from sitegauge.model.record import Day, require_known_format
+from sitegauge.model.record import Day
+from sitegauge.model.stored_format import require_known_format
 from sitegauge.store.protocol import Store
 from sitegauge.tracking.ledger import Ledger, draw_up
 from sitegauge.tracking.sites import Sites

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from hashlib import sha256
 
-from sitegauge.model.record import require_known_format
+from sitegauge.model.stored_format import require_known_format
 from sitegauge.store.protocol import Store
 
 # Under `<day>/<hash>` an entry lists item keys of that day. Under the bare day, format 1 noted that the

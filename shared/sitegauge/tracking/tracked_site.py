@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from sitegauge.model.failure import ErrorCode, Failure
-from sitegauge.model.record import require_known_format
+from sitegauge.model.stored_format import require_known_format
 from sitegauge.model.target import MAX_URL_LENGTH, Target
 
 FORMAT = 1

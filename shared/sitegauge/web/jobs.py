@@ -12,8 +12,8 @@ from typing import Any
 
 from sitegauge.model.failure import ErrorCode, Failure, StoreError
 from sitegauge.model.logs import get_logger
-from sitegauge.model.record import require_known_format
 from sitegauge.model.settings import Settings
+from sitegauge.model.stored_format import require_known_format
 from sitegauge.store.opening import open_store
 
 Work = Callable[[dict[str, Any]], Any]

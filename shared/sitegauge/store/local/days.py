@@ -3,7 +3,8 @@
 import json
 from collections.abc import Callable, Iterator, Mapping
 
-from sitegauge.model.record import Day, Record, require_known_format
+from sitegauge.model.record import FORMAT, Day, Record
+from sitegauge.model.stored_format import require_known_format
 from sitegauge.store.local.database import Database
 from sitegauge.store.protocol import FIRST_DAY, LAST_DAY
 
@@ -62,7 +63,7 @@ class SqliteDays:
         sql, after = f"SELECT rowid, date, {fields} FROM records WHERE rowid > ? ORDER BY rowid LIMIT 5000", 0
         while rows := self._database.query(sql, after):
             for _, date, version, *named in rows:
-                require_known_format(version)
+                require_known_format(version, FORMAT)
                 if date >= since:
                     yield tuple(named)
             after = rows[-1][0]

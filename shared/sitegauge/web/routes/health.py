@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from sitegauge.model import clock
-from sitegauge.model.day import parse_day
+from sitegauge.model.clock import parse_day
 from sitegauge.store.opening import open_store
 from sitegauge.store.paging import page_of
 from sitegauge.tracking.health import ledger_of

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from sitegauge.history.state import KEY_NUMBERS
-from sitegauge.model.day import parse_day
+from sitegauge.model.clock import parse_day
 from sitegauge.reports import tables
 from sitegauge.store.opening import open_store
 from sitegauge.store.paging import page_of

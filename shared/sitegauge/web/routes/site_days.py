@@ -6,7 +6,7 @@ from fastapi import APIRouter, HTTPException, Query, Response
 
 from sitegauge.history.days import History
 from sitegauge.history.screenshots import latest_screenshot
-from sitegauge.model.day import parse_day
+from sitegauge.model.clock import parse_day
 from sitegauge.model.record import Day
 from sitegauge.scanning.concurrency import in_order
 from sitegauge.store.paging import page_of

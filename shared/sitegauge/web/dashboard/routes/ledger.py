@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Response
 
 from sitegauge.model import clock
-from sitegauge.model.day import parse_day
+from sitegauge.model.clock import parse_day
 from sitegauge.store.opening import open_store
 from sitegauge.tracking.health import ledger_of
 from sitegauge.web.dashboard.routes.pages import PageNumber, page, part_of

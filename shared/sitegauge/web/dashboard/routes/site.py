@@ -9,7 +9,7 @@ from starlette.concurrency import run_in_threadpool
 from sitegauge.history.changes import Feed
 from sitegauge.history.days import History
 from sitegauge.model import clock
-from sitegauge.model.day import parse_day
+from sitegauge.model.clock import parse_day
 from sitegauge.model.record import Day
 from sitegauge.model.target import Target
 from sitegauge.tracking.collect import attempt
