@@ -23,7 +23,8 @@ from sitegauge.model import clock
 from sitegauge.store.local import LocalStore
 from sitegauge.tracking.tracked_site import TrackedSite
 from tests.days import failed_report, report
-from tests.sites.server import TrackedSite as Server
+from tests.environment import current_settings
+from tests.sites.server import Site as Server
 
 ORIGINALS = 20
 _GENERATORS = ("WordPress 6.{}", "Drupal 1{}", "Hugo 0.12{}.0", "Gatsby 5.{}.0", "Ghost 5.{}", "Joomla! 4.{}")
@@ -69,7 +70,7 @@ def _write_site(store, site, dates, chance):
     """It is rebuilt about once a month, and fails on one day in fifty."""
     look = steady = None
     known = set()
-    with store.together(), updating_index(store, site, dates[0], failed_report(site).metrics):
+    with store.together(), updating_index(store, current_settings(), site, dates[0], failed_report(site).metrics):
         for today in dates:
             if look is None or chance.random() < 1 / 30:
                 look = _new_look(chance)
@@ -123,7 +124,7 @@ def _copy_sites(home, sites):
 def _time_routes(home):
     from starlette.testclient import TestClient
 
-    from sitegauge.web.app import create_app
+    from tests.environment import create_app
 
     os.environ["SITEGAUGE_HOME"] = str(home)
     long_ago = date.fromisoformat(clock.today()) - timedelta(300)

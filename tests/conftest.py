@@ -54,7 +54,7 @@ def cloud(moto, monkeypatch):
 @pytest.fixture(params=["local", "cloud"])
 def store(request):
     """Each back end in turn."""
-    from sitegauge.store.opening import open_store
+    from tests.environment import open_store
 
     if request.param == "cloud":
         request.getfixturevalue("cloud")

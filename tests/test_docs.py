@@ -83,4 +83,4 @@ def test_a_new_metric_takes_one_file(serve, tmp_path):
     assert "Without alt 1" in run("-m", "sitegauge", "scan", url, "--no-browser", "--save")
     stored = json.loads(run("-m", "sitegauge", "history", url, "--format", "json"))
     assert stored["metrics"]["images"]["value"] == {"without_alt": 1}
-    assert "ImagesValue" in run("-c", "from sitegauge.web.app import create_app; print(create_app().openapi())")
+    assert "ImagesValue" in run("-c", "from tests.environment import create_app; print(create_app().openapi())")

@@ -1,6 +1,5 @@
 """Collects each day of the demo's sites in a real browser, then serves the dashboard on that history."""
 
-import os
 import signal
 from collections.abc import Iterator
 from datetime import date, timedelta
@@ -15,6 +14,7 @@ from sitegauge.cli.progress import with_progress
 from sitegauge.history.days import History
 from sitegauge.model import clock
 from sitegauge.model.failure import UsageError
+from sitegauge.model.settings import Settings
 from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.sweep import Sweep
 from sitegauge.tracking.tracked_site import SiteRequest
@@ -30,35 +30,33 @@ def main(days: int, port: int) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: ended.set())
     with TemporaryDirectory(prefix="sitegauge-demo-") as home, DemoServer() as sites:
-        use_own_settings(home)
+        # The demo must reach neither the user's history, nor a deployed stack, nor a webhook.
+        settings = Settings(chosen_home=home, allow=("127.0.0.1",), chromium=Settings.from_environment().chromium)
         click.echo(f"Collecting {days} days of {len(STORIES)} sites on this machine, into {home}", err=True)
-        for line in collect(sites, days):
+        for line in collect(sites, days, settings):
             if ended.is_set():
                 return
             click.echo(line, err=True)
         click.echo(f"\nA page to try in the URL box: {sites.url(next(iter(STORIES)))}", err=True)
         try:
-            serve("127.0.0.1", port, lambda url: click.echo(f"The dashboard is at {url} (Ctrl-C ends it)", err=True))
+            serve(
+                "127.0.0.1",
+                port,
+                settings,
+                lambda url: click.echo(f"The dashboard is at {url} (Ctrl-C ends it)", err=True),
+            )
         except UsageError as error:
             raise click.ClickException(str(error)) from None
 
 
-def use_own_settings(home: str) -> None:
-    """The demo must reach neither the user's history, nor a deployed stack, nor a webhook."""
-    for name in os.environ.keys() - {"SITEGAUGE_CHROMIUM"}:
-        if name.startswith("SITEGAUGE_"):
-            del os.environ[name]
-    os.environ.update(SITEGAUGE_HOME=home, SITEGAUGE_ALLOW="127.0.0.1")
-
-
-def collect(sites: DemoServer, days: int) -> Iterator[str]:
+def collect(sites: DemoServer, days: int, settings: Settings) -> Iterator[str]:
     """A line of progress after each day. The last day of each story is today."""
-    Sites.open().add([SiteRequest.parse(sites.url(name)) for name in STORIES])
+    Sites.open(settings).add([SiteRequest.parse(sites.url(name)) for name in STORIES])
     today = date.fromisoformat(clock.today())
     for day in range(DAYS - days + 1, DAYS + 1):
         sites.day = day
         stored_as = (today - timedelta(DAYS - day)).isoformat()
-        sweep = Sweep(History.open(), stored_as, concurrency=3)
+        sweep = Sweep(History.open(settings), stored_as, concurrency=3)
         swept = list(with_progress(sweep.run(), len(STORIES), stored_as))
         failures = [each.failures[0].message for each in swept if each.failures]
         count = f"{day - DAYS + days:2} of {days}"

@@ -4,10 +4,10 @@ import logging
 import pytest
 
 import sitegauge
-from sitegauge.history.days import History
 from sitegauge.metrics import find_metric, metric_names
 from sitegauge.model.failure import StoreError
 from tests.cloud import ROOT, gateway_event, invoke, sample_event, sns_event, template
+from tests.environment import open_history
 from tests.sites.server import Reply
 
 FUNCTIONS = {
@@ -28,7 +28,7 @@ def site(serve, monkeypatch):
 
 
 def stored(url):
-    history = History.open()
+    history = open_history()
     return [history.report(day).to_dict() for day in history.days(url)]
 
 
@@ -77,7 +77,7 @@ def test_scan_stores_everything_from_one_load_and_a_repeat_changes_nothing(site,
     for name, outcome in report["metrics"].items():
         assert steady(name, outcome) == steady(name, answered[name])
     digest = report["metrics"]["screenshot-colors"]["value"]["screenshot"]["sha256"]
-    assert History.open().store.blobs.get(f"screenshots/{digest}.png").startswith(b"\x89PNG")
+    assert open_history().store.blobs.get(f"screenshots/{digest}.png").startswith(b"\x89PNG")
 
 
 def test_a_failure_is_stored_until_a_success_replaces_it(site, store):

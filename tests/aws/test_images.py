@@ -6,8 +6,8 @@ import pytest
 
 from sitegauge.history.screenshots import backfill
 from sitegauge.model.failure import UsageError
-from sitegauge.store.opening import open_store
 from tests.cloud import gateway_event, invoke, sample_event
+from tests.environment import open_store
 from tests.pictures import GREEN, RED, noise, opened, png_claiming, quarters, saved
 from tests.sites.server import Reply, redirect
 

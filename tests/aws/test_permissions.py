@@ -4,9 +4,9 @@ from contextlib import nullcontext
 
 import pytest
 
-from sitegauge.store.opening import open_store
 from tests.cloud import template
 from tests.deployment import deployed
+from tests.environment import open_store
 from tests.roles import held_to, statements_of
 
 

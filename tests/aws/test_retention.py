@@ -5,13 +5,12 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from sitegauge.history.changes import Feed
-from sitegauge.history.days import History
-from sitegauge.store.opening import open_store
 from sitegauge.tracking import expiry
 from sitegauge.tracking.overview import site_states
 from sitegauge.tracking.told import Told
 from tests.cloud import invoke, sample_event
 from tests.days import SITE, report
+from tests.environment import open_history, open_store
 
 
 def ago(days):
@@ -20,7 +19,7 @@ def ago(days):
 
 def save(*ages, site=SITE):
     for age in ages:
-        History.open().save(report(site, "page", title=f"Aged {age}"), ago(age))
+        open_history().save(report(site, "page", title=f"Aged {age}"), ago(age))
 
 
 def expiries(cloud):

@@ -8,6 +8,7 @@ import sitegauge
 from sitegauge.capture.guard import AddressPolicy
 from sitegauge.metrics import select_metrics
 from sitegauge.scanning.scanner import Scanner
+from tests.environment import current_settings
 from tests.sites.server import redirect
 
 PAGE = "<!doctype html><title>Home</title><h1>Hello</h1>"
@@ -48,7 +49,10 @@ class TestConnections:
     def test_a_target_from_outside_is_not_trusted(self, serve, browser, host):
         site = serve({"/": PAGE})
         url = f"http://{host}:{site.port}/"
-        assert Scanner(select_metrics("page"), browser=browser).scan(url).failures["page"].code == "forbidden_address"
+        assert (
+            Scanner(select_metrics("page"), current_settings(), browser=browser).scan(url).failures["page"].code
+            == "forbidden_address"
+        )
         assert site.connections == 0
 
     def test_redirects(self, serve, browser, monkeypatch):

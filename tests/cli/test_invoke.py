@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from sitegauge.history.days import History
 from tests.cloud import ROOT, sample_event
+from tests.environment import open_history
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +22,7 @@ def test_only_the_answer_goes_to_standard_output(serve, monkeypatch):
     assert json.loads(run.stdout)["collected"] == 1
     assert '"Scanned"' in run.stderr
     assert '"_aws"' in run.stderr
-    assert [day.date for day in History.open().days(url)] == ["2027-01-02"]
+    assert [day.date for day in open_history().days(url)] == ["2027-01-02"]
 
 
 def test_the_event_is_by_default_the_sample(cli):

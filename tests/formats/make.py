@@ -28,6 +28,7 @@ from sitegauge.tracking.tasks import plan_day
 from sitegauge.tracking.tracked_site import SiteRequest
 from sitegauge.tracking.webhook import announce
 from tests.cloud import Cloud, moto_server
+from tests.environment import current_settings
 from tests.formats.answers import DAYS, answer
 from tests.sites.server import Reply, Site, redirect
 
@@ -36,12 +37,12 @@ class TwinHistory(History):
     """Stores each load in two back ends."""
 
     def __init__(self, store, twin):
-        super().__init__(store)
+        super().__init__(store, current_settings())
         self.twin = twin
 
     def save(self, report, date, *, refresh=False):
         super().save(report, date, refresh=refresh)
-        History(self.twin).save(report, date, refresh=refresh)
+        History(self.twin, current_settings()).save(report, date, refresh=refresh)
 
 
 def pages_on(day):
@@ -76,7 +77,7 @@ def collect(site, local, cloud):
             sweep = Sweep(TwinHistory(local, cloud), date, concurrency=1)
             list(sweep.run())
             for store in (local, cloud):
-                announce(store, sweep.ledger())
+                announce(store, sweep.ledger(), current_settings())
     return shop, news, blog
 
 
@@ -93,7 +94,7 @@ def log_in(site):
     site.routes["/welcome"] = Reply(page, headers={"Set-Cookie": "visitor=sample; HttpOnly"})
     site.routes["/arrived"] = lambda _: finished.set()
     with patch.dict(os.environ, SITEGAUGE_CHROMIUM=shutil.which("chromium-headless-shell") or ""):
-        save_session(target, session_path(target), finished)
+        save_session(target, session_path(target), finished, current_settings())
 
 
 def keep(archive, files):

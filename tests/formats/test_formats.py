@@ -11,13 +11,12 @@ from PIL import Image
 from starlette.testclient import TestClient
 
 from sitegauge.crawling.state import CrawlState
-from sitegauge.history.days import History
 from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target
 from sitegauge.scanning.sign_in import SignIn
-from sitegauge.web.app import create_app
 from sitegauge.web.dashboard.routes import with_dashboard
 from tests.days import report
+from tests.environment import create_app, current_settings, open_history
 from tests.formats.answers import DAYS, answer
 
 
@@ -76,7 +75,7 @@ def test_a_stored_history_is_read_shown_replayed_and_continued(back_end, sample,
     # A metric may have improved since, so its new values are not compared. The title is a fact of the capture.
     replayed = answer("replay")
     assert [(each["failed"], each["unchanged"] + each["updated"] > 0) for each in replayed] == [(0, True)] * len(sites)
-    history = History.open()
+    history = open_history()
     history.save(report(shop, "page", title="Sold"), "2027-01-01")
     titles = [history.report(day).metrics["page"].value["title"] for day in history.days(shop)]
     assert titles == ["Shop", "Shop: Café & more", "Shop: Café & more", "Sold"]
@@ -84,7 +83,7 @@ def test_a_stored_history_is_read_shown_replayed_and_continued(back_end, sample,
 
 def test_a_saved_session(sample, sites):
     restore_home(sample)
-    session = SignIn(login=True).credentials_for(Target.parse(sites[0])).session
+    session = SignIn(login=True).credentials_for(Target.parse(sites[0]), current_settings()).session
     assert [(cookie["name"], cookie["value"]) for cookie in session["cookies"]] == [("visitor", "sample")]
     assert session["origins"][0]["localStorage"] == [{"name": "theme", "value": "dark"}]
 

@@ -13,16 +13,16 @@ from sitegauge.history.changes import Feed
 from sitegauge.history.days import History
 from sitegauge.metrics import find_metric
 from sitegauge.store.local import LocalStore
-from sitegauge.store.opening import open_store
 from sitegauge.tracking.overview import site_state
 from tests.cloud import invoke, sns_event
 from tests.days import SITE, day, failed_report, report
+from tests.environment import current_settings, open_history, open_store
 
 TECH = "technologies"
 
 
 def save(store, number, site=SITE, *, refresh=False, metrics=TECH, **look):
-    History(store).save(report(site, metrics, **look), day(number), refresh=refresh)
+    History(store, current_settings()).save(report(site, metrics, **look), day(number), refresh=refresh)
 
 
 def told(store):
@@ -41,7 +41,7 @@ def local():
 
 def test_across_failed_days_and_whatever_is_repeated(store):
     save(store, 1, jquery="3.6.0")
-    History(store).save(failed_report(metrics=TECH), day(2))
+    History(store, current_settings()).save(failed_report(metrics=TECH), day(2))
     assert site_state(store, SITE).failure.code == "dns"
     save(store, 4, jquery="3.7.1")
     save(store, 4, jquery="4.0.0")  # the day's first success stands
@@ -69,7 +69,7 @@ def test_every_order_of_writing_gives_the_same(tmp_path):
     for number, order in enumerate(itertools.permutations(reports)):
         store = LocalStore(tmp_path / str(number))
         for written in order:
-            History(store).save(reports[written], day(written))
+            History(store, current_settings()).save(reports[written], day(written))
         results.append((told(store), site_state(store, SITE).to_dict()))
     assert len(results[0][0]) == 4
     assert all(result == results[0] for result in results)
@@ -78,7 +78,7 @@ def test_every_order_of_writing_gives_the_same(tmp_path):
 def test_after_any_gap_of_failed_days(local):
     save(local, 1, jquery="3.6.0")
     for number in range(2, 31):
-        History(local).save(failed_report(metrics=TECH), day(number))
+        History(local, current_settings()).save(failed_report(metrics=TECH), day(number))
     save(local, 31)
     assert told(local) == [(1, 31, "jQuery 3.6.0 removed")]
 
@@ -96,7 +96,7 @@ def test_after_any_gap_of_failed_days(local):
 def test_a_day_measured_otherwise_is_passed_over(local, otherwise):
     save(local, 1, jquery="3.6.0")
     odd = report(metrics=TECH)
-    History(local).save(replace(odd, metrics={TECH: otherwise(odd.metrics[TECH])}), day(2))
+    History(local, current_settings()).save(replace(odd, metrics={TECH: otherwise(odd.metrics[TECH])}), day(2))
     save(local, 3, jquery="3.7.1")
     assert told(local) == [(1, 3, "jQuery 3.6.0 to 3.7.1")]
 
@@ -128,7 +128,7 @@ def test_writers_of_several_metrics_and_days_at_once(store):
     jobs = [(report(metrics=name, **looks[n]), day(n)) for n in looks for name in (TECH, "page", "css-colors")]
     random.Random(1).shuffle(jobs)
     with ThreadPoolExecutor(len(jobs)) as pool:
-        list(pool.map(lambda job: History(store).save(*job), jobs))
+        list(pool.map(lambda job: History(store, current_settings()).save(*job), jobs))
     assert [summary for _, _, summary in told(store)] == [
         "Palette changed: #112233 removed",
         "jQuery 3.7.1 removed",
@@ -177,7 +177,7 @@ def test_a_kill_before_any_write_is_mended(store, monkeypatch):
                 break
             except Killed:
                 pass
-        change_index.finish_indexing(store)
+        change_index.finish_indexing(store, current_settings())
         was_written = store.days.read(SITE, day(2))[TECH].summary["count"] > 0
         assert told(store) == (after if was_written else before)
         assert bool(site_state(store, SITE).technologies) == was_written
@@ -232,8 +232,8 @@ def test_pages_filters_and_very_long_names(store):
 def test_on_aws_changes_and_states_expire_with_their_days(cloud, monkeypatch):
     monkeypatch.setenv("SITEGAUGE_RETENTION_DAYS", "7")
     for number, date in enumerate(["2100-01-01", "2100-01-02"]):
-        History.open().save(report(metrics="page", title=f"T{number}"), date)
-    History.open().save(report(metrics="html"), "2100-01-01")  # an earlier day does not shorten the state's life
+        open_history().save(report(metrics="page", title=f"T{number}"), date)
+    open_history().save(report(metrics="html"), "2100-01-01")  # an earlier day does not shorten the state's life
     ends = {(item["domain"]["S"], time.gmtime(int(item["expires_at"]["N"])).tm_mday) for item in cloud.items()}
     assert ends == {(SITE, 9), (SITE, 10), ("#change", 10), ("#state", 10)}
 

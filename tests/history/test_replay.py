@@ -7,9 +7,9 @@ import pytest
 from sitegauge.history.days import History
 from sitegauge.metrics import find_metric
 from sitegauge.model.target import Target
-from sitegauge.store.opening import open_store
 from tests.cloud import ROOT, invoke, sns_event
 from tests.days import day
+from tests.environment import current_settings, open_history, open_store
 from tests.sites.server import Reply
 
 
@@ -59,7 +59,7 @@ def test_a_new_metric_runs_only_on_captures_that_have_what_it_needs(serve, cli):
     site = serve({"/": "<link rel=stylesheet href=a.css><p>", "/a.css": "p{color:red}"})
     cli("scan", site.url(), "--no-browser", "--save", "-m", "page")
     assert replay(cli, "-m", "html,css-colors,vitals") == {"days": 1, "added": 1, "no_capture": 2}
-    [stored] = History.open().days(site.url())
+    [stored] = open_history().days(site.url())
     assert (stored.records.keys(), stored.records["html"].summary["total"]) == ({"page", "html"}, 5)
 
 
@@ -67,7 +67,7 @@ def test_a_fault_or_a_lost_capture_is_reported_and_the_stored_values_stay(serve,
     site = serve()
     collect(cli, site, "<p>", "<p><p>")
     before, store = cli("history", site.url(), "--format", "json").stdout, open_store()
-    store.blobs.delete(next(History(store).days(site.url())).records["html"].capture)
+    store.blobs.delete(next(History(store, current_settings()).days(site.url())).records["html"].capture)
     monkeypatch.setattr("sitegauge.metrics.html.METRIC", replace(find_metric("html"), measure=lambda _: 1 / 0))
     lost, fault = replay(cli, "-m", "html", status=1)["problems"]
     assert ("missing or damaged" in lost, "ZeroDivisionError" in fault) == (True, True)
@@ -77,11 +77,11 @@ def test_a_fault_or_a_lost_capture_is_reported_and_the_stored_values_stay(serve,
 def test_answers_to_another_probe_are_marked_and_not_compared_with_fresh_ones(serve, cli, monkeypatch):
     site, metric = serve({"/": "<p>"}), find_metric("html")
     cli("scan", site.url(), "--save", "-m", "html")
-    [before] = History.open().days(site.url())
+    [before] = open_history().days(site.url())
     other = replace(metric, probe=lambda packs: replace(metric.probe(packs), script="1"))
     monkeypatch.setattr("sitegauge.metrics.html.METRIC", other)
     assert replay(cli, "-m", "html") == {"days": 1, "updated": 1}
-    [after] = History.open().days(site.url())
+    [after] = open_history().days(site.url())
     assert "Replayed" in after.records["html"].outcome.incomplete[0]
     assert after.records["html"].basis != before.records["html"].basis
 

@@ -17,10 +17,10 @@ from sitegauge.model.capture import Need, StoredCapture
 from sitegauge.model.settings import Settings
 from sitegauge.store import opening
 from sitegauge.store.local import LocalStore
-from sitegauge.store.opening import open_store
 from sitegauge.tracking.overview import site_states
 from tests.cloud import ROOT
 from tests.days import SITE, Look, day, report
+from tests.environment import current_settings, open_history, open_store
 
 KINDS = ("captures/", "values/", "screenshots/", "thumbnails/", "lighthouse/")
 
@@ -34,7 +34,9 @@ def save(store, number, site=SITE, **look):
     look = {"css": "p{color:red}" * 200, **look}
     made = report(site, "page,screenshot-colors", **look)
     kept = StoredCapture(Look(**look).page(made.url).capture, Need.DOCUMENT)
-    History(store).save(replace(made, captures=[(kept, list(made.metrics))]), day(number), refresh=True)
+    History(store, current_settings()).save(
+        replace(made, captures=[(kept, list(made.metrics))]), day(number), refresh=True
+    )
 
 
 def names(store):
@@ -48,7 +50,7 @@ def age_all():
 
 def assert_whole(store, site=SITE):
     for stored in store.days.of_site(site):
-        assert History(store).report(stored).ok
+        assert History(store, current_settings()).report(stored).ok
         assert unpack(stored.records["page"].capture, store.blobs.get).capture.rendering.screenshot
 
 
@@ -98,7 +100,7 @@ def test_daily_prunes_only_when_retention_is_set(cli, serve, monkeypatch):
     assert "Removed" not in cli("daily", "--date", day(9)).stderr
     monkeypatch.setenv("SITEGAUGE_RETENTION_DAYS", "7")
     assert "Removed 1 site-day" in cli("daily").stderr
-    assert [stored.date for stored in History.open().days(url)] == [day(9), day(10)]
+    assert [stored.date for stored in open_history().days(url)] == [day(9), day(10)]
     assert cli("replay").exit_code == 0
 
 
@@ -129,7 +131,7 @@ def database():
 
 
 def reopened():
-    opening._store_for.cache_clear()
+    opening.open_store.cache_clear()
     return open_store()
 
 

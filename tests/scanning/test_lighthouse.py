@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 import sitegauge
-from sitegauge.history.days import History
 from sitegauge.model.report import Outcome
 from sitegauge.scanning.lighthouse_reports import keep_report, stored_report
 from tests.cloud import gateway_event, invoke, sample_event
+from tests.environment import current_settings, open_history
 from tests.sites.pages import FIVE_LONG_TASKS
 from tests.sites.server import Reply
 
@@ -80,7 +80,7 @@ def test_daily_with_a_gist(serve, cloud, github, monkeypatch, cli):
     monkeypatch.setenv("SITEGAUGE_GITHUB_TOKEN_PARAMETER", cloud.table)
     url = serve({"/": PAGE}).url()
     invoke("lighthouse.daily", sample_event("lighthouse.daily", url))
-    history = History.open()
+    history = open_history()
     [day] = history.days(url)
     summary, value = day.records["lighthouse"].summary, history.outcome(day.records["lighthouse"]).value
     assert summary["report_url"] == "https://googlechrome.github.io/lighthouse/viewer/?gist=0a1b2c"
@@ -88,7 +88,7 @@ def test_daily_with_a_gist(serve, cloud, github, monkeypatch, cli):
     gist = json.loads(github.requests[0].body)
     [(name, file)] = gist["files"].items()
     assert (gist["public"], name.endswith(".lighthouse.report.json")) == (False, True)
-    assert file["content"].encode() == stored_report(value["stored_report"].rpartition("/")[2])
+    assert file["content"].encode() == stored_report(value["stored_report"].rpartition("/")[2], current_settings())
     assert TOKEN not in json.dumps([cloud.items(), value])
     assert cli("replay", "-m", "lighthouse").stdout.endswith("1 day: 1 unchanged\n")
 
@@ -101,7 +101,7 @@ def test_in_a_sweep(serve, cli):
     metrics = json.loads(cli("history", url, "--format", "json").stdout)["metrics"]
     value = metrics["lighthouse"]["value"]
     assert (metrics["page"]["source"], metrics["lighthouse"]["source"]) == ("served", "rendered")
-    full = json.loads(stored_report(value["stored_report"].rpartition("/")[2]))
+    full = json.loads(stored_report(value["stored_report"].rpartition("/")[2], current_settings()))
     assert round(full["categories"]["seo"]["score"] * 100) == value["scores"]["seo"]
 
 
@@ -116,10 +116,10 @@ def test_a_browser_of_one_process_sees_the_long_tasks_of_a_page(serve, monkeypat
 
 def test_without_a_gist_the_scores_and_the_stored_report_remain(github, monkeypatch):
     monkeypatch.setenv("GITHUB_TOKEN", TOKEN)  # CI systems set this one, and it is not ours to use
-    assert not keep_report(MEASURED, b"{}", "https://example.com/").incomplete
+    assert not keep_report(MEASURED, b"{}", "https://example.com/", current_settings()).incomplete
     assert github.requests == []
     monkeypatch.setenv("SITEGAUGE_GITHUB_TOKEN", "expired")
-    outcome = keep_report(MEASURED, b"{}", "https://example.com/")
+    outcome = keep_report(MEASURED, b"{}", "https://example.com/", current_settings())
     assert outcome.incomplete == ("No gist was made: GitHub answered 401",)
     assert outcome.value["report_url"].startswith("/api/v1/lighthouse/reports/")
 

@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 import pytest
 
-from sitegauge.store.opening import open_store
 from tests.crawling.test_crawl import Project, links
+from tests.environment import current_settings, open_store
 from tests.sites.server import Reply, redirect
 
 SECRET, OTHER = "k7Qp2vXw9LmNZr4t", "Y8uB1cDeHj5Ks0Wq"
@@ -117,7 +117,7 @@ def test_a_gist_holds_no_secret_parameter(serve, monkeypatch):
     monkeypatch.setenv("SITEGAUGE_GITHUB_API", github.url(""))
     monkeypatch.setenv("SITEGAUGE_GITHUB_TOKEN", "t0ken")
     url = f"https://a.test/?key={SECRET}"
-    gist.publish(json.dumps({"requestedUrl": url}).encode(), url)
+    gist.publish(json.dumps({"requestedUrl": url}).encode(), url, current_settings())
     assert github.requests[0].body.count(b"key=[redacted]") == 2
 
 

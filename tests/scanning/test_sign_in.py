@@ -10,6 +10,7 @@ import pytest
 import sitegauge
 from sitegauge.model.target import Target
 from sitegauge.scanning.sign_in import SignIn, session_path
+from tests.environment import current_settings
 from tests.sites.server import redirect
 from tests.sites.single_sign_on import FORM, PROVIDER_COOKIE, SESSION_COOKIE, SingleSignOn
 
@@ -33,7 +34,7 @@ def log_in(sso):
         process.communicate(b"\n", timeout=30)
     sso.user_is_there = False
     assert process.returncode == 0
-    return session_path(Target.parse(sso.app.url()))
+    return session_path(Target.parse(sso.app.url()), current_settings())
 
 
 def scanned(cli, *words):
@@ -82,7 +83,7 @@ def test_each_credential_goes_to_its_own_origin_only(serve, cli, monkeypatch, ki
 
 def test_a_bare_domain_covers_plain_http_only_where_the_user_asked_for_it():
     def origins(url):
-        return set(SignIn({"example.com": "a:b"}).credentials_for(Target.parse(url)).authorizations)
+        return set(SignIn({"example.com": "a:b"}).credentials_for(Target.parse(url), current_settings()).authorizations)
 
     assert origins("example.com") == origins("http://other.example") == {"https://example.com"}
     assert origins("http://example.com/a") == {"https://example.com", "http://example.com"}

@@ -15,9 +15,9 @@ import pytest
 import trustme
 from PIL import Image
 
-from sitegauge.history.days import History
 from sitegauge.metrics import select_metrics
 from tests.cloud import ROOT, gateway_event, sample_event, sns_event
+from tests.environment import open_history
 from tests.sites.pages import FIVE_LONG_TASKS
 from tests.sites.server import Reply
 from tests.stack.built import size, stack
@@ -52,7 +52,7 @@ def through_worker(start, serve):
 
 
 def stored(url):
-    history = History.open()
+    history = open_history()
     return [history.report(day).to_dict()["metrics"] for day in history.days(url)]
 
 
@@ -94,7 +94,7 @@ def test_a_browser_function_collects_every_metric_and_its_screenshot_gets_a_thum
     assert "wappalyzer" in json.dumps(outcomes["technologies"]["value"]["packs"])
     assert outcomes["vitals"]["value"]["fcp_ms"]
 
-    digest, blobs = outcomes["screenshot-colors"]["value"]["screenshot"]["sha256"], History.open().store.blobs
+    digest, blobs = outcomes["screenshot-colors"]["value"]["screenshot"]["sha256"], open_history().store.blobs
     event = sample_event("convert_images.handler")
     event["Records"][0]["s3"]["object"]["key"] = f"screenshots/{digest}.png"
     with start("convert_images.handler") as function:

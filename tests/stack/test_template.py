@@ -7,9 +7,9 @@ import uuid
 import pytest
 
 from sitegauge.metrics import find_metric, metric_names
-from sitegauge.web.app import create_app
 from tests.cloud import sample_event, template
 from tests.deployment import ACCOUNT, BUCKET, REGION, as_list, deployed
+from tests.environment import create_app
 from tests.roles import allows, statements_of
 from tests.stack.built import stack
 

@@ -9,7 +9,7 @@ from sitegauge.model.record import Record
 from sitegauge.model.report import Outcome
 from sitegauge.store.cloud.days import DynamoDays
 from sitegauge.store.cloud.table import Table
-from sitegauge.store.opening import open_store
+from tests.environment import open_store
 
 SITE, DATE = "example.com", "2027-01-02"
 OK = Record(Outcome("ok", 1, "served"), "https://example.com/", "https://example.com/", "2027-01-02T06:00:00Z")

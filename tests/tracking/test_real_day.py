@@ -7,7 +7,6 @@ from datetime import date, timedelta
 import pytest
 from starlette.testclient import TestClient
 
-from sitegauge.history.days import History
 from sitegauge.model import clock
 from sitegauge.model.failure import UsageError
 from sitegauge.model.report import Outcome
@@ -15,10 +14,10 @@ from sitegauge.model.target import Target
 from sitegauge.scanning.scanner import scan
 from sitegauge.scanning.sign_in import SignIn
 from sitegauge.tracking.overview import site_state
-from sitegauge.web.app import create_app
 from sitegauge.web.dashboard.routes import with_dashboard
 from tests.cloud import invoke, sns_event
 from tests.days import SITE, day, failed_report, report
+from tests.environment import create_app, open_history
 from tests.sites.server import Reply, redirect
 
 DAY = day(2)
@@ -56,7 +55,7 @@ def in_turn(*replies):
 
 
 def records(site):
-    return next(History.open().days(site.url())).records
+    return next(open_history().days(site.url())).records
 
 
 def lines(result):
@@ -81,7 +80,7 @@ def test_another_page_s_grade_is_shown_nowhere(collect, serve, cli, reply, code)
     collect(site, day(2))
     assert records(site)["headers"].outcome.error.code == code
     assert "grade" not in cli("history", site.url(), "--format", "csv").stdout
-    assert site_state(History.open().store, Target.parse(site.url()).key).grade is None
+    assert site_state(open_history().store, Target.parse(site.url()).key).grade is None
     assert lines(cli("overview", "ranks", "--format", "json")) == lines(cli("changes", "--format", "json")) == []
 
 
@@ -96,7 +95,7 @@ def test_the_stored_cause_of_an_error_page_holds_no_credential(serve):
     token = "Zq8Xv2Lm9Rt4Wn7Kp3Hs"
     site = serve({"/": redirect(f"/gone/{token}")})
     scanned = scan(site.url(), "headers", browser=False, sign_in=SignIn({site.url().rstrip("/"): f"ann:{token}"}))
-    History.open().save_scan(scanned)
+    open_history().save_scan(scanned)
     cause = records(site)["headers"].outcome.error.message
     assert ("/gone/" in cause, token in cause) == (True, False)
 
@@ -110,7 +109,7 @@ def test_a_file_that_is_no_page_keeps_its_headers(serve, cli):
 def test_an_error_page_that_an_earlier_release_stored_is_shown_as_a_failure(store, cli):
     headers = report(metrics="headers", status=503, first_byte=777).metrics["headers"]
     stored = {"headers": Outcome("ok", 1, "served", headers.value)}
-    History.open().save(replace(failed_report(), metrics=stored), day(1))
+    open_history().save(replace(failed_report(), metrics=stored), day(1))
     assert store.days.read(SITE, day(1))["headers"].summary["first_byte_ms"] == 777
     with TestClient(with_dashboard(create_app())) as client:
         shown = [
@@ -196,7 +195,7 @@ def test_a_missed_day_is_not_filled_with_today_s_page(collect, serve, cli):
     site.routes["/"] = "<title>B</title>"
     collect(site, "2026-03-02")
     collect(site, "2026-03-04")
-    assert [each.date for each in History.open().days(site.url())] == ["2026-03-01", "2026-03-03", "2026-03-04"]
+    assert [each.date for each in open_history().days(site.url())] == ["2026-03-01", "2026-03-03", "2026-03-04"]
     assert [change["date"] for change in lines(cli("changes", "--format", "json"))] == ["2026-03-04"]
 
 
@@ -213,6 +212,6 @@ def test_only_the_sites_with_a_later_day_are_left_alone_and_the_day_does_not_exp
 
 def test_a_future_day_that_is_stored_already_stops_no_collection(collect, serve):
     site = serve({"/": "<p>"})
-    History.open().save(report(site.url(), "page"), "2972-01-01")
+    open_history().save(report(site.url(), "page"), "2972-01-01")
     collect(site)
     assert site.paths == ["/"]

@@ -6,6 +6,7 @@ from sitegauge.model import clock
 from sitegauge.model.failure import StoreError
 from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.tracked_site import SiteRequest
+from tests.environment import open_sites
 
 
 def listed(cli):
@@ -97,6 +98,6 @@ def test_each_day_keeps_the_sites_and_switches_that_it_had(store, monkeypatch):
 def test_the_first_format_opens_and_a_later_one_is_refused(store):
     entry = {"site": "a.com", "url": "https://a.com/", "browser": False, "lighthouse": True, "since": "2027-01-02"}
     store.entries.put("site", {"a.com": entry | {"format": 1, "named_on": None}, "b.com": {"format": 2}})
-    assert Sites.open().get("a.com").to_dict() == entry
+    assert open_sites().get("a.com").to_dict() == entry
     with pytest.raises(StoreError, match="Upgrade"):
-        Sites.open().get("b.com")
+        open_sites().get("b.com")

@@ -7,10 +7,10 @@ from collections import Counter
 
 import pytest
 
-from sitegauge.history.days import History
 from sitegauge.model import clock
 from sitegauge.tracking.sweep import Sweep
 from tests.cloud import gateway_event, invoke
+from tests.environment import open_history
 from tests.sites.server import Reply
 
 PAGE = "<title>Hi</title><p>Hello"
@@ -31,7 +31,7 @@ def states(ledger):
 
 
 def outcomes(url):
-    return {name: record.outcome for name, record in next(History.open().days(url)).records.items()}
+    return {name: record.outcome for name, record in next(open_history().days(url)).records.items()}
 
 
 def test_every_site_is_accounted_for_and_a_second_run_leaves_the_good_alone(store, serve, cli):
@@ -78,7 +78,7 @@ def test_a_sweep_that_is_stopped_loses_nothing_and_resumes(ending, serve, cli):
 def test_a_slow_site_holds_up_no_other(serve, cli):
     site = serve({"*": PAGE, "/0": Reply(PAGE, delay=60)})
     cli("sites", "add", "--no-browser", *(site.url(f"/{number}") for number in range(25)))
-    ended = Sweep(History.open(), clock.today(), concurrency=2).run()
+    ended = Sweep(open_history(), clock.today(), concurrency=2).run()
     assert [next(ended).failures for _ in range(24)] == [[]] * 24
     site.routes["/0"] = PAGE
     site.closing.set()
@@ -114,7 +114,7 @@ def test_lighthouse_comes_after_all_other_loads(serve, cli):
     site = serve({"*": PAGE})
     cli("sites", "add", "--no-browser", "--lighthouse", site.url("/a"), site.url("/b"))
     cli("sites", "add", "--no-browser", site.url("/c"))
-    ended = list(Sweep(History.open(), clock.today()).run())
+    ended = list(Sweep(open_history(), clock.today()).run())
     assert [swept.task.metric for swept in ended] == [None, None, None, "lighthouse", "lighthouse"]
     # This home folder has no Lighthouse, so the attempt is on record as a failure and not as skipped.
     assert outcomes(site.url("/a"))["lighthouse"].status == "failed"

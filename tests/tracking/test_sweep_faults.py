@@ -13,12 +13,11 @@ import pytest
 import requests
 
 from sitegauge.history.changes import Feed
-from sitegauge.history.days import History
 from sitegauge.model.failure import StoreError
 from sitegauge.model.settings import Settings
-from sitegauge.store.opening import open_store
 from tests.cloud import gateway_event, invoke, sns_event, template
 from tests.days import day
+from tests.environment import open_history, open_store
 from tests.sites.server import Reply
 from tests.tracking.test_sweep import daily, states
 
@@ -47,7 +46,7 @@ def second_day_due(serve, cli):
 
 def assert_resumes(cli, site):
     assert states(daily(cli, "--date", day(2))[1]) == (2, 2, 0, 0)
-    history = History.open()
+    history = open_history()
     for path in ("/a", "/b"):
         titles = [history.report(each).metrics["page"].value["title"] for each in history.days(site.url(path))]
         assert titles == ["Before", "After"]

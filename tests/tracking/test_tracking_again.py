@@ -3,9 +3,8 @@
 import pytest
 from starlette.testclient import TestClient
 
-from sitegauge.tracking.sites import Sites
-from sitegauge.web.app import create_app
 from sitegauge.web.dashboard.routes import with_dashboard
+from tests.environment import create_app, open_sites
 
 LONG_LIST = "".join(f"site-{number}.example\n" for number in range(30))
 WAYS = {
@@ -21,9 +20,9 @@ def test_the_switches_return(store, cli, way):
     cli("sites", "add", "a.example", "--no-browser", "--lighthouse")
     with TestClient(with_dashboard(create_app())) as client:
         client.post("/remove", data={"site": "a.example"})
-        assert Sites.open().get("a.example") is None
+        assert open_sites().get("a.example") is None
         WAYS[way](cli, client)
-    site = Sites.open().get("a.example")
+    site = open_sites().get("a.example")
     assert (site.browser, site.lighthouse) == (False, True)
 
 

@@ -2,13 +2,13 @@ import json
 
 import pytest
 
-from sitegauge.history.days import History
 from sitegauge.model.change import Change
 from sitegauge.tracking.daily_message import bulletin
 from sitegauge.tracking.ledger import Ledger, Problem
 from sitegauge.tracking.webhook import WebhookError
 from tests.cloud import invoke
 from tests.days import day, failed_report, report
+from tests.environment import open_history
 from tests.sites.server import Reply
 
 SECRET = "/services/T0/s3cret"
@@ -60,8 +60,8 @@ def test_a_failing_webhook_is_reported_without_its_url_and_tried_again(serve, ch
 def test_the_health_function_takes_the_url_from_the_parameter_store(cloud, chat, monkeypatch):
     cloud.client("ssm").put_parameter(Name=f"/{cloud.table}", Value=chat.url(SECRET), Type="SecureString")
     monkeypatch.setenv("SITEGAUGE_WEBHOOK_PARAMETER", f"/{cloud.table}")
-    History.open().save(failed_report(), day(2))
-    History.open().save(report("fine.example", "page"), day(2))
+    open_history().save(failed_report(), day(2))
+    open_history().save(report("fine.example", "page"), day(2))
     replies = iter([Reply("", 500)] * 3 + [Reply("", 429), "ok"])
     chat.routes[SECRET] = lambda _: next(replies)
     with pytest.raises(WebhookError, match="answered 500"):
@@ -119,7 +119,7 @@ def test_the_next_day_makes_up_for_a_post_that_failed(shop, chat, cli):
 
 def test_what_is_stored_after_the_health_function_ran_is_told_on_the_next_day(cloud, chat, monkeypatch):
     monkeypatch.setenv("SITEGAUGE_WEBHOOK", chat.url(SECRET))
-    history = History.open()
+    history = open_history()
     history.save(report(metrics="page", title="A"), day(1))
     history.save(failed_report(metrics="page"), day(2))
     invoke("health.handler", {"date": day(2)})

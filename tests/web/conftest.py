@@ -2,7 +2,7 @@ import pytest
 from starlette.testclient import TestClient
 
 from sitegauge.web.access import LocalAccess
-from sitegauge.web.app import create_app
+from tests.environment import create_app
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ import pytest
 from sitegauge.web import jobs
 from sitegauge.web.jobs import BusyError, Job, read_job, run_job, start_job
 from tests.cloud import gateway_event, invoke
+from tests.environment import current_settings
 from tests.sites.server import Reply
 
 
@@ -29,7 +30,7 @@ def pass_time(monkeypatch, seconds):
 
 def finished(job_id):
     for _ in range(500):
-        if (job := read_job(job_id)) != Job():
+        if (job := read_job(job_id, current_settings())) != Job():
             return job
         time.sleep(0.01)
     raise AssertionError("The job never ended")
@@ -37,13 +38,18 @@ def finished(job_id):
 
 def test_on_lambda_a_worker_is_invoked_and_a_repeated_event_runs_once(store, lambda_api):
     runs = []
-    job_id = start_job(runs.append, {"number": 2})
+    job_id = start_job(runs.append, {"number": 2}, current_settings())
     [seen] = lambda_api.requests
     event = json.loads(seen.body)
-    assert (seen.headers["x-amz-invocation-type"], read_job(job_id)) == ("Event", Job())
+    assert (seen.headers["x-amz-invocation-type"], read_job(job_id, current_settings())) == ("Event", Job())
     for _ in range(2):
-        run_job(lambda arguments: runs.append(arguments) or [arguments["number"] * 2], event["id"], event["arguments"])
-    assert (runs, read_job(job_id)) == ([{"number": 2}], Job([4]))
+        run_job(
+            lambda arguments, _: runs.append(arguments) or [arguments["number"] * 2],
+            event["id"],
+            event["arguments"],
+            current_settings(),
+        )
+    assert (runs, read_job(job_id, current_settings())) == ([{"number": 2}], Job([4]))
 
 
 def test_the_worker_gets_no_credentials_and_trusts_no_host(serve, lambda_api, monkeypatch):
@@ -57,27 +63,27 @@ def test_the_worker_gets_no_credentials_and_trusts_no_host(serve, lambda_api, mo
 
 
 def test_a_job_that_died_fails_and_later_expires(store, lambda_api, monkeypatch):
-    job_id = start_job(str, {})
+    job_id = start_job(str, {}, current_settings())
     pass_time(monkeypatch, jobs.START_WITHIN + 1)
-    assert read_job(job_id).failure.code == "internal"
+    assert read_job(job_id, current_settings()).failure.code == "internal"
     pass_time(monkeypatch, jobs.KEPT_SECONDS)
-    assert read_job(job_id) is None
+    assert read_job(job_id, current_settings()) is None
     assert invoke("api.http", gateway_event(f"/api/v1/jobs/{job_id}"))["statusCode"] == 404
 
 
 def test_a_fault_in_the_work_fails_the_job():
-    assert finished(start_job(lambda _: 1 / 0, {})).failure.code == "internal"
+    assert finished(start_job(lambda *_: 1 / 0, {}, current_settings())).failure.code == "internal"
 
 
 def test_locally_the_queue_is_bounded():
     release = threading.Event()
 
-    def work(_):
+    def work(*_):
         return release.wait(10)
 
     waiting = []
     with pytest.raises(BusyError):  # noqa: PT012
         for _ in range(20):
-            waiting.append(start_job(work, {}))
+            waiting.append(start_job(work, {}, current_settings()))
     release.set()
     assert [finished(job_id).result for job_id in waiting] == [True] * len(waiting) != []

@@ -6,16 +6,15 @@ import json
 
 import pytest
 
-from sitegauge.history.days import History
-from sitegauge.store.opening import open_store
 from tests.cloud import gateway_event, invoke
 from tests.days import day, failed_report, report
+from tests.environment import open_history, open_store
 
 HOSTILE = "=HYPERLINK(1)\x1b[2J [bold]é"
 
 
 def fill(cli):
-    history = History.open()
+    history = open_history()
     cli("sites", "add", "a.example", "b.example", "new.example")
     for site, number, look in [
         ("a.example", 1, {"jquery": "3.6.0"}),
@@ -85,7 +84,7 @@ def test_a_removed_site_leaves_the_views_until_it_is_measured_again(cli):
     cli("sites", "remove", "a.example")
     assert lines(cli("overview", "technologies", "--format", "json")) == []
     assert lines(cli("changes", "a.example", "--format", "json"))
-    History.open().save(report("a.example", jquery="3.7.1"), "2100-01-01")
+    open_history().save(report("a.example", jquery="3.7.1"), "2100-01-01")
     assert lines(cli("overview", "technologies", "--format", "json"))
 
 

@@ -10,6 +10,7 @@ from sitegauge.aws.telemetry import Handler, count, log_report, logger, observed
 from sitegauge.metrics import find_metric
 from sitegauge.model.clock import parse_day
 from sitegauge.model.failure import Failure, UsageError
+from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target
 from sitegauge.tracking.order import Order
 
@@ -18,12 +19,12 @@ def daily_handler(metric: str | None = None) -> Handler:
     """Collects that metric, or whatever a message asks for."""
 
     @observed
-    def daily(event: dict[str, Any], _: Any) -> dict[str, int]:
+    def daily(event: dict[str, Any], _: Any, settings: Settings) -> dict[str, int]:
         tally = {"collected": 0, "unchanged": 0, "malformed": 0}
         errors = []
         for record in event.get("Records") or [None]:
             try:
-                tally[_handle(record, metric)] += 1
+                tally[_handle(record, metric, settings)] += 1
             except Exception as error:
                 logger.exception("A message could not be handled")
                 errors.append(error)
@@ -35,7 +36,7 @@ def daily_handler(metric: str | None = None) -> Handler:
     return daily
 
 
-def _handle(record: Any, own_metric: str | None) -> str:
+def _handle(record: Any, own_metric: str | None, settings: Settings) -> str:
     from sitegauge.history.days import History
     from sitegauge.tracking.collect import LaterDayError, collect
     from sitegauge.tracking.tasks import refuse_future
@@ -52,7 +53,7 @@ def _handle(record: Any, own_metric: str | None) -> str:
     if order.browser:
         prepare_programs()
     try:
-        report = collect(History.open(), replace(order, metric=own_metric or order.metric))
+        report = collect(History.open(settings), replace(order, metric=own_metric or order.metric))
     except LaterDayError as cause:
         logger.warning("Left alone", host=order.target.host, cause=str(cause))
         return "unchanged"

@@ -6,6 +6,7 @@ from typing import Any
 from sitegauge.aws.oversize import within_lambda_limit
 from sitegauge.aws.programs import prepare_programs
 from sitegauge.aws.telemetry import Handler, log_report, observed
+from sitegauge.model.settings import Settings
 
 _TEXT_TYPES = ["application/json", "application/problem+json", "image/svg+xml", "text/"]
 
@@ -14,20 +15,20 @@ def http_handler(*routes: str) -> Handler:
     """Serves the named modules of `web.routes`, or all."""
 
     @observed
-    def http(event: dict[str, Any], context: Any) -> Any:
+    def http(event: dict[str, Any], context: Any, settings: Settings) -> Any:
         from mangum import Mangum
 
         prepare_programs()
         # Mangum sees to an event loop only when it is made, and any `asyncio.run` since would have taken that away.
-        adapter = Mangum(_app(routes), lifespan="off", text_mime_types=_TEXT_TYPES)
-        return within_lambda_limit(adapter(event, context))
+        adapter = Mangum(_app(routes, settings), lifespan="off", text_mime_types=_TEXT_TYPES)
+        return within_lambda_limit(adapter(event, context), settings)
 
     return http
 
 
 @cache
-def _app(routes: tuple[str, ...]) -> Any:
+def _app(routes: tuple[str, ...], settings: Settings) -> Any:
     """Made on the first request, since the same file's `daily` handler has no use for FastAPI."""
     from sitegauge.web.app import ALL_ROUTES, create_app
 
-    return create_app(routes or ALL_ROUTES, log_report)
+    return create_app(settings, routes or ALL_ROUTES, log_report)

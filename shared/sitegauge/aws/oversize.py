@@ -15,7 +15,7 @@ _MAX_PAYLOAD_BYTES = 6 * 1024 * 1024 - 1024  # of the whole answer as JSON, afte
 _LINK_SECONDS = 900
 
 
-def within_lambda_limit(answer: Answer) -> Answer:
+def within_lambda_limit(answer: Answer, settings: Settings) -> Answer:
     if len(json.dumps(answer)) <= _MAX_PAYLOAD_BYTES:
         return answer
     from sitegauge.web.answers import json_answer
@@ -23,7 +23,7 @@ def within_lambda_limit(answer: Answer) -> Answer:
 
     content = b64decode(answer["body"]) if answer["isBase64Encoded"] else answer["body"].encode()
     try:
-        url = _link_to(content, answer["headers"]["content-type"])
+        url = _link_to(content, answer["headers"]["content-type"], settings.bucket)
         link = {"url": url, "bytes": len(content), "expires_in": _LINK_SECONDS}
         small = json_answer(link, 303, headers={"Location": url, "Cache-Control": "no-store"})
     except StoreError as error:
@@ -33,10 +33,10 @@ def within_lambda_limit(answer: Answer) -> Answer:
     return {"statusCode": small.status_code, "headers": dict(small.headers), "body": body, "isBase64Encoded": False}
 
 
-def _link_to(content: bytes, media_type: str) -> str:
+def _link_to(content: bytes, media_type: str, bucket: str | None) -> str:
     from sitegauge.store.cloud.bucket import BucketBlobs
 
-    if not (bucket := Settings.from_environment().bucket):
+    if not bucket:
         raise StoreError("SITEGAUGE_BUCKET is not set")
     blobs, name = BucketBlobs(bucket), f"results/{secrets.token_hex(16)}"
     blobs.put({name: content})

@@ -3,12 +3,13 @@
 from typing import Any
 
 from sitegauge.aws.telemetry import logger, observed
+from sitegauge.model.settings import Settings
 
 
 @observed
-def retention_handler(_event: dict[str, Any], _: Any) -> dict[str, Any]:
+def retention_handler(_event: dict[str, Any], _: Any, settings: Settings) -> dict[str, Any]:
     from sitegauge.tracking.expiry import follow_retention
 
-    result = follow_retention()
+    result = follow_retention(settings)
     logger.info("Retention", retention=result)
     return result

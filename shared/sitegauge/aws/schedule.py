@@ -6,29 +6,30 @@ from sitegauge.aws.telemetry import count, gauge, logger, observed
 from sitegauge.model import clock
 from sitegauge.model.clock import parse_day
 from sitegauge.model.failure import UsageError
+from sitegauge.model.settings import Settings
 
 
 @observed
-def fan_out_handler(event: dict[str, Any], _: Any) -> dict[str, Any]:
+def fan_out_handler(event: dict[str, Any], _: Any, settings: Settings) -> dict[str, Any]:
     from sitegauge.tracking.fan_out import fan_out
 
     date = _day_of(event)
     if not isinstance(catch_up := event.get("catch_up", False), bool):
         raise UsageError('"catch_up" must be true or false')
-    result = fan_out(date, catch_up=catch_up)
+    result = fan_out(date, settings, catch_up=catch_up)
     logger.info("Published", date=date, catch_up=catch_up, **result)  # type: ignore[arg-type]
     count("MessagesPublished", result["published"])
     return {"date": date, **result}
 
 
 @observed
-def health_handler(event: dict[str, Any], _: Any) -> dict[str, Any]:
+def health_handler(event: dict[str, Any], _: Any, settings: Settings) -> dict[str, Any]:
     from sitegauge.history.change_index import finish_indexing
     from sitegauge.store.opening import open_store
     from sitegauge.tracking.health import ledger_of
     from sitegauge.tracking.webhook import announce
 
-    store = open_store()
+    store = open_store(settings)
     ledger = ledger_of(store, _day_of(event))
     totals = ledger.totals()
     logger.info("Ledger", ledger=totals)
@@ -37,8 +38,8 @@ def health_handler(event: dict[str, Any], _: Any) -> dict[str, Any]:
     count("SitesFailed", ledger.failed)
     count("SitesNeverAttempted", ledger.never_attempted)
     gauge("FailureShare", ledger.failure_share)
-    finish_indexing(store)
-    announce(store, ledger)  # last, so that the figures are out even if this raises and Lambda tries again
+    finish_indexing(store, settings)
+    announce(store, ledger, settings)  # last, so that the figures are out even if this raises and Lambda tries again
     return totals
 
 

@@ -1,7 +1,6 @@
 """Structured logs and CloudWatch metrics, through Powertools."""
 
 import json
-import os
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -11,6 +10,7 @@ from aws_lambda_powertools.metrics import MetricUnit
 
 from sitegauge.model.redaction import mask_parameters
 from sitegauge.model.report import Report
+from sitegauge.model.settings import Settings
 
 Handler = Callable[[dict[str, Any], Any], Any]
 
@@ -22,18 +22,22 @@ def _masked_json(entry: dict[str, Any]) -> str:
 # The library's own loggers are children of this one, so they write the same JSON.
 logger = Logger(service="sitegauge", json_serializer=_masked_json)
 metrics = Metrics(namespace="sitegauge", service="sitegauge")
-# So that one stack's figures neither raise nor clear another's alarms.
-metrics.set_default_dimensions(stack=os.environ.get("SITEGAUGE_STACK") or "none")
 
 
-def observed(handler: Handler) -> Handler:
-    """Events are never logged, since a URL in one may hold a password."""
+def observed(handler: Callable[[dict[str, Any], Any, Settings], Any]) -> Handler:
+    """Makes a Lambda handler that reads the settings, passes them on, and publishes the metrics that were counted.
+
+    Events are never logged, since a URL in one may hold a password.
+    """
 
     @wraps(handler)
     def run(event: dict[str, Any], context: Any) -> Any:
         logger.append_keys(request_id=getattr(context, "aws_request_id", None))
         try:
-            return handler(event, context)
+            settings = Settings.from_environment()
+            # With this dimension, one stack's figures neither raise nor clear another's alarms.
+            metrics.add_dimension("stack", settings.stack or "none")
+            return handler(event, context, settings)
         except Exception as error:
             if (masked := mask_parameters(str(error))) == str(error):
                 raise
@@ -41,6 +45,7 @@ def observed(handler: Handler) -> Handler:
         finally:
             if metrics.metric_set:
                 metrics.flush_metrics()
+            metrics.clear_metrics()
 
     return run
 

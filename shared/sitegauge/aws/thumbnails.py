@@ -8,6 +8,7 @@ from sitegauge.aws.telemetry import count, logger, observed
 from sitegauge.history.screenshots import Converted, backfill, write_thumbnails
 from sitegauge.model.blob_names import SCREENSHOTS
 from sitegauge.model.failure import UsageError
+from sitegauge.model.settings import Settings
 from sitegauge.store.opening import open_store
 
 _BACKFILL = {"prefix": SCREENSHOTS, "after": "", "limit": 10_000}
@@ -15,16 +16,18 @@ _RESERVE_MS = 20_000
 
 
 @observed
-def thumbnails_handler(event: dict[str, Any], context: Any) -> dict[str, Any]:
+def thumbnails_handler(event: dict[str, Any], context: Any, settings: Settings) -> dict[str, Any]:
     """An image that cannot be converted is logged and counted. Raising would only have Lambda try it again."""
     if "Records" in event:
         tally = Converted()
         names = [unquote_plus(record["s3"]["object"]["key"]) for record in event["Records"]]
-        write_thumbnails(open_store().blobs, names, tally)
+        write_thumbnails(open_store(settings).blobs, names, tally)
     else:
         time_left = getattr(context, "get_remaining_time_in_millis", None)
         request = _backfill_request(event)
-        tally = backfill(open_store().blobs, **request, has_time=lambda: not time_left or time_left() > _RESERVE_MS)
+        tally = backfill(
+            open_store(settings).blobs, **request, has_time=lambda: not time_left or time_left() > _RESERVE_MS
+        )
     for name, cause in tally.failed.items():
         logger.warning("An image cannot be converted", key=name, cause=cause)
     count("ImagesConverted", tally.converted)

@@ -4,14 +4,15 @@ from typing import Any
 
 from sitegauge.aws.programs import prepare_programs
 from sitegauge.aws.telemetry import Handler, logger, observed
+from sitegauge.model.settings import Settings
 from sitegauge.web.jobs import Work, run_job
 
 
 def job_handler(work: Work) -> Handler:
     @observed
-    def job(event: dict[str, Any], _: Any) -> None:
+    def job(event: dict[str, Any], _: Any, settings: Settings) -> None:
         logger.info("Running a job", job=event["id"])
         prepare_programs()
-        run_job(work, event["id"], event["arguments"])
+        run_job(work, event["id"], event["arguments"], settings)
 
     return job

@@ -27,9 +27,9 @@ class Analysis:
     """The arguments for `link_states`."""
 
 
-def analyze(url: str, timeout: float) -> Analysis:
+def analyze(url: str, timeout: float, settings: Settings) -> Analysis:
     """Raises the failure if the page cannot be measured."""
-    report, page = Scanner([find_metric("page")], timeout=timeout, scrolls=True).scan_and_keep(url)
+    report, page = Scanner([find_metric("page")], settings, timeout=timeout, scrolls=True).scan_and_keep(url)
     if page is None or not report.ok:
         raise report.failures["page"]
     return Analysis(report, link_job(page.url, list(link_targets(page.document))))
@@ -41,17 +41,17 @@ def link_job(page: str, links: list[str]) -> dict[str, Any]:
     return {"page": page, "links": links[:fitting], "left_out": len(links) - fitting}
 
 
-def link_states_after_scrolling(arguments: dict[str, Any]) -> dict[str, Any]:
+def link_states_after_scrolling(arguments: dict[str, Any], settings: Settings) -> dict[str, Any]:
     """For a job that was made from a load without scrolling: a second load adds the links that it could not see."""
-    scrolled = analyze(arguments["page"], _SCROLLED_LOAD_WITHIN).link_job
+    scrolled = analyze(arguments["page"], _SCROLLED_LOAD_WITHIN, settings).link_job
     job = link_job(arguments["page"], list(dict.fromkeys([*arguments["links"], *scrolled["links"]])))
-    return link_states(job | {"left_out": max(each["left_out"] for each in (job, arguments, scrolled))})
+    return link_states(job | {"left_out": max(each["left_out"] for each in (job, arguments, scrolled))}, settings)
 
 
-def link_states(arguments: dict[str, Any]) -> dict[str, Any]:
+def link_states(arguments: dict[str, Any], settings: Settings) -> dict[str, Any]:
     from sitegauge.checking.crawler.link_list import check_links
 
-    policy = AddressPolicy.allowing(Settings.from_environment().allow)
+    policy = AddressPolicy.allowing(settings.allow)
     states = check_links(arguments["links"], policy, Deadline(LINKS_WITHIN), page=arguments["page"])
     links = [
         {

@@ -63,9 +63,9 @@ class Start(NamedTuple):
     folder: "Folder | None" = None
 
 
-def find_start(site: File, options: CrawlOptions, skipped: Sequence[re.Pattern[str]]) -> Start:
+def find_start(site: File, options: CrawlOptions, skipped: Sequence[re.Pattern[str]], settings: Settings) -> Start:
     """The hosts that the user named may be contacted even if they are not public."""
-    policy = AddressPolicy.allowing(Settings.from_environment().allow)
+    policy = AddressPolicy.allowing(settings.allow)
     folder = _folder(site, options)
     if folder and options.render:
         raise UsageError(
@@ -76,7 +76,7 @@ def find_start(site: File, options: CrawlOptions, skipped: Sequence[re.Pattern[s
     mapped = {_root(published): _root(checked) if checked else root for published, checked in options.mapped.items()}
     for named in [*filter(None, options.mapped.values()), *([] if folder else [root])]:
         policy = policy.with_host(_target(named).host)
-    credentials = (options.sign_in or SignIn()).credentials_for(target)
+    credentials = (options.sign_in or SignIn()).credentials_for(target, settings)
     scope = Scope([root], skipped=skipped, mapped=mapped)
     allowed = allowed_patterns(options.allow_actions, "--allow-action")
     if credentials:

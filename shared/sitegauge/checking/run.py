@@ -27,6 +27,7 @@ from sitegauge.frontier.queue import UNLIMITED
 from sitegauge.model.failure import UsageError
 from sitegauge.model.finding import Finding, Place
 from sitegauge.model.redaction import Secrets
+from sitegauge.model.settings import Settings
 from sitegauge.page.urls import host_of
 
 if TYPE_CHECKING:
@@ -59,7 +60,8 @@ def check(
         raise UsageError("The depth must be 0 or more, or -1 for no limit")
     ruled = _rules(rules, previous)
     keys = ruled.keys if ruled else frozenset()
-    start = find_start(site, options, ruled.skipped if ruled else [])
+    settings = Settings.from_environment()
+    start = find_start(site, options, ruled.skipped if ruled else [], settings)
     ignore_list, known = _ignore_list(ignore, start), _baseline(baseline, start)
     everyone = [*(built_in_checkers(own_statuses="statusCode" not in keys) if built_in else ()), *custom]
 
@@ -74,7 +76,9 @@ def check(
         make_report = crawled.make_report
         crawled.make_report = lambda: secrets.mask(make_report())
         needs_trees = bool(custom or start.credentials or keys & {"content", "snapshot"})
-        parsing = _rendering(start, options, secrets) if options.render else Parsing(second_core=not needs_trees)
+        parsing = (
+            _rendering(start, options, secrets, settings) if options.render else Parsing(second_core=not needs_trees)
+        )
         whole_bodies = bool(custom) or "dataSize" in keys
         with closing(parsing):
             stop = _crawl(crawled, start, panel, parsing, depth, options, whole_bodies, watcher, secrets)
@@ -142,14 +146,13 @@ def _crawl(
     return crawl.stop
 
 
-def _rendering(start: Start, options: CrawlOptions, secrets: Secrets) -> Parsing:
+def _rendering(start: Start, options: CrawlOptions, secrets: Secrets, settings: Settings) -> Parsing:
     from sitegauge.capture.browser.chromium import shared_chromium
     from sitegauge.checking.crawler.browser_parsing import Rendering
-    from sitegauge.model.settings import Settings
     from sitegauge.scanning.concurrency import default_concurrency
 
     windows = min(options.concurrency, 2 * default_concurrency(browser=True))  # each waits half of its time
-    chromium = shared_chromium(Settings.from_environment().chromium)
+    chromium = shared_chromium(settings.chromium)
     return Rendering(
         chromium, start.policy, start.credentials, options.timeout, windows, secrets, start.scope.restraint
     )

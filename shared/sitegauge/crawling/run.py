@@ -37,7 +37,8 @@ _RESULTS_EVERY = 5.0
 class Crawl:
     """Everything that can be wrong with the files is found on entering, before any request and any change."""
 
-    def __init__(self, config: CrawlConfig, mode: Mode = "continue") -> None:
+    def __init__(self, config: CrawlConfig, settings: Settings, mode: Mode = "continue") -> None:
+        self._settings = settings
         self.config = config
         self._mode = mode
         self._starts = read_starts(config.starts)
@@ -56,9 +57,8 @@ class Crawl:
         refuse_to_overwrite_other_file(config.results)
 
     def __enter__(self) -> Self:
-        settings = Settings.from_environment()
-        chromium = shared_chromium(settings.chromium, headed=not self.config.headless)
-        policy = AddressPolicy.allowing(settings.allow)
+        chromium = shared_chromium(self._settings.chromium, headed=not self.config.headless)
+        policy = AddressPolicy.allowing(self._settings.allow)
         for host in self._domains.hosts:
             policy = policy.with_host(host)
         logins = self._credentials({start.target.origin for start in self._starts if start.login})
@@ -111,13 +111,15 @@ class Crawl:
 
     def _credentials(self, login_origins: set[str]) -> dict[str | None, Credentials]:
         passwords = self.config.passwords
-        each = (SignIn(passwords).credentials_for(start.target).authorizations for start in self._starts)
+        each = (
+            SignIn(passwords).credentials_for(start.target, self._settings).authorizations for start in self._starts
+        )
         shared = {origin: header for authorizations in each for origin, header in authorizations.items()}
         logins: dict[str | None, Credentials] = {None: Credentials(shared)}
         targets = {start.target.origin: start.target for start in self._starts}
         for origin in login_origins:
             own = SignIn(passwords, True, self.config.session).credentials_for(
-                targets.get(origin) or Target.parse(origin)
+                targets.get(origin) or Target.parse(origin), self._settings
             )
             logins[origin] = Credentials({**shared, **own.authorizations}, own.session)
         return logins

@@ -24,6 +24,7 @@ from sitegauge.model.change import Change, Difference
 from sitegauge.model.comparison import Comparison
 from sitegauge.model.failure import StoreError
 from sitegauge.model.logs import get_logger
+from sitegauge.model.settings import Settings
 from sitegauge.model.stored_format import require_known_format
 from sitegauge.store.protocol import Store
 
@@ -35,18 +36,18 @@ _MAX_TEXT_LENGTH = 500
 
 
 @contextmanager
-def updating_index(store: Store, site: str, since: str, metrics: Collection[str]) -> Iterator[None]:
+def updating_index(store: Store, settings: Settings, site: str, since: str, metrics: Collection[str]) -> Iterator[None]:
     """Around writes to a site's days. It leaves a note while it works, by which `finish_indexing` mends a kill."""
     key = feed_keys.of_site(site) + secrets.token_hex(8)
     note = {"format": _FORMAT, "site": site, "since": since, "metrics": list(metrics), "at": int(time.time())}
     store.entries.put(_UNFINISHED, {key: note})
     yield
     with store.together():
-        _Digest(store, site, since, metrics).bring_up_to_date()
+        _Digest(store, settings, site, since, metrics).bring_up_to_date()
         store.entries.delete(_UNFINISHED, key)
 
 
-def finish_indexing(store: Store, site: str | None = None) -> None:
+def finish_indexing(store: Store, settings: Settings, site: str | None = None) -> None:
     """Does what killed writers left undone, for one site or for all."""
     prefix = feed_keys.of_site(site) if site else ""
     for key, note in store.entries.of_kind(_UNFINISHED, prefix):
@@ -54,7 +55,7 @@ def finish_indexing(store: Store, site: str | None = None) -> None:
             return
         require_known_format(note["format"], _FORMAT)
         with store.together():
-            _Digest(store, note["site"], note["since"], note["metrics"]).bring_up_to_date()
+            _Digest(store, settings, note["site"], note["since"], note["metrics"]).bring_up_to_date()
             # A young note's writer may be alive, and have its day still to write.
             if time.time() - note["at"] > _LONGEST_WRITE_SECONDS:
                 store.entries.delete(_UNFINISHED, key)
@@ -71,8 +72,9 @@ class _Findings:
 
 
 class _Digest:
-    def __init__(self, store: Store, site: str, since: str, metrics: Collection[str]) -> None:
+    def __init__(self, store: Store, settings: Settings, site: str, since: str, metrics: Collection[str]) -> None:
         self._store = store
+        self._settings = settings
         self._site = site
         self._since = since
         self._metrics = [name for name in metrics if name in metric_names()]
@@ -154,7 +156,9 @@ class _Digest:
             from sitegauge.history.remeasure import differences_by_same_rules
 
             older = [each.record.summary for each in recent[1:]]
-            differences = differences_by_same_rules(self._store.blobs, metric, recent[0].record, record, older)
+            differences = differences_by_same_rules(
+                self._store.blobs, metric, recent[0].record, record, older, self._settings
+            )
             if differences is not None:
                 return recent[0], differences[:_MAX_CHANGES]
             recent = timeline.baseline(name, measured)

@@ -14,6 +14,7 @@ from sitegauge.model.blob_names import screenshot_blob
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.record import Day, Record
 from sitegauge.model.report import Outcome, Report
+from sitegauge.model.settings import Settings
 from sitegauge.model.target import MAX_URL_LENGTH, Target
 from sitegauge.store.opening import open_store
 from sitegauge.store.protocol import FIRST_DAY, LAST_DAY, Store
@@ -24,12 +25,13 @@ _MAX_TEXT_LENGTH = 400
 
 
 class History:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, settings: Settings) -> None:
         self.store = store
+        self.settings = settings
 
     @classmethod
-    def open(cls) -> Self:
-        return cls(open_store())
+    def open(cls, settings: Settings) -> Self:
+        return cls(open_store(settings), settings)
 
     def save_scan(self, report: Report) -> None:
         """A scan that someone asked to keep takes the place of the day's earlier results."""
@@ -41,7 +43,7 @@ class History:
         records, blobs = records_of(report)
         self.store.blobs.put(blobs)
         site = Target.parse(report.url).key
-        with self.store.together(), updating_index(self.store, site, date, records):
+        with self.store.together(), updating_index(self.store, self.settings, site, date, records):
             self.store.days.write(site, date, records, refresh=refresh)
 
     def days(self, site: str, since: str | None = None, until: str | None = None) -> Iterator[Day]:

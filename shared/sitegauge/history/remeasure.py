@@ -24,7 +24,7 @@ Summaries = Sequence[Mapping[str, Any]]
 
 
 def differences_by_same_rules(
-    blobs: Blobs, metric: Metric[Any], earlier: Record, later: Record, older: Summaries
+    blobs: Blobs, metric: Metric[Any], earlier: Record, later: Record, older: Summaries, settings: Settings
 ) -> list[Difference] | None:
     """None if the captures cannot tell. `older` are the summaries of the days that led up to the earlier one."""
     if not (earlier.capture and later.capture) or metric.has_own_load:
@@ -35,7 +35,7 @@ def differences_by_same_rules(
         return None
     if not (can_serve(before, metric) and can_serve(after, metric)):
         return None
-    packs = installed_packs(Settings.from_environment())
+    packs = installed_packs(settings)
     found = _differences(metric, before, after, packs, older)
     if not found or before.probes.get(metric.name) == after.probes.get(metric.name):
         return found

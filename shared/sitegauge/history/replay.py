@@ -51,12 +51,18 @@ def sites_with_history(store: Store) -> list[str]:
 
 class Replay:
     def __init__(
-        self, store: Store, metrics: Sequence[Metric[Any]], since: str | None = None, until: str | None = None
+        self,
+        store: Store,
+        settings: Settings,
+        metrics: Sequence[Metric[Any]],
+        since: str | None = None,
+        until: str | None = None,
     ) -> None:
         self._store = store
+        self._settings = settings
         self._metrics = metrics
         self._since, self._until = since or FIRST_DAY, until or LAST_DAY
-        self._packs = installed_packs(Settings.from_environment())
+        self._packs = installed_packs(settings)
         self._blob = lru_cache(_BLOBS_KEPT)(store.blobs.get)  # most parts are those of the day before
         self._probe_hash = cache(lambda number: probe_hash(metrics[number], self._packs))
         self._without_capture: list[tuple[str, str, str]] = []
@@ -65,7 +71,7 @@ class Replay:
         """Each day is stored as it ends. The changes are worked out once, after the last."""
         replayed = Replayed(site)
         self._without_capture.clear()
-        with updating_index(self._store, site, self._since, [metric.name for metric in self._metrics]):
+        with updating_index(self._store, self._settings, site, self._since, [metric.name for metric in self._metrics]):
             for day in self._store.days.of_site(site, self._since, self._until):
                 replayed.days += 1
                 try:

@@ -17,13 +17,15 @@ from sitegauge.model.target import Target
 _ACCEPT = "image/png,image/jpeg,image/gif,*/*;q=0.8"
 
 
-def optimize_url(url: str, conversion: Conversion, timeout: float, *, trusts_target: bool = False) -> Webp:
+def optimize_url(
+    url: str, conversion: Conversion, timeout: float, settings: Settings, *, trusts_target: bool = False
+) -> Webp:
     """`timeout` is for the download. `trusts_target` is only for a URL that the user of this machine gave."""
-    return to_webp(_download(Target.entered(url), timeout, trusts_target), conversion)
+    return to_webp(_download(Target.entered(url), timeout, settings, trusts_target), conversion)
 
 
-def _download(target: Target, timeout: float, trusts_target: bool) -> bytes:
-    policy = AddressPolicy.allowing(Settings.from_environment().allow)
+def _download(target: Target, timeout: float, settings: Settings, trusts_target: bool) -> bytes:
+    policy = AddressPolicy.allowing(settings.allow)
     policy = policy.with_host(target.host) if trusts_target else policy
     credentials = ANONYMOUS.with_authorization(target.origin, target.authorization)
     with HttpClient(policy, Deadline(timeout), credentials) as client:

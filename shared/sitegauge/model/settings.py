@@ -1,4 +1,7 @@
-"""The SITEGAUGE_* environment variables, read in one place."""
+"""The settings that come from environment variables.
+
+A command, the web app, a Lambda handler or a public function reads them once, and passes them to all that it calls.
+"""
 
 import os
 from dataclasses import dataclass, field
@@ -6,6 +9,8 @@ from pathlib import Path
 from typing import Self
 
 from sitegauge.model.failure import UsageError
+
+TOKEN_VARIABLE = "access_token"
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +27,12 @@ class Settings:
     retention_days: int = 0
     webhook: str | None = field(default=None, repr=False)
     webhook_parameter: str | None = None
+    stack: str | None = None
+    server_token: str | None = field(default=None, repr=False)
+    access_token: str | None = field(default=None, repr=False)
+    github_token: str | None = field(default=None, repr=False)
+    github_token_parameter: str | None = None
+    github_api: str | None = None
 
     @classmethod
     def from_environment(cls) -> Self:
@@ -43,6 +54,12 @@ class Settings:
             fingerprints=setting("FINGERPRINTS"),
             webhook=setting("WEBHOOK"),
             webhook_parameter=setting("WEBHOOK_PARAMETER"),
+            stack=setting("STACK"),
+            server_token=setting("TOKEN"),
+            access_token=os.environ.get(TOKEN_VARIABLE, "").strip() or None,
+            github_token=setting("GITHUB_TOKEN"),
+            github_token_parameter=setting("GITHUB_TOKEN_PARAMETER"),
+            github_api=setting("GITHUB_API"),
         )
 
     @property

@@ -13,9 +13,8 @@ from sitegauge.model.failure import Failure, UsageError
 from sitegauge.model.settings import Settings
 
 
-def install_browser(say: Callable[[str], None]) -> str:
+def install_browser(settings: Settings, say: Callable[[str], None]) -> str:
     """Does nothing if a browser starts already. Gives its version, or raises why there is none."""
-    settings = Settings.from_environment()
     chromium = shared_chromium(settings.chromium)
     try:
         return chromium.version()
@@ -29,9 +28,9 @@ def install_browser(say: Callable[[str], None]) -> str:
     return chromium.version()
 
 
-def install_lighthouse(say: Callable[[str], None]) -> Path:
+def install_lighthouse(settings: Settings, say: Callable[[str], None]) -> Path:
     """Installs the release that the package pins by hash. Gives its folder."""
-    folder, pinned = Settings.from_environment().lighthouse_folder, Path(lighthouse.__file__).parent
+    folder, pinned = settings.lighthouse_folder, Path(lighthouse.__file__).parent
     lock = (pinned / "package-lock.json").read_bytes()
     done = folder / "node_modules/.sitegauge-lock"
     if done.is_file() and done.read_bytes() == lock:

@@ -7,29 +7,30 @@ from hashlib import sha256
 from sitegauge.model.blob_names import lighthouse_blob
 from sitegauge.model.failure import StoreError, UsageError
 from sitegauge.model.report import NO_GIST, REPORT_NOT_STORED, Outcome
+from sitegauge.model.settings import Settings
 from sitegauge.store.opening import open_store
 
 REPORTS_ROUTE = "/api/v1/lighthouse/reports"
 
 
-def keep_report(outcome: Outcome, report: bytes, url: str) -> Outcome:
+def keep_report(outcome: Outcome, report: bytes, url: str, settings: Settings) -> Outcome:
     """Adds the links. The scores stand even if the report cannot be kept."""
     from sitegauge.scanning import gist
 
     digest, stored, viewer, problems = sha256(report).hexdigest(), None, None, []
     try:
-        open_store().blobs.put({lighthouse_blob(digest): gzip.compress(report, compresslevel=6, mtime=0)})
+        open_store(settings).blobs.put({lighthouse_blob(digest): gzip.compress(report, compresslevel=6, mtime=0)})
         stored = f"{REPORTS_ROUTE}/{digest}"
     except (StoreError, UsageError) as error:
         problems.append(f"{REPORT_NOT_STORED}: {error}")
     try:
-        viewer = gist.publish(report, url) if gist.is_configured() else None
+        viewer = gist.publish(report, url, settings) if gist.is_configured(settings) else None
     except gist.GistError as error:
         problems.append(f"{NO_GIST}: {error}")
     links = {"report_url": viewer or stored, "stored_report": stored}
     return replace(outcome, value=outcome.value | links, incomplete=(*outcome.incomplete, *problems))
 
 
-def stored_report(digest: str) -> bytes | None:
-    packed = open_store().blobs.get(lighthouse_blob(digest))
+def stored_report(digest: str, settings: Settings) -> bytes | None:
+    packed = open_store(settings).blobs.get(lighthouse_blob(digest))
     return packed and gzip.decompress(packed)

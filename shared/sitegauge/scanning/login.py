@@ -14,9 +14,8 @@ from sitegauge.model.target import Target
 from sitegauge.scanning.sign_in import SESSION_FORMAT
 
 
-def save_session(target: Target, path: Path, finished: threading.Event) -> list[str]:
+def save_session(target: Target, path: Path, finished: threading.Event, settings: Settings) -> list[str]:
     """Gives what the address guard refused, such as an identity provider on a private network."""
-    settings = Settings.from_environment()
     chromium = shared_chromium(settings.chromium, headed=True)
     policy = AddressPolicy.allowing(settings.allow).with_host(target.host)
     session, refused = chromium.run(let_user_sign_in(chromium, target.url, policy, finished))

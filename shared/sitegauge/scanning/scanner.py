@@ -39,9 +39,8 @@ def scan(
 
     The host that `url` names may be contacted even if it is not public.
     """
-    return Scanner(select_metrics(metrics), browser=browser, timeout=timeout, trusts_target=True, sign_in=sign_in).scan(
-        url
-    )
+    chosen, settings = select_metrics(metrics), Settings.from_environment()
+    return Scanner(chosen, settings, browser=browser, timeout=timeout, trusts_target=True, sign_in=sign_in).scan(url)
 
 
 async def scan_async(
@@ -62,6 +61,7 @@ class Scanner:
     def __init__(
         self,
         metrics: Sequence[Metric[Any]],
+        settings: Settings,
         *,
         browser: bool = True,
         timeout: float | None = None,
@@ -83,7 +83,7 @@ class Scanner:
         self._sign_in = sign_in or SignIn()
         self._scrolls = scrolls
         self._keeps_captures = keeps_captures
-        self._settings = Settings.from_environment()
+        self._settings = settings
         self._policy = AddressPolicy.allowing(self._settings.allow)
 
     @property
@@ -106,7 +106,7 @@ class Scanner:
             unloaded = Load(failure=invalid)
             outcomes = {metric.name: self._outcome(metric, unloaded, Secrets()) for metric in self._metrics}
             return Report(printable_url(str(url)), None, started, outcomes), None
-        credentials = self._sign_in.credentials_for(target)
+        credentials = self._sign_in.credentials_for(target, self._settings)
         secrets = Secrets(credentials)
         wanted = [metric for metric in self._metrics if self.browser or not metric.needs_browser]
         outcomes = {metric.name: self._outcome(metric, Load(), secrets) for metric in self._metrics}
@@ -154,5 +154,5 @@ class Scanner:
         if outcome.status == "ok" and (report := load.page.capture.lighthouse):
             from sitegauge.scanning.lighthouse_reports import keep_report
 
-            return keep_report(outcome, report, secrets.mask(load.page.url))
+            return keep_report(outcome, report, secrets.mask(load.page.url), self._settings)
         return outcome

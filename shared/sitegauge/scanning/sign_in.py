@@ -1,7 +1,6 @@
 """Who a scan, a check or a crawl signs in as: HTTP credentials, a bearer token, or a saved browser session."""
 
 import json
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,11 +8,10 @@ from typing import Any
 
 from sitegauge.model.credentials import Credentials, basic_authorization
 from sitegauge.model.failure import Failure, UsageError
-from sitegauge.model.settings import Settings
+from sitegauge.model.settings import TOKEN_VARIABLE, Settings
 from sitegauge.model.target import Target, printable_url
 
 SESSION_FORMAT = 1
-TOKEN_VARIABLE = "access_token"
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,17 +23,17 @@ class SignIn:
     session: str | Path | None = None
     """A session file to use in place of that one."""
 
-    def credentials_for(self, target: Target) -> Credentials:
+    def credentials_for(self, target: Target, settings: Settings) -> Credentials:
         """Raises `UsageError`, before any request, if there is nothing to log in with."""
         authorizations = {
             origin: basic_authorization(password.encode())
             for domain, password in self.passwords.items()
             for origin in _origins(domain, target)
         }
-        saved = Path(self.session) if self.session else session_path(target) if self.login else None
+        saved = Path(self.session) if self.session else session_path(target, settings) if self.login else None
         session = read_session(saved) if saved and (self.session or saved.exists()) else None
         credentials = Credentials(authorizations, session).with_authorization(target.origin, target.authorization)
-        if self.login and (token := _token()):
+        if self.login and (token := _token(settings)):
             return credentials.with_authorization(target.origin, f"Bearer {token}")
         if self.login and not session and target.origin not in credentials.authorizations:
             raise UsageError(
@@ -45,11 +43,11 @@ class SignIn:
         return credentials
 
 
-def session_path(target: Target) -> Path:
+def session_path(target: Target, settings: Settings) -> Path:
     name = "".join(
         letter if letter.isalnum() or letter in ".-" else "_" for letter in target.origin.replace("://", "_")
     )
-    return Settings.from_environment().home / "sessions" / f"{name}.json"
+    return settings.home / "sessions" / f"{name}.json"
 
 
 def read_session(path: Path) -> dict[str, Any]:
@@ -80,8 +78,8 @@ def _origins(domain: str, target: Target) -> set[str]:
     return {origin}
 
 
-def _token() -> str:
-    token = os.environ.get(TOKEN_VARIABLE, "").strip().removeprefix("Bearer ")
+def _token(settings: Settings) -> str:
+    token = (settings.access_token or "").removeprefix("Bearer ")
     if not (token.isascii() and token.isprintable()):
         raise UsageError(f"{TOKEN_VARIABLE} holds characters that no token has")
     return token

@@ -7,12 +7,8 @@ from sitegauge.model.settings import Settings
 from sitegauge.store.protocol import Store
 
 
-def open_store() -> Store:
-    return _store_for(Settings.from_environment())
-
-
 @lru_cache(maxsize=1)  # a warm Lambda or server keeps its connections
-def _store_for(settings: Settings) -> Store:
+def open_store(settings: Settings) -> Store:
     if settings.table and settings.bucket:
         from sitegauge.store.cloud import CloudStore
 

@@ -63,10 +63,13 @@ def attempt(
     if not browser:  # a served value must not take the place of a rendered one
         wanted = [each for each in wanted if each.name not in stored or stored[each.name].outcome.source != "rendered"]
     if not wanted:
-        finish_indexing(history.store, order.target.key)  # the message may be here again because its writer was killed
+        # The message may be here again because its writer was killed.
+        finish_indexing(history.store, history.settings, order.target.key)
         return None
     timeout = timeout or (None if wanted[0].has_own_load else TIMEOUT)
-    scanner = Scanner(wanted, browser=browser, timeout=timeout, trusts_target=trusts_target, keeps_captures=True)
+    scanner = Scanner(
+        wanted, history.settings, browser=browser, timeout=timeout, trusts_target=trusts_target, keeps_captures=True
+    )
     report = scanner.scan(order.target).of_the_site()
     partial = {name for name, outcome in report.metrics.items() if outcome.is_partial}
     is_mended = bool(incomplete) and not partial and report.ok

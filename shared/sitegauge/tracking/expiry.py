@@ -20,11 +20,11 @@ _WORK_SECONDS = 240  # of the five minutes between two runs
 _SETTLING_SECONDS = 600
 
 
-def follow_retention() -> dict[str, int | bool]:
+def follow_retention(settings: Settings) -> dict[str, int | bool]:
     """Walks the table after the setting has changed, and goes on where the last run stopped. Else it reads one item."""
-    if not isinstance(store := open_store(), CloudStore):
+    if not isinstance(store := open_store(settings), CloudStore):
         raise UsageError("Only items on AWS have an expiry. On this machine, `sitegauge prune` removes old days")
-    days, started, rewritten = Settings.from_environment().retention_days, time.time(), 0
+    days, started, rewritten = settings.retention_days, time.time(), 0
     setting = dict(store.retention.setting() or {})
     if setting.get("days") != days:
         setting = {"days": days, "changed_at": int(started), "after": None, "done": False}

@@ -11,11 +11,11 @@ from sitegauge.tracking.tasks import Lack, plan_day
 from sitegauge.tracking.topic import Topic
 
 
-def fan_out(date: str, *, catch_up: bool = False) -> dict[str, int]:
+def fan_out(date: str, settings: Settings, *, catch_up: bool = False) -> dict[str, int]:
     """With `catch_up`, only for what the day lacks and another attempt may well bring."""
-    if not (arn := Settings.from_environment().topic):
+    if not (arn := settings.topic):
         raise UsageError("Set SITEGAUGE_TOPIC to the ARN of the topic")
-    plan = plan_day(open_store(), date, read_stored=catch_up)
+    plan = plan_day(open_store(settings), date, read_stored=catch_up)
     messages = [_message(task.order) for task in plan.tasks if task.lack >= Lack.INCOMPLETE]
     Topic(arn).publish(messages)
     counts = {"sites": sum(task.metric is None for task in plan.tasks), "published": len(messages)}

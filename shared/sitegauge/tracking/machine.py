@@ -6,9 +6,9 @@ from sitegauge.model.failure import StoreError
 from sitegauge.model.settings import Settings
 
 
-def machine_id() -> str:
+def machine_id(settings: Settings) -> str:
     """Random, and kept in the home folder, which no request or message can write to."""
-    path = Settings.from_environment().home / "machine-id"
+    path = settings.home / "machine-id"
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with path.open("a+", encoding="ascii") as file:

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from typing import Literal, Self
 
 from sitegauge.model import clock
+from sitegauge.model.settings import Settings
 from sitegauge.store.opening import open_store
 from sitegauge.store.protocol import Entries, Entry
 from sitegauge.tracking.tracked_site import FORMAT, SiteRequest, TrackedSite
@@ -33,8 +34,8 @@ class Sites:
         self._entries = entries
 
     @classmethod
-    def open(cls) -> Self:
-        return cls(open_store().entries)
+    def open(cls, settings: Settings) -> Self:
+        return cls(open_store(settings).entries)
 
     def get(self, key: str) -> TrackedSite | None:
         entry = self._entries.get(_TRACKED, key)

@@ -35,7 +35,7 @@ class Sweep:
         self._just_written: deque[str] = deque(maxlen=_JUST_WRITTEN)
         self._concurrency = concurrency
         self._timeout = timeout
-        self._machine = machine_id()
+        self._machine = machine_id(history.settings)
         plan = plan_day(history.store, date)
         tasks, self.left_alone = plan.tasks, plan.left_alone
         # Whoever runs it again may have mended what failed, but that comes after what was never tried.

@@ -9,9 +9,9 @@ from sitegauge.model.settings import Settings
 
 
 @contextmanager
-def sweep_lock(on_wait: Callable[[], None]) -> Iterator[None]:
+def sweep_lock(settings: Settings, on_wait: Callable[[], None]) -> Iterator[None]:
     """The system releases it when its holder ends, however that is."""
-    path = Settings.from_environment().home / "sweep.lock"
+    path = settings.home / "sweep.lock"
     with ExitStack() as held:
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

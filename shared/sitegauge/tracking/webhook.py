@@ -24,12 +24,11 @@ class WebhookError(Exception):
     pass
 
 
-def announce(store: Store, ledger: Ledger) -> bool:
+def announce(store: Store, ledger: Ledger, settings: Settings) -> bool:
     """Posts what is still untold of the ledger's day, and of the days since the last one that was announced.
 
     Each day gets a message of its own. False if there is no webhook, or nothing new to tell.
     """
-    settings = Settings.from_environment()
     if not (settings.webhook or settings.webhook_parameter) or ledger.date > clock.today():
         return False
     told = Told(store)

@@ -7,6 +7,7 @@ from importlib import import_module
 from fastapi import FastAPI
 
 from sitegauge.model.report import Report
+from sitegauge.model.settings import Settings
 from sitegauge.model.version import __version__
 from sitegauge.web.admission import Admission
 from sitegauge.web.problems import answer_errors_as_problems
@@ -27,11 +28,14 @@ ALL_ROUTES = (
 )
 
 
-def create_app(routes: Sequence[str] = ALL_ROUTES, observe: Callable[[Report], None] = lambda _: None) -> FastAPI:
+def create_app(
+    settings: Settings, routes: Sequence[str] = ALL_ROUTES, observe: Callable[[Report], None] = lambda _: None
+) -> FastAPI:
     """`routes` names modules of `web.routes`: a Lambda function loads only its own. `observe` sees each report."""
     # FastAPI's documentation pages load scripts from other hosts.
     app = FastAPI(title="sitegauge", version=__version__, docs_url=None, redoc_url=None, redirect_slashes=False)
     app.state.admissions = {browser: Admission(browser=browser) for browser in (False, True)}
+    app.state.settings = settings
     app.state.observe = observe
     app.openapi = cache(partial(openapi_schema, app))  # type: ignore[method-assign]
     answer_errors_as_problems(app)

@@ -16,7 +16,7 @@ from sitegauge.model.settings import Settings
 from sitegauge.model.stored_format import require_known_format
 from sitegauge.store.opening import open_store
 
-Work = Callable[[dict[str, Any]], Any]
+Work = Callable[[dict[str, Any], Settings], Any]
 """From JSON to JSON. It may raise a `Failure`."""
 
 KEPT_SECONDS = 24 * 3600
@@ -42,39 +42,39 @@ class Job:
     failure: Failure | None = None
 
 
-def start_job(work: Work, arguments: dict[str, Any], at_once: int = 1) -> str:
+def start_job(work: Work, arguments: dict[str, Any], settings: Settings, at_once: int = 1) -> str:
     """On Lambda, the function that SITEGAUGE_WORKER names does the work. The arguments are never stored."""
     # The time comes first, so that old results sort first.
     job_id = f"{int(time.time()):010}-{secrets.token_hex(16)}"
-    if worker := Settings.from_environment().worker:
+    if worker := settings.worker:
         from sitegauge.web.job_handover import hand_over
 
-        _write(job_id, alive_until=time.time() + START_WITHIN)
+        _write(job_id, settings, alive_until=time.time() + START_WITHIN)
         hand_over(worker, {"id": job_id, "arguments": arguments})
     else:
-        _start_here(work, job_id, arguments, at_once)
+        _start_here(work, job_id, arguments, settings, at_once)
     return job_id
 
 
-def run_job(work: Work, job_id: str, arguments: dict[str, Any]) -> None:
-    if read_job(job_id) not in (None, Job()):  # Lambda may deliver an event twice, or too late
+def run_job(work: Work, job_id: str, arguments: dict[str, Any], settings: Settings) -> None:
+    if read_job(job_id, settings) not in (None, Job()):  # Lambda may deliver an event twice, or too late
         return
-    _write(job_id, alive_until=time.time() + FINISH_WITHIN)
+    _write(job_id, settings, alive_until=time.time() + FINISH_WITHIN)
     try:
-        result = gzip.compress(json.dumps(work(arguments)).encode(), compresslevel=6)
-        open_store().blobs.put({_result_blob(job_id): result})
+        result = gzip.compress(json.dumps(work(arguments, settings)).encode(), compresslevel=6)
+        open_store(settings).blobs.put({_result_blob(job_id): result})
     except Failure as failure:
-        _write(job_id, error=failure.to_dict())
+        _write(job_id, settings, error=failure.to_dict())
     except Exception:
         _log.exception("The job %s failed", job_id)
-        _write(job_id, error=Failure(ErrorCode.INTERNAL, "The job failed; the log says why").to_dict())
+        _write(job_id, settings, error=Failure(ErrorCode.INTERNAL, "The job failed; the log says why").to_dict())
     else:
-        _write(job_id, done=True)
+        _write(job_id, settings, done=True)
 
 
-def read_job(job_id: str) -> Job | None:
+def read_job(job_id: str, settings: Settings) -> Job | None:
     """None for an unknown or expired id."""
-    store = open_store()
+    store = open_store(settings)
     entry = store.entries.get(_KIND, job_id) if len(job_id) < 100 else None
     if entry is None:
         return None
@@ -89,9 +89,9 @@ def read_job(job_id: str) -> Job | None:
     return Job()
 
 
-def _write(job_id: str, **state: Any) -> None:
+def _write(job_id: str, settings: Settings, **state: Any) -> None:
     expires_at = int(job_id.partition("-")[0]) + KEPT_SECONDS
-    open_store().entries.put(_KIND, {job_id: {"format": _FORMAT, **state}}, expires_at=expires_at)
+    open_store(settings).entries.put(_KIND, {job_id: {"format": _FORMAT, **state}}, expires_at=expires_at)
 
 
 def _result_blob(job_id: str) -> str:
@@ -102,12 +102,12 @@ _room = threading.BoundedSemaphore(_MAX_WAITING)
 _turns: dict[Work, threading.Semaphore] = {}
 
 
-def _start_here(work: Work, job_id: str, arguments: dict[str, Any], at_once: int) -> None:
+def _start_here(work: Work, job_id: str, arguments: dict[str, Any], settings: Settings, at_once: int) -> None:
     def run() -> None:
         try:
             with _turns.setdefault(work, threading.Semaphore(at_once)):
-                run_job(work, job_id, arguments)
-            _delete_expired_results()
+                run_job(work, job_id, arguments, settings)
+            _delete_expired_results(settings)
         except StoreError:
             _log.exception("The job %s could not be recorded", job_id)
         finally:
@@ -116,16 +116,16 @@ def _start_here(work: Work, job_id: str, arguments: dict[str, Any], at_once: int
     if not _room.acquire(blocking=False):
         raise BusyError
     try:
-        _write(job_id, alive_until=time.time() + START_WITHIN)
+        _write(job_id, settings, alive_until=time.time() + START_WITHIN)
     except StoreError:
         _room.release()
         raise
     threading.Thread(target=run, daemon=True).start()
 
 
-def _delete_expired_results() -> None:
+def _delete_expired_results(settings: Settings) -> None:
     """On AWS a rule of the bucket does this."""
-    blobs, oldest_kept = open_store().blobs, f"{_RESULTS}{int(time.time()) - KEPT_SECONDS:010}"
+    blobs, oldest_kept = open_store(settings).blobs, f"{_RESULTS}{int(time.time()) - KEPT_SECONDS:010}"
     for name in list(takewhile(lambda name: name < oldest_kept, blobs.names(_RESULTS))):
         if name[len(_RESULTS) :].partition("-")[0].isdecimal():
             blobs.delete(name)

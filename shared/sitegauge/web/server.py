@@ -1,7 +1,6 @@
 """Runs the API and the dashboard on this machine."""
 
 import gc
-import os
 import socket
 from collections.abc import Callable
 from ipaddress import ip_address
@@ -9,6 +8,7 @@ from ipaddress import ip_address
 import uvicorn
 
 from sitegauge.model.failure import UsageError
+from sitegauge.model.settings import Settings
 from sitegauge.web.access import LocalAccess
 from sitegauge.web.app import create_app
 from sitegauge.web.dashboard.routes import with_dashboard
@@ -16,8 +16,8 @@ from sitegauge.web.dashboard.routes import with_dashboard
 _MIN_TOKEN_LENGTH = 16
 
 
-def serve(host: str, port: int, announce: Callable[[str], None]) -> None:
-    token = os.environ.get("SITEGAUGE_TOKEN") or None
+def serve(host: str, port: int, settings: Settings, announce: Callable[[str], None]) -> None:
+    token = settings.server_token
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         if (token or not ip_address(address[0]).is_loopback) and len(token or "") < _MIN_TOKEN_LENGTH:
@@ -26,7 +26,7 @@ def serve(host: str, port: int, announce: Callable[[str], None]) -> None:
     except OSError as error:
         raise UsageError(f"Cannot listen on {host}, port {port}: {error.strerror}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # connections inherit it
-    app = LocalAccess(with_dashboard(create_app()), token)
+    app = LocalAccess(with_dashboard(create_app(settings)), token)
     gc.freeze()  # a full collection would otherwise walk all that start-up made, and stall a page
     announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
     # No access log: a `url` parameter may hold a password.

@@ -11,8 +11,8 @@ from starlette.testclient import TestClient
 
 from sitegauge.capture.browser.executable import browser_candidates
 from sitegauge.web.access import LocalAccess
-from sitegauge.web.app import create_app
 from sitegauge.web.dashboard.routes import with_dashboard
+from tests.environment import create_app
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import threading
 
 from playwright.sync_api import expect
 
-from sitegauge.tracking.sites import Sites
+from tests.environment import open_sites
 from tests.sites.server import Reply, redirect
 
 MARKUP = '"><x-injected><script>document.title="ran"</script>'
@@ -72,7 +72,7 @@ def test_a_site_is_added_collected_and_removed_without_script(dashboard, visit, 
     tab.keyboard.press("Tab")
     tab.keyboard.press("Enter")
     expect(tab.get_by_role("status")).to_contain_text("no longer tracked")
-    assert list(Sites.open().all()) == []
+    assert list(open_sites().all()) == []
 
 
 def test_another_sites_page_can_link_to_the_dashboard_but_not_act_on_it(dashboard, visit, serve):
@@ -88,7 +88,7 @@ def test_another_sites_page_can_link_to_the_dashboard_but_not_act_on_it(dashboar
         with tab.expect_navigation() as navigation:
             tab.get_by_text(label).click()
         assert navigation.value.status == status
-    assert (list(Sites.open().all()), target.connections) == ([], 0)
+    assert (list(open_sites().all()), target.connections) == ([], 0)
 
 
 def test_the_html_report_stands_alone(cli, visit, serve, barriers, tmp_path):

@@ -10,20 +10,18 @@ from botocore.client import BaseClient
 from starlette.testclient import TestClient
 from turbohtml import parse
 
-from sitegauge.history.days import History
 from sitegauge.metrics import find_metric
 from sitegauge.model import clock
 from sitegauge.model.report import Outcome, Report
 from sitegauge.model.target import Target
 from sitegauge.scanning.scanner import scan
 from sitegauge.tracking.machine import machine_id
-from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.tracked_site import SiteRequest
 from sitegauge.web.access import LocalAccess
-from sitegauge.web.app import create_app
 from sitegauge.web.dashboard.rendering import days_after, site_link
 from sitegauge.web.dashboard.routes import with_dashboard
 from tests.builders import page
+from tests.environment import create_app, current_settings, open_history, open_sites
 from tests.sites.server import Reply
 
 LISTS = ("/", "/changes", "/technologies", "/ranks", "/ledger")
@@ -42,17 +40,17 @@ def save(url, date, html="<title>Hi</title>", **changes):
     metrics = [find_metric("page"), find_metric("html")]
     outcomes = {each.name: Outcome("ok", each.version, "served", each.measure(page(html))) for each in metrics}
     outcomes["page"] = replace(outcomes["page"], **changes)
-    History.open().save(Report(url, url, f"{date}T03:00:00Z", outcomes), date)
+    open_history().save(Report(url, url, f"{date}T03:00:00Z", outcomes), date)
 
 
 def test_every_page_and_link_works_on_either_store_without_a_scan(store, client, serve, monkeypatch):
     site = serve()
     key = Target.parse(site.url()).key
-    Sites.open().add([SiteRequest.parse(site.url())])
+    open_sites().add([SiteRequest.parse(site.url())])
     for age, version in ((1, "1.24.0"), (0, "1.26.2")):
         headers = {"Server": f"nginx/{version} {MARKUP}"}
         site.routes["/"] = Reply(f"<meta charset=utf-8><title>{MARKUP} \u202e{age}</title>".encode(), headers=headers)
-        History.open().save(scan(site.url(), browser=False), days_after(clock.today(), -age))
+        open_history().save(scan(site.url(), browser=False), days_after(clock.today(), -age))
     operations, call = set(), BaseClient._make_api_call
     monkeypatch.setattr(BaseClient, "_make_api_call", lambda *given: operations.add(given[1]) or call(*given))
 
@@ -116,9 +114,9 @@ def test_a_store_that_cannot_be_opened_is_a_page(client, tmp_path, monkeypatch):
 )
 def test_forms_refuse_other_sites(client, serve, action, headers):
     site = serve({"/": "<p>"})
-    [added] = Sites.open().add([SiteRequest.parse(site.url())])
+    [added] = open_sites().add([SiteRequest.parse(site.url())])
     assert client.post(action, data={"url": site.url("/new"), "site": site.url()}, headers=headers).status_code == 403
-    assert (list(Sites.open().all()), site.connections) == ([added.site], 0)
+    assert (list(open_sites().all()), site.connections) == ([added.site], 0)
 
 
 def test_other_sites_cannot_embed_a_page_or_a_screenshot(client):
@@ -147,7 +145,9 @@ def test_a_huge_form_is_refused(client):
 def test_collecting_trusts_only_a_site_that_was_named_on_the_command_line(client, serve, monkeypatch, named_here):
     monkeypatch.delenv("SITEGAUGE_ALLOW")
     site = serve({"/": "<p>"})
-    Sites.open().add([SiteRequest.parse(site.url(), browser=False)], named_on=machine_id() if named_here else None)
+    open_sites().add(
+        [SiteRequest.parse(site.url(), browser=False)], named_on=machine_id(current_settings()) if named_here else None
+    )
     answer = client.post("/collect", data={"site": site.url()})
     assert (site.connections > 0, "SITEGAUGE_ALLOW=" in answer.text) == (named_here, not named_here)
 
@@ -161,11 +161,11 @@ def test_any_site_can_be_opened_and_removed(dashboard, url):
         answer = client.post("/add", data={"url": url})
         assert texts(answer, "h1") == [Target.parse(url).key]
         client.post("/remove", data={"site": select(answer, "[name=site]")[0].attrs["value"]})
-    assert list(Sites.open().all()) == []
+    assert list(open_sites().all()) == []
 
 
 def test_the_gallery_comes_in_pages_that_keep_the_search(client):
-    Sites.open().add([SiteRequest.parse(f"{kind}-{number:02}.example") for kind in "ab" for number in range(50)])
+    open_sites().add([SiteRequest.parse(f"{kind}-{number:02}.example") for kind in "ab" for number in range(50)])
     second = client.get(select(client.get("/?q=b-"), "[aria-label='Next page']")[0].attrs["href"])
     assert texts(second, ".name h2") == ["b-48.example", "b-49.example"]
 

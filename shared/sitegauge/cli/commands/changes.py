@@ -5,6 +5,7 @@ import click
 from sitegauge.cli.export import print_csv, print_json_lines
 from sitegauge.cli.options import day_option, format_option
 from sitegauge.history.changes import Feed, checked_feed
+from sitegauge.model.settings import Settings
 from sitegauge.model.text import printable
 from sitegauge.reports.tables import changes_table
 from sitegauge.store.opening import open_store
@@ -24,7 +25,7 @@ def command(
     site: str | None, metric: str | None, since: str | None, until: str | None, limit: int | None, format_: str
 ) -> None:
     """Show what changed on one site or on all, newest first."""
-    feed = checked_feed(open_store(), site, metric, since, until)
+    feed = checked_feed(open_store(Settings.from_environment()), site, metric, since, until)
     if format_ == "json":
         print_json_lines(islice(feed, limit))
     elif format_ == "csv":

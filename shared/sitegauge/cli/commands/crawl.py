@@ -6,6 +6,7 @@ import click
 
 from sitegauge.cli.progress import with_progress
 from sitegauge.model.redaction import mask_parameters
+from sitegauge.model.settings import Settings
 from sitegauge.model.text import counted, printable
 
 if TYPE_CHECKING:
@@ -31,7 +32,11 @@ def command(config_file: Path, restart: bool, retry: bool) -> None:
     from sitegauge.crawling.config import read_config
     from sitegauge.crawling.run import Crawl
 
-    with Crawl(read_config(config_file), "restart" if restart else "retry" if retry else "continue") as crawl:
+    with Crawl(
+        read_config(config_file),
+        Settings.from_environment(),
+        "restart" if restart else "retry" if retry else "continue",
+    ) as crawl:
         for url, count in with_progress(crawl.run(), lambda: crawl.visited + crawl.waiting, "Crawling"):
             counts = "failed" if count.html < 0 else f"{count.html} HTML, {count.json} JSON"
             click.echo(printable(mask_parameters(f"{counts:<17} {url}  {count.error}".rstrip())), err=True)

@@ -44,13 +44,14 @@ def command(date: str | None, concurrency: int | None, timeout: float | None, fo
     again.
     """
     date = date or clock.today()
-    with sweep_lock(on_wait=lambda: click.echo("Another sweep is running. Waiting for it to end.", err=True)):
-        all_ok = _collect(date, concurrency, timeout, format_)
+    settings = Settings.from_environment()
+    with sweep_lock(settings, on_wait=lambda: click.echo("Another sweep is running. Waiting for it to end.", err=True)):
+        all_ok = _collect(settings, date, concurrency, timeout, format_)
     sys.exit(0 if all_ok else 1)
 
 
-def _collect(date: str, concurrency: int | None, timeout: float | None, format_: str) -> bool:
-    history = History.open()
+def _collect(settings: Settings, date: str, concurrency: int | None, timeout: float | None, format_: str) -> bool:
+    history = History.open(settings)
     sweep = Sweep(history, date, concurrency, timeout)
     if sweep.left_alone:
         click.echo(printable(mask_parameters(_left_alone(sweep.left_alone, date))), err=True)
@@ -67,7 +68,7 @@ def _collect(date: str, concurrency: int | None, timeout: float | None, format_:
         raise
     ledger = sweep.ledger()
     print_ledger(ledger, format_)
-    return _close_day(history.store, ledger) and all_ok
+    return _close_day(history.store, ledger, settings) and all_ok
 
 
 def _left_alone(sites: Sequence[str], date: str) -> str:
@@ -75,17 +76,17 @@ def _left_alone(sites: Sequence[str], date: str) -> str:
     return f"Leaving {counted(len(sites), 'site')} alone, for which a day after {date} is stored: {named}"
 
 
-def _close_day(store: Store, ledger: Ledger) -> bool:
+def _close_day(store: Store, ledger: Ledger, settings: Settings) -> bool:
     """False if the webhook failed."""
-    finish_indexing(store)
+    finish_indexing(store, settings)
     problem = None
     try:
-        if announce(store, ledger):
+        if announce(store, ledger, settings):
             click.echo("The webhook has been told.", err=True)
     except WebhookError as error:
         problem = f"✗ {error}. The next `sitegauge daily` tries again."
         click.echo(printable(problem), err=True)
-    if isinstance(store, LocalStore) and (retention_days := Settings.from_environment().retention_days):
+    if isinstance(store, LocalStore) and (retention_days := settings.retention_days):
         click.echo(prune(store, retention_days), err=True)
     return problem is None
 

@@ -3,6 +3,7 @@ import click
 from sitegauge.cli.ledger import print_ledger
 from sitegauge.cli.options import day_option, format_option
 from sitegauge.model import clock
+from sitegauge.model.settings import Settings
 from sitegauge.store.opening import open_store
 from sitegauge.tracking.health import ledger_of
 
@@ -13,4 +14,6 @@ from sitegauge.tracking.health import ledger_of
 @click.option("--all", "all_sites", is_flag=True, help="List every site with a problem, not a few for each cause.")
 def command(date: str | None, format_: str, all_sites: bool) -> None:
     """Show what a day collected, what failed and why."""
-    print_ledger(ledger_of(open_store(), date or clock.today()), format_, all_sites=all_sites)
+    print_ledger(
+        ledger_of(open_store(Settings.from_environment()), date or clock.today()), format_, all_sites=all_sites
+    )

@@ -7,6 +7,7 @@ from sitegauge.cli.export import print_csv, print_json_lines
 from sitegauge.cli.options import day_option, format_option
 from sitegauge.history.days import History, in_report_order
 from sitegauge.model.record import Day
+from sitegauge.model.settings import Settings
 from sitegauge.model.shapes import Unit, format_amount
 from sitegauge.model.target import Target
 from sitegauge.reports.tables import Table
@@ -28,7 +29,7 @@ _COLUMNS: tuple[tuple[str, str, str, Unit], ...] = (
 @day_option("--until", "The last day to show.")
 def command(site: str, format_: str, since: str | None, until: str | None) -> None:
     """Show a site's stored days, oldest first."""
-    history = History.open()
+    history = History.open(Settings.from_environment())
     stored = history.days(site, since, until)
     if (first := next(stored, None)) is None:
         click.echo(f"Nothing is stored for {Target.parse(site).key}. `sitegauge scan --save` keeps a scan.", err=True)

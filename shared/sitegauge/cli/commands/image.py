@@ -9,6 +9,7 @@ from sitegauge.cli.options import format_option
 from sitegauge.files.user_files import about, write_file
 from sitegauge.images.conversion import DEFAULT_QUALITY, MAX_IMAGE_BYTES, Conversion, Fit, Region, Webp
 from sitegauge.model.failure import UsageError
+from sitegauge.model.settings import Settings
 from sitegauge.model.shapes import format_amount
 from sitegauge.model.text import printable
 
@@ -56,7 +57,7 @@ def _converted(source: str, conversion: Conversion) -> Webp:
     if _is_url(source):
         from sitegauge.images.download import optimize_url
 
-        return optimize_url(source, conversion, _DOWNLOAD_SECONDS, trusts_target=True)
+        return optimize_url(source, conversion, _DOWNLOAD_SECONDS, Settings.from_environment(), trusts_target=True)
     from sitegauge.images.webp import to_webp
 
     with about(source), click.open_file(source, "rb") as file:

@@ -2,6 +2,8 @@ from functools import partial
 
 import click
 
+from sitegauge.model.settings import Settings
+
 _say = partial(click.echo, err=True)
 
 
@@ -15,7 +17,7 @@ def browser() -> None:
     """Get a headless Chromium, if none is found."""
     from sitegauge.scanning.install import install_browser
 
-    _say(f"Chromium {install_browser(_say)} is ready")
+    _say(f"Chromium {install_browser(Settings.from_environment(), _say)} is ready")
 
 
 @command.command()
@@ -23,4 +25,4 @@ def lighthouse() -> None:
     """Get Lighthouse from npm."""
     from sitegauge.scanning.install import install_lighthouse
 
-    _say(f"Lighthouse is ready in {install_lighthouse(_say)}")
+    _say(f"Lighthouse is ready in {install_lighthouse(Settings.from_environment(), _say)}")

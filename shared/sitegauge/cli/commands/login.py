@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target
 from sitegauge.scanning.sign_in import session_path
 
@@ -17,10 +18,11 @@ def command(url: str, output: Path | None) -> None:
     from sitegauge.scanning.login import save_session
 
     target, finished = Target.entered(url), threading.Event()
-    path = output or session_path(target)
+    settings = Settings.from_environment()
+    path = output or session_path(target, settings)
     threading.Thread(target=_await_enter, args=[finished], daemon=True).start()
     click.echo("Sign in in the browser. Then press Enter here, or close the window.", err=True)
-    for refusal in save_session(target, path, finished):
+    for refusal in save_session(target, path, finished, settings):
         click.echo(f"Refused: {refusal}", err=True)
     click.echo(f"Saved to {path}. Use it with {f'--session {output}' if output else '--login'}.", err=True)
 

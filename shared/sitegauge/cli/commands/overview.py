@@ -8,6 +8,7 @@ from sitegauge.cli.options import day_option, format_option
 from sitegauge.history.state import KEY_NUMBERS, KeyNumber
 from sitegauge.history.views import Move, Standing
 from sitegauge.model.comparison import listed
+from sitegauge.model.settings import Settings
 from sitegauge.model.shapes import format_amount
 from sitegauge.reports import tables
 from sitegauge.store.opening import open_store
@@ -29,7 +30,7 @@ def command() -> None:
 @_FORMATS
 def sites(format_: str) -> None:
     """Show each site's latest state."""
-    states = overview.site_states(open_store())
+    states = overview.site_states(open_store(Settings.from_environment()))
     if format_ == "json":
         return print_json_lines(states)
     if format_ == "csv":
@@ -52,7 +53,7 @@ def sites(format_: str) -> None:
 @_FORMATS
 def technologies(name: str | None, format_: str) -> None:
     """Show who uses which technology and version."""
-    usages = overview.technology_usage(open_store(), name)
+    usages = overview.technology_usage(open_store(Settings.from_environment()), name)
     if format_ == "json":
         return print_json_lines(usages)
     if format_ == "csv":
@@ -74,10 +75,11 @@ def technologies(name: str | None, format_: str) -> None:
 @_FORMATS
 def moves(name: str | None, since: str | None, limit: int | None, format_: str) -> None:
     """Show who adopted, dropped or updated a technology, and when."""
+    settings = Settings.from_environment()
     if format_ != "text":
-        found = islice(overview.all_technology_moves(open_store(), name, since), limit)
+        found = islice(overview.all_technology_moves(open_store(settings), name, since), limit)
         return print_json_lines(found) if format_ == "json" else print_csv(tables.moves_table(found))
-    page = overview.technology_moves(open_store(), name, since, limit=limit or _MOVES_SHOWN)
+    page = overview.technology_moves(open_store(settings), name, since, limit=limit or _MOVES_SHOWN)
     rows = [(move.date, move.site, move.technology, _told(move)) for move in page.items]
     _print_table(("Date", "Site", "Technology", "Move"), rows, "No moves. They show from a site's second day on.")
     if page.next:
@@ -94,7 +96,7 @@ def moves(name: str | None, since: str | None, limit: int | None, format_: str) 
 @_FORMATS
 def ranks(by: str | None, format_: str) -> None:
     """Show each site's rank on the key numbers. 1 is the best."""
-    ranking = overview.ranking(open_store(), by)
+    ranking = overview.ranking(open_store(Settings.from_environment()), by)
     if format_ == "json":
         return print_json_lines(ranking.standings)
     if format_ == "csv":

@@ -18,6 +18,7 @@ def command(trust_database: bool) -> None:
 
     Without that setting every day stays. With it, `sitegauge daily` does this too.
     """
-    if not isinstance(store := open_store(), LocalStore):
+    settings = Settings.from_environment()
+    if not isinstance(store := open_store(settings), LocalStore):
         raise UsageError("On AWS, days and files expire by themselves: see the stack's RetentionDays")
-    click.echo(prune(store, Settings.from_environment().retention_days, trust_database=trust_database))
+    click.echo(prune(store, settings.retention_days, trust_database=trust_database))

@@ -7,6 +7,7 @@ from sitegauge.cli.options import day_option, format_option
 from sitegauge.cli.progress import with_progress
 from sitegauge.history.replay import RESULTS, Replay, Replayed, sites_with_history
 from sitegauge.metrics import metric_names, select_metrics
+from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target
 from sitegauge.model.text import counted, printable
 from sitegauge.store.opening import open_store
@@ -25,8 +26,9 @@ def command(site: str | None, names: tuple[str, ...], since: str | None, until: 
 
     No site is contacted. New values take the place of the stored ones, and the changes are worked out anew.
     """
-    store = open_store()
-    replay = Replay(store, select_metrics(names or metric_names()), since, until)
+    settings = Settings.from_environment()
+    store = open_store(settings)
+    replay = Replay(store, settings, select_metrics(names or metric_names()), since, until)
     sites = [Target.parse(site).key] if site else sites_with_history(store)
     days = problems = 0
     for replayed in with_progress(map(replay.of_site, sites), len(sites), "Replaying"):

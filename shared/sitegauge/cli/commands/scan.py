@@ -13,6 +13,7 @@ from sitegauge.metrics import metric_names, select_metrics
 from sitegauge.metrics.metric import Export
 from sitegauge.model.failure import UsageError
 from sitegauge.model.report import Report
+from sitegauge.model.settings import Settings
 from sitegauge.model.text import printable, without_ci_commands
 from sitegauge.scanning.exports import find_export
 from sitegauge.scanning.scanner import Scanner
@@ -55,10 +56,17 @@ def command(
         exported, writer = find_export(metrics, export)
         metrics = metrics if screenshot or save else [exported]
         show = _exporter(exported.name, writer)
+    settings = Settings.from_environment()
     scanner = Scanner(
-        metrics, browser=not no_browser, timeout=timeout, trusts_target=True, sign_in=sign_in, keeps_captures=save
+        metrics,
+        settings,
+        browser=not no_browser,
+        timeout=timeout,
+        trusts_target=True,
+        sign_in=sign_in,
+        keeps_captures=save,
     )
-    keep = _saver() if save else None
+    keep = _saver(settings) if save else None
     all_ok = True
     for report in with_progress(_reports(scanner, urls, concurrency), len(urls), "Scanning"):
         show(report)
@@ -121,7 +129,7 @@ def _exporter(name: str, export: Export[Any]) -> Callable[[Report], None]:
     return print_export
 
 
-def _saver() -> Callable[[Report], None]:
+def _saver(settings: Settings) -> Callable[[Report], None]:
     from sitegauge.history.days import History
 
-    return History.open().save_scan
+    return History.open(settings).save_scan

@@ -7,6 +7,7 @@ import click
 from sitegauge.cli.export import print_csv
 from sitegauge.cli.options import Command, format_option
 from sitegauge.model.failure import Failure, UsageError
+from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target
 from sitegauge.model.text import counted, printable
 from sitegauge.reports.tables import sites_table
@@ -39,7 +40,8 @@ def add(urls: tuple[str, ...], browser: bool | None, lighthouse: bool | None) ->
         requests = [SiteRequest.parse(url, browser, lighthouse) for url in urls]
     except Failure as invalid:
         raise UsageError(f"{invalid}. No site was added") from None
-    for added in Sites.open().add(requests, named_on=machine_id()):
+    settings = Settings.from_environment()
+    for added in Sites.open(settings).add(requests, named_on=machine_id(settings)):
         click.echo(f"{_VERBS[added.change]} {_described(added.site)}")
 
 
@@ -51,7 +53,7 @@ def remove(urls: tuple[str, ...]) -> None:
         keys = dict.fromkeys(Target.parse(url).key for url in urls)
     except Failure as invalid:
         raise UsageError(f"{invalid}. No site was removed") from None
-    sites, unknown = Sites.open(), []
+    sites, unknown = Sites.open(Settings.from_environment()), []
     for key in keys:
         if sites.remove(key):
             click.echo(f"Removed {key}")
@@ -65,7 +67,7 @@ def remove(urls: tuple[str, ...]) -> None:
 @format_option("text", "json", "csv")
 def list_(format_: str) -> None:
     """Show the tracked sites. `import` reads the CSV back."""
-    sites = Sites.open().all()
+    sites = Sites.open(Settings.from_environment()).all()
     if format_ == "csv":
         print_csv(sites_table(sites))
         return
@@ -90,7 +92,9 @@ def import_(file: BinaryIO, first: int | None, browser: bool | None, lighthouse:
     from sitegauge.tracking.site_list import MAX_LIST_BYTES
 
     content = file.read(MAX_LIST_BYTES + 1)
-    imported = import_sites(Sites.open(), content, first=first, browser=browser, lighthouse=lighthouse)
+    imported = import_sites(
+        Sites.open(Settings.from_environment()), content, first=first, browser=browser, lighthouse=lighthouse
+    )
     if format_ == "json":
         click.echo(json.dumps(imported.to_dict()))
     else:

@@ -8,6 +8,7 @@ from starlette.concurrency import run_in_threadpool
 from sitegauge.checking.analyze import analyze, link_states
 from sitegauge.web.admission import admitted
 from sitegauge.web.answers import json_answer
+from sitegauge.web.dependencies import AppSettings
 from sitegauge.web.routes.jobs import LINK_DATA_ROUTE, started
 from sitegauge.web.routes.measure import GATEWAY_TIMEOUT, Url
 from sitegauge.web.schema import answers
@@ -17,18 +18,19 @@ router = APIRouter(tags=["Analyse"])
 
 @router.get("/api/v1/analyze", responses=answers())
 async def analyze_page(
+    settings: AppSettings,
     request: Request,
     url: Url,
     deep: Annotated[bool, Query(alias="performDeepAnalysis", description="Also check every link.")] = False,
 ) -> Response:
     """The value of `page`, after scrolling. When deep, `advancedLinkData` is the URL to poll."""
-    analysis = await admitted(request, lambda: analyze(url, GATEWAY_TIMEOUT), browser=True)
+    analysis = await admitted(request, lambda: analyze(url, GATEWAY_TIMEOUT, settings), browser=True)
     report, outcome = analysis.report, analysis.report.metrics["page"]
     request.app.state.observe(report)
     body = {"url": report.url, "final_url": report.final_url, "source": outcome.source, **outcome.value}
     if outcome.incomplete:
         body["incomplete"] = outcome.incomplete
     if deep:
-        job_id = await run_in_threadpool(started, link_states, analysis.link_job)
+        job_id = await run_in_threadpool(started, link_states, analysis.link_job, settings)
         body["advancedLinkData"] = str(request.url.replace(path=f"{LINK_DATA_ROUTE}/{job_id}", query=""))
     return json_answer(body)

@@ -9,6 +9,7 @@ from sitegauge.reports.tables import changes_table
 from sitegauge.store.opening import open_store
 from sitegauge.tracking.overview import site_state
 from sitegauge.web.answers import json_answer
+from sitegauge.web.dependencies import AppSettings
 from sitegauge.web.exports import Format, csv_answer
 from sitegauge.web.paging import After, Limit
 from sitegauge.web.routes.site_days import DayParameter
@@ -22,6 +23,7 @@ router = APIRouter(tags=["History"])
 
 @router.get("/api/v1/changes", responses=answers())
 def changes_of_all_sites(
+    settings: AppSettings,
     metric: MetricName = None,
     since: DayParameter = None,
     until: DayParameter = None,
@@ -30,11 +32,12 @@ def changes_of_all_sites(
     format_: Format = "json",
 ) -> Response:
     """The newest day first, and within a day by site."""
-    return _answer(checked_feed(open_store(), None, metric, since, until), after, limit, format_)
+    return _answer(checked_feed(open_store(settings), None, metric, since, until), after, limit, format_)
 
 
 @router.get("/api/v1/sites/{site:path}/changes", responses=answers())
 def changes_of_site(
+    settings: AppSettings,
     key: SiteKey,
     metric: MetricName = None,
     since: DayParameter = None,
@@ -44,7 +47,7 @@ def changes_of_site(
     format_: Format = "json",
 ) -> Response:
     """The newest first."""
-    if site_state(store := open_store(), key) is None:
+    if site_state(store := open_store(settings), key) is None:
         raise HTTPException(404, f"{key} is not tracked, and nothing is stored for it")
     return _answer(checked_feed(store, key, metric, since, until), after, limit, format_)
 

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 from sitegauge.images.conversion import DEFAULT_QUALITY, Conversion, Fit, Region
 from sitegauge.web.admission import admitted
 from sitegauge.web.answers import file_answer, json_answer
+from sitegauge.web.dependencies import AppSettings
 from sitegauge.web.schema import answers
 
 _DOWNLOAD_SECONDS = 15.0
@@ -18,6 +19,7 @@ router = APIRouter(tags=["Images"])
 
 @router.get("/api/v1/images/optimize", response_class=Response, responses=answers())
 async def optimize_image(
+    settings: AppSettings,
     request: Request,
     url: Annotated[str, Query(description="A JPEG, PNG, GIF, WebP, AVIF, TIFF, BMP or ICO image.")],
     width: int | None = None,
@@ -32,7 +34,7 @@ async def optimize_image(
 
     conversion = Conversion(width, height, quality, fit, Region.parse(crop) if crop else None)
     # Like a rendered page, a conversion keeps one core busy.
-    webp = await admitted(request, lambda: optimize_url(url, conversion, _DOWNLOAD_SECONDS), browser=True)
+    webp = await admitted(request, lambda: optimize_url(url, conversion, _DOWNLOAD_SECONDS, settings), browser=True)
     if format_ == "json":
         return json_answer({"base64": b64encode(webp.content).decode(), **webp.facts()})
     return file_answer(webp.content, "image/webp")

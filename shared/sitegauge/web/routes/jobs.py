@@ -4,7 +4,9 @@ from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
+from sitegauge.model.settings import Settings
 from sitegauge.web.answers import json_answer
+from sitegauge.web.dependencies import AppSettings
 from sitegauge.web.jobs import BusyError, Work, read_job, start_job
 from sitegauge.web.schema import answers
 
@@ -17,8 +19,8 @@ router = APIRouter(tags=["Jobs"])
 
 @router.get(LINK_DATA_ROUTE + "/{job_id}", name="poll_link_check", responses=_ANSWERS)
 @router.get("/api/v1/jobs/{job_id}", responses=_ANSWERS)
-def poll_job(request: Request, job_id: str) -> Response:
-    job = read_job(job_id)
+def poll_job(settings: AppSettings, request: Request, job_id: str) -> Response:
+    job = read_job(job_id, settings)
     if job is None:
         raise HTTPException(404, "There is no such job, or it has expired")
     if job.failure:
@@ -26,9 +28,9 @@ def poll_job(request: Request, job_id: str) -> Response:
     return running(request.url.path) if job.result is None else json_answer(job.result)
 
 
-def started(work: Work, arguments: dict[str, Any], at_once: int = 4) -> str:
+def started(work: Work, arguments: dict[str, Any], settings: Settings, at_once: int = 4) -> str:
     try:
-        return start_job(work, arguments, at_once)
+        return start_job(work, arguments, settings, at_once)
     except BusyError:
         raise HTTPException(429, "Too many jobs are waiting", {"Retry-After": "30"}) from None
 

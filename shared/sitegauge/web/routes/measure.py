@@ -63,7 +63,7 @@ async def scanned(
     """Raises the failure when nothing at all could be measured."""
     if any(metric.has_own_load for metric in metrics):
         raise UsageError("Lighthouse takes too long for this route: use /api/v1/metrics/lighthouse")
-    scanner = Scanner(metrics, browser=browser, timeout=timeout)
+    scanner = Scanner(metrics, request.app.state.settings, browser=browser, timeout=timeout)
     report = await admitted(request, lambda: scanner.scan(url), browser=browser)
     request.app.state.observe(report)
     if report.failures and not any(outcome.status == "ok" for outcome in report.metrics.values()):

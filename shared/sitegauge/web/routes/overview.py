@@ -11,6 +11,7 @@ from sitegauge.store.opening import open_store
 from sitegauge.store.paging import page_of
 from sitegauge.tracking import overview
 from sitegauge.web.answers import json_answer
+from sitegauge.web.dependencies import AppSettings
 from sitegauge.web.exports import Format, csv_answer
 from sitegauge.web.paging import After, Limit
 from sitegauge.web.routes.site_days import DayParameter
@@ -23,9 +24,9 @@ router = APIRouter(prefix="/api/v1/overview", tags=["History"])
 
 
 @router.get("/sites", responses=answers())
-def latest_states(after: After = "", limit: Limit = 100, format_: Format = "json") -> Response:
+def latest_states(settings: AppSettings, after: After = "", limit: Limit = 100, format_: Format = "json") -> Response:
     """Each site's latest state, by name."""
-    states = overview.site_states(open_store())
+    states = overview.site_states(open_store(settings))
     if format_ == "csv":
         return csv_answer(tables.states_table(states), "sites")
     page, cursor = page_of((state for state in states if state.site > after), limit, lambda state: state.site)
@@ -33,9 +34,9 @@ def latest_states(after: After = "", limit: Limit = 100, format_: Format = "json
 
 
 @router.get("/technologies", responses=answers())
-def technologies_in_use(name: Name = None, format_: Format = "json") -> Response:
+def technologies_in_use(settings: AppSettings, name: Name = None, format_: Format = "json") -> Response:
     """Who uses which technology and version, the most used first."""
-    usages = overview.technology_usage(open_store(), name)
+    usages = overview.technology_usage(open_store(settings), name)
     if format_ == "csv":
         return csv_answer(tables.usage_table(usages), "technologies")
     return json_answer({"technologies": [usage.to_dict() for usage in usages]})
@@ -43,20 +44,25 @@ def technologies_in_use(name: Name = None, format_: Format = "json") -> Response
 
 @router.get("/moves", responses=answers())
 def technology_moves(
-    name: Name = None, since: DayParameter = None, after: After = "", limit: Limit = 100, format_: Format = "json"
+    settings: AppSettings,
+    name: Name = None,
+    since: DayParameter = None,
+    after: After = "",
+    limit: Limit = 100,
+    format_: Format = "json",
 ) -> Response:
     """Who adopted, dropped or updated a technology, newest first."""
     since = since and parse_day(since)
     if format_ == "csv":
-        return csv_answer(tables.moves_table(overview.all_technology_moves(open_store(), name, since)), "moves")
-    page = overview.technology_moves(open_store(), name, since, after, limit)
+        return csv_answer(tables.moves_table(overview.all_technology_moves(open_store(settings), name, since)), "moves")
+    page = overview.technology_moves(open_store(settings), name, since, after, limit)
     return json_answer({"moves": [move.to_dict() for move in page.items], "next": page.next})
 
 
 @router.get("/ranks", responses=answers())
-def ranks(by: By = None, format_: Format = "json") -> Response:
+def ranks(settings: AppSettings, by: By = None, format_: Format = "json") -> Response:
     """Each site's key numbers and its rank on each. `ranked` counts the sites that have a rank on each."""
-    ranking = overview.ranking(open_store(), by)
+    ranking = overview.ranking(open_store(settings), by)
     if format_ == "csv":
         return csv_answer(tables.ranking_table(ranking), "ranks")
     return json_answer(

@@ -13,6 +13,7 @@ from sitegauge.store.paging import page_of
 from sitegauge.store.protocol import FIRST_DAY, LAST_DAY
 from sitegauge.tracking.sites import Sites
 from sitegauge.web.answers import file_answer, json_answer
+from sitegauge.web.dependencies import AppSettings
 from sitegauge.web.routes.sites import SiteKey
 from sitegauge.web.schema import answers
 
@@ -25,6 +26,7 @@ router = APIRouter(tags=["Sites"])
 
 @router.get("/api/v1/sites/{site:path}/history", responses=answers())
 def history_of_site(
+    settings: AppSettings,
     key: SiteKey,
     since: DayParameter = None,
     until: DayParameter = None,
@@ -34,7 +36,7 @@ def history_of_site(
     values: Annotated[bool, Query(description="False gives each metric's `summary` in place of its `value`.")] = True,
 ) -> Response:
     """A report for each stored day."""
-    history = History.open()
+    history = History.open(settings)
     first, last = parse_day(since) if since else FIRST_DAY, parse_day(until) if until else LAST_DAY
     if after:
         first, last = (
@@ -42,7 +44,7 @@ def history_of_site(
         )
     stored = history.store.days.of_site(key, first, last, newest_first=order == "newest")
     days, cursor = page_of((day for day in stored if day.records and day.date != after), limit, lambda day: day.date)
-    if not days and not Sites.open().get(key) and not next(history.store.days.of_site(key), None):
+    if not days and not Sites.open(settings).get(key) and not next(history.store.days.of_site(key), None):
         raise HTTPException(404, f"{key} is not tracked, and nothing is stored for it")
     reports = in_order(lambda day: history.report(day).to_dict(), days, _READERS) if values else map(_summarized, days)
     return json_answer({"site": key, "days": list(reports), "next": cursor})
@@ -50,13 +52,14 @@ def history_of_site(
 
 @router.get("/api/v1/sites/{site:path}/screenshot", response_class=Response, responses=answers())
 def screenshot_of_site(
+    settings: AppSettings,
     key: SiteKey,
     date: Annotated[str | None, Query(description="The latest up to this day, as YYYY-MM-DD.")] = None,
     format_: Annotated[Literal["png", "webp"], Query(alias="format", description="`webp` is the thumbnail.")] = "png",
 ) -> Response:
     """The latest that is stored. The header `Sitegauge-Date` names its day."""
     until = parse_day(date) if date else LAST_DAY
-    if not (found := latest_screenshot(History.open().store, key, until, as_thumbnail=format_ == "webp")):
+    if not (found := latest_screenshot(History.open(settings).store, key, until, as_thumbnail=format_ == "webp")):
         raise HTTPException(404, f"No screenshot of {key} is stored")
     day, content = found
     return file_answer(content, f"image/{format_}", headers={"Sitegauge-Date": day, "Cache-Control": "no-cache"})

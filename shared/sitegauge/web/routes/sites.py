@@ -12,6 +12,7 @@ from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.tracked_site import SiteRequest
 from sitegauge.web.answers import json_answer
 from sitegauge.web.bodies import body_up_to
+from sitegauge.web.dependencies import AppSettings
 from sitegauge.web.paging import After, Limit
 from sitegauge.web.schema import answers
 
@@ -42,20 +43,21 @@ class NewSite(BaseModel):
 
 
 @router.get("/api/v1/sites", responses=answers())
-def list_sites(after: After = "", limit: Limit = 100) -> Response:
-    sites, cursor = page_of(Sites.open().all(after), limit, lambda site: site.key)
+def list_sites(settings: AppSettings, after: After = "", limit: Limit = 100) -> Response:
+    sites, cursor = page_of(Sites.open(settings).all(after), limit, lambda site: site.key)
     return json_answer({"sites": [site.to_dict() for site in sites], "next": cursor})
 
 
 @router.post("/api/v1/sites", status_code=201, responses=answers())
-def add_site(new: NewSite) -> Response:
+def add_site(settings: AppSettings, new: NewSite) -> Response:
     """Answers 200 when the site was tracked already."""
-    [added] = Sites.open().add([SiteRequest.parse(new.url, new.browser, new.lighthouse)])
+    [added] = Sites.open(settings).add([SiteRequest.parse(new.url, new.browser, new.lighthouse)])
     return json_answer(added.site.to_dict(), 201 if added.change == "added" else 200)
 
 
 @router.post("/api/v1/sites/import", responses=answers(), openapi_extra=_LIST_AS_BODY)
 async def import_list_of_sites(
+    settings: AppSettings,
     request: Request,
     first: Annotated[int | None, Query(ge=1, description="Take only this many sites.")] = None,
     browser: bool | None = None,
@@ -69,14 +71,14 @@ async def import_list_of_sites(
         raise HTTPException(415, "Send the file itself as the body, as text/csv or text/plain")
     body = await body_up_to(request, MAX_LIST_BYTES)
     imported = await run_in_threadpool(
-        lambda: import_sites(Sites.open(), body, first=first, browser=browser, lighthouse=lighthouse)
+        lambda: import_sites(Sites.open(settings), body, first=first, browser=browser, lighthouse=lighthouse)
     )
     return json_answer(imported.to_dict())
 
 
 @router.delete("/api/v1/sites/{site:path}", status_code=204, responses=answers())
-def remove_site(key: SiteKey) -> Response:
+def remove_site(settings: AppSettings, key: SiteKey) -> Response:
     """Its history stays."""
-    if not Sites.open().remove(key):
+    if not Sites.open(settings).remove(key):
         raise HTTPException(404, f"{key} is not tracked")
     return Response(status_code=204)

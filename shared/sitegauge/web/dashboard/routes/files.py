@@ -6,9 +6,11 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, HTTPException, Path, Response
 
 from sitegauge.history.screenshots import stored_screenshot
+from sitegauge.model.settings import Settings
 from sitegauge.store.opening import open_store
 from sitegauge.web.answers import file_answer
 from sitegauge.web.dashboard.rendering import static_file
+from sitegauge.web.dependencies import AppSettings
 
 _MEDIA_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 # Each of these URLs holds a hash of its content.
@@ -25,17 +27,19 @@ def own_file(name: str) -> Response:
 
 
 @router.get("/screenshots/{digest}.{kind}")
-def screenshot(digest: Annotated[str, Path(pattern="^[0-9a-f]{64}$")], kind: Literal["png", "webp"]) -> Response:
-    content = _thumbnail(digest) if kind == "webp" else _stored(digest, as_thumbnail=False)
+def screenshot(
+    settings: AppSettings, digest: Annotated[str, Path(pattern="^[0-9a-f]{64}$")], kind: Literal["png", "webp"]
+) -> Response:
+    content = _thumbnail(settings, digest) if kind == "webp" else _stored(settings, digest, as_thumbnail=False)
     return file_answer(content, f"image/{kind}", headers=_FOR_GOOD)
 
 
 @lru_cache(512)  # a local store holds no thumbnails, so each is made
-def _thumbnail(digest: str) -> bytes:
-    return _stored(digest, as_thumbnail=True)
+def _thumbnail(settings: Settings, digest: str) -> bytes:
+    return _stored(settings, digest, as_thumbnail=True)
 
 
-def _stored(digest: str, *, as_thumbnail: bool) -> bytes:
-    if (content := stored_screenshot(open_store().blobs, digest, as_thumbnail=as_thumbnail)) is None:
+def _stored(settings: Settings, digest: str, *, as_thumbnail: bool) -> bytes:
+    if (content := stored_screenshot(open_store(settings).blobs, digest, as_thumbnail=as_thumbnail)) is None:
         raise HTTPException(404, "That screenshot is not stored")
     return content

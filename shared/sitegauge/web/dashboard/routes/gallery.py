@@ -4,6 +4,7 @@ from fastapi import APIRouter, Response
 
 from sitegauge.history.state import SiteState
 from sitegauge.model.failure import Failure
+from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target, printable_url
 from sitegauge.store.opening import open_store
 from sitegauge.tracking.overview import site_states
@@ -11,6 +12,7 @@ from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.tracked_site import SiteRequest
 from sitegauge.web.dashboard.rendering import link, site_link
 from sitegauge.web.dashboard.routes.pages import Form, PageNumber, page, part_of, see_other
+from sitegauge.web.dependencies import AppSettings
 
 _CARDS = 48
 
@@ -18,8 +20,10 @@ router = APIRouter()
 
 
 @router.get("/")
-def gallery(q: str = "", failing: bool = False, number: PageNumber = 1, removed: str = "") -> Response:
-    states, words = site_states(open_store()), q.casefold().split()
+def gallery(
+    settings: AppSettings, q: str = "", failing: bool = False, number: PageNumber = 1, removed: str = ""
+) -> Response:
+    states, words = site_states(open_store(settings)), q.casefold().split()
     failed = [state for state in states if state.failure]
     found = [state for state in (failed if failing else states) if not words or _has_all(state, words)]
     return page(
@@ -29,30 +33,30 @@ def gallery(q: str = "", failing: bool = False, number: PageNumber = 1, removed:
         failed=len(failed),
         failing=1 if failing else None,
         q=q.strip(),
-        removed=removed if removed and _was_removed(removed) else None,
+        removed=removed if removed and _was_removed(removed, settings) else None,
     )
 
 
 @router.post("/add")
-def add_site(form: Form) -> Response:
+def add_site(settings: AppSettings, form: Form) -> Response:
     try:
         request = SiteRequest.parse(form.get("url", ""))
     except Failure as failure:
         return page("add.html", 400, failure=failure, typed=printable_url(form.get("url", "")))
-    Sites.open().add([request])
+    Sites.open(settings).add([request])
     return see_other(site_link(request.key))
 
 
 @router.post("/remove")
-def remove_site(form: Form) -> Response:
+def remove_site(settings: AppSettings, form: Form) -> Response:
     key = Target.parse(form.get("site", "")).key
-    Sites.open().remove(key)
+    Sites.open(settings).remove(key)
     return see_other(link("/", removed=key))
 
 
-def _was_removed(key: str) -> bool:
+def _was_removed(key: str, settings: Settings) -> bool:
     """Anyone can write a link, so the page says only what the store confirms."""
-    sites = Sites.open()
+    sites = Sites.open(settings)
     return key in sites.removed() and sites.get(key) is None
 
 

@@ -7,6 +7,7 @@ from sitegauge.model.clock import parse_day
 from sitegauge.store.opening import open_store
 from sitegauge.tracking.health import ledger_of
 from sitegauge.web.dashboard.routes.pages import PageNumber, page, part_of
+from sitegauge.web.dependencies import AppSettings
 
 _ROWS = 100
 
@@ -14,7 +15,7 @@ router = APIRouter()
 
 
 @router.get("/ledger")
-def ledger(date: str = "", number: PageNumber = 1) -> Response:
-    drawn = ledger_of(open_store(), parse_day(date) if date else clock.today())
+def ledger(settings: AppSettings, date: str = "", number: PageNumber = 1) -> Response:
+    drawn = ledger_of(open_store(settings), parse_day(date) if date else clock.today())
     failures_first = sorted(drawn.problems, key=lambda problem: not problem.causes)
     return page("ledger.html", ledger=drawn, part=part_of(failures_first, number, _ROWS), today=clock.today())

@@ -6,12 +6,14 @@ from starlette.concurrency import run_in_threadpool
 from sitegauge.checking.analyze import link_job, link_states_after_scrolling
 from sitegauge.metrics import select_metrics
 from sitegauge.model.failure import ErrorCode, Failure, StoreError
+from sitegauge.model.settings import Settings
 from sitegauge.page.links import link_targets
 from sitegauge.page.page import Page
 from sitegauge.scanning.scanner import Scanner
 from sitegauge.web.admission import admitted
 from sitegauge.web.dashboard.report import show_report
 from sitegauge.web.dashboard.routes.pages import Form, page
+from sitegauge.web.dependencies import AppSettings
 from sitegauge.web.jobs import Job, read_job
 from sitegauge.web.problems import status_of
 from sitegauge.web.routes.jobs import started
@@ -25,32 +27,32 @@ def url_box() -> Response:
 
 
 @router.post("/scan")
-async def scan_page(request: Request, form: Form) -> Response:
+async def scan_page(settings: AppSettings, request: Request, form: Form) -> Response:
     """This load does not scroll, which would spoil the screenshot and the vitals. The link check's own load does."""
-    scanner = Scanner(select_metrics())
+    scanner = Scanner(select_metrics(), settings)
     report, loaded = await admitted(request, lambda: scanner.scan_and_keep(form.get("url", "")), browser=True)
     shown, with_links = show_report(report), "links" in form
     job_id, job = None, None
     if with_links and loaded and report.metrics["page"].status == "ok":
-        job_id, job = await run_in_threadpool(_check_links, loaded)
+        job_id, job = await run_in_threadpool(_check_links, loaded, settings)
     status = 200 if shown.sections else status_of(report.failures["page"])
     return page("scan.html", status, shown=shown, with_links=with_links, job_id=job_id, job=job)
 
 
 @router.get("/links/{job_id}")
-def link_check(job_id: str) -> Response:
+def link_check(settings: AppSettings, job_id: str) -> Response:
     """Where the page's script fetches the result. Without script, a link leads here."""
-    job = read_job(job_id)
+    job = read_job(job_id, settings)
     if job is None or (job.result is not None and "links" not in job.result):
         raise HTTPException(404, "There is no such link check, or it has expired")
     return page("links.html", job_id=job_id, job=job)
 
 
-def _check_links(loaded: Page) -> tuple[str | None, Job]:
+def _check_links(loaded: Page, settings: Settings) -> tuple[str | None, Job]:
     """A check that cannot start must not cost the report."""
     try:
         arguments = link_job(loaded.url, list(link_targets(loaded.document)))
-        return started(link_states_after_scrolling, arguments, at_once=2), Job()
+        return started(link_states_after_scrolling, arguments, settings, at_once=2), Job()
     except (HTTPException, StoreError) as error:
         cause = error.detail if isinstance(error, HTTPException) else str(error)
         return None, Job(failure=Failure(ErrorCode.INTERNAL, f"The link check could not start. {cause}"))

@@ -23,6 +23,7 @@ from sitegauge.web.dashboard.rendering import days_after, site_link
 from sitegauge.web.dashboard.report import show_report
 from sitegauge.web.dashboard.routes.pages import Form, page, see_other
 from sitegauge.web.dashboard.trends import trends_of
+from sitegauge.web.dependencies import AppSettings
 
 _DEFAULT_SPAN = 90
 _CHANGES = 8
@@ -32,10 +33,14 @@ router = APIRouter()
 
 @router.get("/sites/{site:path}")
 def site_page(
-    site: str, date: str = "", compare: str = "", span: Annotated[int | None, Query(alias="days", ge=2, le=366)] = None
+    settings: AppSettings,
+    site: str,
+    date: str = "",
+    compare: str = "",
+    span: Annotated[int | None, Query(alias="days", ge=2, le=366)] = None,
 ) -> Response:
-    history, key = History.open(), Target.parse(site).key
-    store, tracked = history.store, Sites.open().get(key)
+    history, key = History.open(settings), Target.parse(site).key
+    store, tracked = history.store, Sites.open(settings).get(key)
     latest = _first(store.days.of_site(key, newest_first=True))
     if latest is None:
         if tracked is None:
@@ -68,15 +73,15 @@ def site_page(
 
 
 @router.post("/collect")
-async def collect_today(request: Request, form: Form) -> Response:
+async def collect_today(settings: AppSettings, request: Request, form: Form) -> Response:
     """As `sitegauge daily` would, so a private host is trusted only if it was named on this machine's command line."""
     key = Target.parse(form.get("site", "")).key
-    if (site := await run_in_threadpool(lambda: Sites.open().get(key))) is None:
+    if (site := await run_in_threadpool(lambda: Sites.open(settings).get(key))) is None:
         raise HTTPException(404, f"{key} is not tracked")
     order = Order(Target.parse(site.url), clock.today(), browser=site.browser)
     await admitted(
         request,
-        lambda: attempt(History.open(), order, trusts_target=site.named_on == machine_id()),
+        lambda: attempt(History.open(settings), order, trusts_target=site.named_on == machine_id(settings)),
         browser=site.browser,
     )
     return see_other(site_link(key))

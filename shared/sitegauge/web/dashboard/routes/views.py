@@ -9,6 +9,7 @@ from sitegauge.model.shapes import Distribution
 from sitegauge.store.opening import open_store
 from sitegauge.tracking.overview import ranking, technology_moves, technology_usage
 from sitegauge.web.dashboard.routes.pages import PageNumber, page, part_of
+from sitegauge.web.dependencies import AppSettings
 from sitegauge.web.paging import After
 
 _ROWS = 100
@@ -18,8 +19,8 @@ router = APIRouter()
 
 
 @router.get("/changes")
-def changes(site: str = "", metric: str = "", after: After = "") -> Response:
-    feed = checked_feed(open_store(), site, metric, None, None)
+def changes(settings: AppSettings, site: str = "", metric: str = "", after: After = "") -> Response:
+    feed = checked_feed(open_store(settings), site, metric, None, None)
     return page(
         "changes.html",
         changes=feed.page(after, _ROWS),
@@ -31,8 +32,8 @@ def changes(site: str = "", metric: str = "", after: After = "") -> Response:
 
 
 @router.get("/technologies")
-def technologies(q: str = "", number: PageNumber = 1, after: After = "") -> Response:
-    store, wanted = open_store(), q.strip().casefold()
+def technologies(settings: AppSettings, q: str = "", number: PageNumber = 1, after: After = "") -> Response:
+    store, wanted = open_store(settings), q.strip().casefold()
     usages = technology_usage(store)
     found = [usage for usage in usages if wanted in f"{usage.name} {usage.category or ''}".casefold()]
     return page(
@@ -46,8 +47,8 @@ def technologies(q: str = "", number: PageNumber = 1, after: After = "") -> Resp
 
 
 @router.get("/technologies/{name:path}")
-def technology(name: str, number: PageNumber = 1, after: After = "") -> Response:
-    store = open_store()
+def technology(settings: AppSettings, name: str, number: PageNumber = 1, after: After = "") -> Response:
+    store = open_store(settings)
     usage = next(iter(technology_usage(store, name)), None)
     moves = technology_moves(store, name, after=after, limit=_MOVES)
     return page(
@@ -63,7 +64,7 @@ def technology(name: str, number: PageNumber = 1, after: After = "") -> Response
 
 
 @router.get("/ranks")
-def ranks(by: str = "", number: PageNumber = 1) -> Response:
-    ranked = ranking(open_store(), by)
+def ranks(settings: AppSettings, by: str = "", number: PageNumber = 1) -> Response:
+    ranked = ranking(open_store(settings), by)
     keys = [key for key in KEY_NUMBERS if ranked.ranked[key.name]]
     return page("ranks.html", part=part_of(ranked.standings, number, _ROWS), keys=keys, by=ranked.by)

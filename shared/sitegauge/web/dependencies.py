@@ -1,0 +1,15 @@
+"""What FastAPI hands to a route that names one of these types among its parameters."""
+
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from sitegauge.model.settings import Settings
+
+
+async def _settings_of_app(request: Request) -> Settings:  # async, or FastAPI would run it in a thread
+    settings: Settings = request.app.state.settings
+    return settings
+
+
+AppSettings = Annotated[Settings, Depends(_settings_of_app)]
