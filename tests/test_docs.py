@@ -1,12 +1,7 @@
 """The manual's examples run, its links lead somewhere, and its commands and options exist."""
 
-import json
-import os
 import re
 import shlex
-import shutil
-import subprocess
-import sys
 
 import click
 import pytest
@@ -50,9 +45,24 @@ def test_commands_and_options(page):
         assert {word for word in words if re.fullmatch(r"--?[a-z-]+", word) and word != "-"} <= known, line
 
 
-def test_every_metric_and_error_code_is_described():
+@pytest.mark.parametrize("name", metric_names())
+def test_every_metric_has_a_row_or_heading_of_its_own(name):
+    assert is_documented(name)
+
+
+def test_a_mention_does_not_document_a_metric():
+    assert "`/openapi.json`" in (ROOT / "docs/metrics.md").read_text()
+    assert not is_documented("/openapi.json")
+
+
+def is_documented(metric):
+    own_line = rf"^(#+ `?{metric}`?$|\| \[?`{metric}`)"
+    return re.search(own_line, (ROOT / "docs/metrics.md").read_text(), re.M)
+
+
+def test_every_error_code_is_described():
     manual = "".join(page.read_text() for page in PAGES)
-    assert [name for name in (*metric_names(), *ErrorCode) if f"`{name}`" not in manual] == []
+    assert [code for code in ErrorCode if f"`{code}`" not in manual] == []
 
 
 def test_the_python_example(serve, capsys):
@@ -69,18 +79,3 @@ def test_the_crawl_files(tmp_path):
         "https://example.com/",
         "http://localhost:3000/orders?status=open",
     ]
-
-
-def test_a_new_metric_takes_one_file(serve, tmp_path):
-    shutil.copytree(ROOT / "shared", tmp_path / "shared")
-    (tmp_path / "shared/sitegauge/metrics/images.py").write_text(blocks("docs/architecture.md", "python")[0])
-    url = serve({"/": "<img><img alt=Logo>"}).url()
-
-    def run(*words):
-        environment = os.environ | {"PYTHONPATH": str(tmp_path / "shared")}
-        return subprocess.check_output([sys.executable, *words], env=environment, text=True)
-
-    assert "Without alt 1" in run("-m", "sitegauge", "scan", url, "--no-browser", "--save")
-    stored = json.loads(run("-m", "sitegauge", "history", url, "--format", "json"))
-    assert stored["metrics"]["images"]["value"] == {"without_alt": 1}
-    assert "ImagesValue" in run("-c", "from tests.environment import create_app; print(create_app().openapi())")

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from sitegauge.history.feed_keys import TECHNOLOGIES
+from sitegauge.metrics import key_numbers
 from sitegauge.model.failure import Failure
 from sitegauge.model.record import Record
-from sitegauge.model.shapes import Unit
 from sitegauge.model.stored_format import require_known_format
 
 STATES = "state"
@@ -16,31 +16,6 @@ FORMAT = 1
 _ATTEMPT = "attempt:"
 _SHOWN = ("title", "screenshot", "colors", "most_used", "grade", TECHNOLOGIES)
 _MAX_TECHNOLOGIES = 300
-
-
-class KeyNumber(NamedTuple):
-    name: str
-    label: str
-    metric: str
-    entry: str
-    """Of the metric's summary."""
-    unit: Unit = ""
-    best: Literal["lowest", "highest"] = "lowest"
-
-
-KEY_NUMBERS = (
-    KeyNumber("weight", "Weight", "network", "bytes", "bytes"),
-    KeyNumber("requests", "Requests", "network", "requests"),
-    KeyNumber("third_parties", "Third parties", "network", "third_parties"),
-    KeyNumber("lcp", "LCP", "vitals", "lcp_ms", "ms"),
-    KeyNumber("cls", "CLS", "vitals", "cls"),
-    KeyNumber("first_byte", "First byte", "headers", "first_byte_ms", "ms"),
-    KeyNumber("security", "Security", "headers", "score", best="highest"),
-    KeyNumber("elements", "Elements", "html", "total"),
-    KeyNumber("css_size", "CSS size", "css", "size", "bytes"),
-    KeyNumber("colors", "CSS colours", "css-colors", "colors"),
-    KeyNumber("performance", "Lighthouse", "lighthouse", "performance", best="highest"),
-)
 
 
 class Technology(NamedTuple):
@@ -64,7 +39,7 @@ class SiteState:
     """Hex colours: of the screenshot, largest first, or else the most used of the CSS."""
     grade: str | None = None
     numbers: Mapping[str, float] = field(default_factory=dict)
-    """By the names of `KEY_NUMBERS`. One that was never measured is absent."""
+    """By the names of `key_numbers()`. One that was never measured is absent."""
     technologies: Sequence[Technology] = ()
     attempted_on: str | None = None
     failure: Failure | None = None
@@ -92,11 +67,11 @@ class SiteState:
             screenshot=read("screenshot-colors", "screenshot"),
             palette=read("screenshot-colors", "colors") or read("css-colors", "most_used") or (),
             grade=read("headers", "grade"),
-            numbers={key.name: found for key in KEY_NUMBERS if (found := read(key.metric, key.entry)) is not None},
+            numbers={key.name: found for key in key_numbers() if (found := read(key.metric, key.entry)) is not None},
             technologies=list(map(Technology._make, read(TECHNOLOGIES, TECHNOLOGIES) or ())),
             attempted_on=attempted_on,
             failure=Failure.from_dict(min(errors, key=lambda error: error["code"])) if errors else None,
-            incomplete=[key.name for key in KEY_NUMBERS if key.metric in partial],
+            incomplete=[key.name for key in key_numbers() if key.metric in partial],
         )
 
     @property
@@ -122,7 +97,7 @@ def shows_the_site(record: Record) -> bool:
 
 def success_field(metric: str, date: str, summary: Mapping[str, Any], *, is_partial: bool) -> dict[str, Any]:
     """With only what a state shows, since the views read the entries of all sites."""
-    shown = {*_SHOWN, *(key.entry for key in KEY_NUMBERS if key.metric == metric)}
+    shown = {*_SHOWN, *(key.entry for key in key_numbers() if key.metric == metric)}
     kept = {"date": date, "summary": {name: entry for name, entry in summary.items() if name in shown}}
     return {metric: kept | {"incomplete": True} if is_partial else kept}
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
-from sitegauge.history.state import KEY_NUMBERS, SiteState
+from sitegauge.history.state import SiteState
+from sitegauge.metrics import key_numbers
 from sitegauge.model.change import Change
 from sitegauge.model.counts import largest_first
 
@@ -88,7 +89,7 @@ def usages_of(states: Iterable[SiteState]) -> list[Usage]:
 
 def ranking_of(states: Sequence[SiteState], by: str | None) -> Ranking:
     """Best first on the key number `by`. Sites with no rank on it come last, and those without any are left out."""
-    signs = {key.name: 1 if key.best == "lowest" else -1 for key in KEY_NUMBERS}
+    signs = {key.name: 1 if key.best == "lowest" else -1 for key in key_numbers()}
     complete = [state.complete_numbers for state in states]
     fields = {
         name: sorted(sign * numbers[name] for numbers in complete if name in numbers) for name, sign in signs.items()
@@ -103,6 +104,6 @@ def ranking_of(states: Sequence[SiteState], by: str | None) -> Ranking:
         for state, numbers in zip(states, complete, strict=True)
         if state.numbers
     ]
-    by = by or next((name for name, figures in fields.items() if figures), KEY_NUMBERS[0].name)
+    by = by or next((name for name, figures in fields.items() if figures), key_numbers()[0].name)
     standings.sort(key=lambda standing: (standing.ranks.get(by, len(states) + 1), standing.site))
     return Ranking(standings, {name: len(figures) for name, figures in fields.items()}, by)

@@ -1,5 +1,6 @@
 """The metrics. Each module or package here defines one, as `METRIC`; there is no list to keep."""
 
+import ast
 from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sitegauge.model.failure import UsageError
+from sitegauge.model.shapes import KeyNumber
 
 if TYPE_CHECKING:
     from sitegauge.metrics.metric import Metric
@@ -36,3 +38,31 @@ def select_metrics(names: Iterable[str] | str | None = None) -> "list[Metric[Any
     wanted = {name.strip().lower() for name in listed.split(",")} - {""}
     metrics = sorted(map(find_metric, sorted(wanted) or metric_names()), key=lambda metric: metric.position)
     return [metric for metric in metrics if wanted or not metric.has_own_load]
+
+
+@cache
+def key_numbers() -> tuple[KeyNumber, ...]:
+    """Returns the key numbers of all metrics, in the order in which they are shown."""
+    keys = (key._replace(metric=name) for name in metric_names() for key in _declared_key_numbers(name))
+    return tuple(sorted(keys, key=lambda key: key.position))
+
+
+def _declared_key_numbers(name: str) -> Iterable[KeyNumber]:
+    """Reads a metric's key numbers from its source, if they are written out there as plain values.
+
+    Importing every metric would double the time of commands that only read the store, such as `overview`.
+    """
+    module = Path(__file__).with_name(name.replace("-", "_"))
+    file = module / "__init__.py" if module.is_dir() else module.with_suffix(".py")
+    declaration = file.read_text(encoding="utf-8").partition("\nMETRIC = ")[2]
+    try:
+        statement: Any = ast.parse(declaration).body[0]
+        fields = {field.arg: field.value for field in statement.value.keywords}
+        return [
+            KeyNumber(
+                *map(ast.literal_eval, call.args), **{each.arg: ast.literal_eval(each.value) for each in call.keywords}
+            )
+            for call in (fields["key_numbers"].elts if "key_numbers" in fields else ())
+        ]
+    except (AttributeError, IndexError, ValueError):
+        return find_metric(name).key_numbers

@@ -11,7 +11,7 @@ from sitegauge.model.capture import Need
 from sitegauge.model.change import Difference
 from sitegauge.model.comparison import Comparison, Tolerance
 from sitegauge.model.failure import ErrorCode, Failure
-from sitegauge.model.shapes import Fact, Listing, Shape
+from sitegauge.model.shapes import Fact, KeyNumber, Listing, Shape
 from sitegauge.page.page import Page
 
 _KEY_AUDITS = (
@@ -158,6 +158,9 @@ METRIC = Metric(
     measure=measure,
     summarize=summarize,
     show=show,
+    key_numbers=[
+        KeyNumber("performance", "Lighthouse", "performance", best="highest", position=110, in_ranks_table=False)
+    ],
     compare=compare,
     basis=lambda value: (value["version"].partition(".")[0], value["form_factor"]),
 )

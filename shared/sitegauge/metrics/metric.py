@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from sitegauge.model.capture import NEEDS_BROWSER, Need, Probe
 from sitegauge.model.change import Difference
 from sitegauge.model.comparison import Comparison, compare_shapes
-from sitegauge.model.shapes import Shape
+from sitegauge.model.shapes import KeyNumber, Shape
 from sitegauge.page.page import Page
 
 Value = TypeVar("Value")
@@ -38,6 +38,8 @@ class Metric(Generic[Value]):
     summarize: Callable[[Value], Summary]
     """A few hundred bytes that the store keeps beside the day, for trends and lists."""
     show: Callable[[Value], Sequence[Shape]]
+    key_numbers: Sequence[KeyNumber] = ()
+    """The entries of the summary that appear in ranks, trends and each site's state."""
     compare: Callable[[Comparison[Value]], Iterable[Difference]] | None = None
     """Its own sentences for what changed between two days. Without it, what it shows is compared."""
     basis: Callable[[Value], object] | None = None

@@ -10,7 +10,7 @@ from sitegauge.model.capture import Need, Request
 from sitegauge.model.change import Difference
 from sitegauge.model.comparison import Comparison, Tolerance, exchanged, listed
 from sitegauge.model.response import HTML_TYPES
-from sitegauge.model.shapes import Distribution, Fact, Listing, Shape, format_amount
+from sitegauge.model.shapes import Distribution, Fact, KeyNumber, Listing, Shape, format_amount
 from sitegauge.page.page import Page
 from sitegauge.page.urls import host_of, site_of
 
@@ -157,5 +157,10 @@ METRIC = Metric(
     measure=measure,
     summarize=summarize,
     show=show,
+    key_numbers=[
+        KeyNumber("weight", "Weight", "bytes", "bytes", position=10, history_column=3),
+        KeyNumber("requests", "Requests", "requests", position=20, history_column=2),
+        KeyNumber("third_parties", "Third parties", "third_parties", position=30, in_ranks_table=False),
+    ],
     compare=compare,
 )

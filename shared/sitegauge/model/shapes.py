@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Unit = Literal["", "bytes", "ms", "share"]
 Rating = Literal["good", "fair", "poor"]
@@ -43,6 +43,25 @@ class Listing:
     label: str
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
+
+
+class KeyNumber(NamedTuple):
+    """A figure from a metric's summary, by which sites are ranked and trends are drawn."""
+
+    name: str
+    label: str
+    entry: str
+    """The entry of the metric's summary that holds the figure."""
+    unit: Unit = ""
+    best: Literal["lowest", "highest"] = "lowest"
+    position: int = 1000
+    """Its place among the key numbers of all metrics. Lower comes first."""
+    in_ranks_table: bool = True
+    """Whether `sitegauge overview ranks` shows it unasked, if there is room."""
+    history_column: int | None = None
+    """Its place in the table of `sitegauge history`, which leaves out the key numbers without one."""
+    metric: str = ""
+    """The metric that declares it. `key_numbers()` fills this in."""
 
 
 def format_amount(amount: float, unit: Unit) -> str:

@@ -5,8 +5,9 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sitegauge.history.state import KEY_NUMBERS, SiteState
+from sitegauge.history.state import SiteState
 from sitegauge.history.views import Move, Ranking, Usage
+from sitegauge.metrics import key_numbers
 from sitegauge.model.change import Change
 from sitegauge.model.text import printable, spreadsheet_cell
 from sitegauge.tracking.tracked_site import TrackedSite
@@ -48,7 +49,7 @@ def usage_table(usages: Iterable[Usage]) -> Table:
 
 
 def states_table(states: Iterable[SiteState]) -> Table:
-    names = [key.name for key in KEY_NUMBERS]
+    names = [key.name for key in key_numbers()]
     rows = (
         (
             *(state.site, state.tracked, state.date, state.title, state.grade),
@@ -63,7 +64,7 @@ def states_table(states: Iterable[SiteState]) -> Table:
 
 
 def ranking_table(ranking: Ranking) -> Table:
-    names = [key.name for key in KEY_NUMBERS]
+    names = [key.name for key in key_numbers()]
     rows = (
         (each.site, each.date, *(part.get(name) for name in names for part in (each.numbers, each.ranks)))
         for each in ranking.standings

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from sitegauge.history.changes import Feed
 from sitegauge.history.feed_keys import TECHNOLOGIES
-from sitegauge.history.state import KEY_NUMBERS, STATES, SiteState
+from sitegauge.history.state import STATES, SiteState
 from sitegauge.history.views import Move, Ranking, Usage, ranking_of, usages_of
+from sitegauge.metrics import key_numbers
 from sitegauge.model.failure import UsageError
 from sitegauge.store.paging import Paged
 from sitegauge.store.protocol import Store
@@ -55,7 +56,7 @@ def all_technology_moves(store: Store, technology: str | None = None, since: str
 
 def ranking(store: Store, by: str | None = None) -> Ranking:
     """Each site's rank on every key number, in the order of `by`, or else of the first that any site has."""
-    names = [key.name for key in KEY_NUMBERS]
+    names = [key.name for key in key_numbers()]
     if by and by not in names:
         raise UsageError(f"There is no key number {by[:60]!r}. They are: {', '.join(names)}")
     return ranking_of(site_states(store), by)

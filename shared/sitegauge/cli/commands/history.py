@@ -6,20 +6,12 @@ import click
 from sitegauge.cli.export import print_csv, print_json_lines
 from sitegauge.cli.options import day_option, format_option
 from sitegauge.history.days import History, in_report_order
+from sitegauge.metrics import key_numbers
 from sitegauge.model.record import Day
 from sitegauge.model.settings import Settings
-from sitegauge.model.shapes import Unit, format_amount
+from sitegauge.model.shapes import format_amount
 from sitegauge.model.target import Target
 from sitegauge.reports.tables import Table
-
-# Heading, metric, entry of its summary, unit
-_COLUMNS: tuple[tuple[str, str, str, Unit], ...] = (
-    ("Elements", "html", "total", ""),
-    ("Requests", "network", "requests", ""),
-    ("Weight", "network", "bytes", "bytes"),
-    ("LCP", "vitals", "lcp_ms", "ms"),
-    ("First byte", "headers", "first_byte_ms", "ms"),
-)
 
 
 @click.command("history")
@@ -60,15 +52,16 @@ def _cells(day: Day) -> Iterator[tuple[str, object]]:
 def _print_table(days: Iterable[Day]) -> None:
     from sitegauge.cli.terminal import console, plain, table
 
+    keys = sorted((key for key in key_numbers() if key.history_column), key=lambda key: key.history_column or 0)
     rows = []
     for day in days:
         numbers = []
-        for _, metric, entry, unit in _COLUMNS:
-            amount = day.records[metric].summary.get(entry) if metric in day.records else None
-            numbers.append("–" if amount is None else format_amount(amount, unit))
+        for key in keys:
+            amount = day.records[key.metric].summary.get(key.entry) if key.metric in day.records else None
+            numbers.append("–" if amount is None else format_amount(amount, key.unit))
         outcomes = [record.outcome for record in day.records.values()]
         codes = sorted({outcome.error.code for outcome in outcomes if outcome.error})
         notes = [*codes, "incomplete"] if any(outcome.is_partial for outcome in outcomes) else codes
         measured = f"{sum(outcome.status == 'ok' for outcome in outcomes)} of {len(outcomes)}"
         rows.append([*map(plain, (day.date, measured, *numbers)), plain(", ".join(notes), "red")])
-    console().print(table(["Date", "Metrics", *(column[0] for column in _COLUMNS), "Failures"], rows))
+    console().print(table(["Date", "Metrics", *(key.label for key in keys), "Failures"], rows))

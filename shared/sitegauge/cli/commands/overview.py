@@ -5,18 +5,17 @@ import click
 
 from sitegauge.cli.export import print_csv, print_json_lines
 from sitegauge.cli.options import day_option, format_option
-from sitegauge.history.state import KEY_NUMBERS, KeyNumber
 from sitegauge.history.views import Move, Standing
+from sitegauge.metrics import key_numbers
 from sitegauge.model.comparison import listed
 from sitegauge.model.settings import Settings
-from sitegauge.model.shapes import format_amount
+from sitegauge.model.shapes import KeyNumber, format_amount
 from sitegauge.reports import tables
 from sitegauge.store.opening import open_store
 from sitegauge.tracking import overview
 
 _FORMATS = format_option("text", "json", "csv")
 _NO_HISTORY = "No site has been measured yet. `sitegauge sites add example.com` and `sitegauge daily` make a start."
-_RANKS_SHOWN = ("weight", "requests", "lcp", "first_byte", "security", "elements", "css_size")
 _COLUMNS_THAT_FIT = 5
 _MOVES_SHOWN = 100
 
@@ -90,7 +89,7 @@ def moves(name: str | None, since: str | None, limit: int | None, format_: str) 
 @command.command("ranks")
 @click.option(
     "--by",
-    type=click.Choice([key.name for key in KEY_NUMBERS], case_sensitive=False),
+    type=click.Choice([key.name for key in key_numbers()], case_sensitive=False),
     help="The key number to sort by. By default, the first that any site has.",
 )
 @_FORMATS
@@ -101,8 +100,10 @@ def ranks(by: str | None, format_: str) -> None:
         return print_json_lines(ranking.standings)
     if format_ == "csv":
         return print_csv(tables.ranking_table(ranking))
-    known = {key.name: key for key in KEY_NUMBERS if ranking.ranked[key.name]}
-    keys = [known[name] for name in dict.fromkeys((ranking.by, *_RANKS_SHOWN)) if name in known][:_COLUMNS_THAT_FIT]
+    shown = [
+        key for key in key_numbers() if ranking.ranked[key.name] and (key.in_ranks_table or key.name == ranking.by)
+    ]
+    keys = sorted(shown, key=lambda key: key.name != ranking.by)[:_COLUMNS_THAT_FIT]
     rows = [(each.site, *(_ranked(each, key) for key in keys)) for each in ranking.standings]
     return _print_table(("Site", *(key.label for key in keys)), rows, _NO_HISTORY)
 

@@ -11,7 +11,7 @@ from sitegauge.metrics.metric import Metric, Summary
 from sitegauge.model.capture import Need, StyleSheet
 from sitegauge.model.change import Difference
 from sitegauge.model.comparison import Comparison, Tolerance, exchanged, gone_and_new, steady
-from sitegauge.model.shapes import Distribution, Fact, Listing, Shape
+from sitegauge.model.shapes import Distribution, Fact, KeyNumber, Listing, Shape
 from sitegauge.page.css.garbage import collection_paused
 from sitegauge.page.css.sheet import Sheet
 from sitegauge.page.css.styles import read_styles
@@ -187,6 +187,7 @@ METRIC = Metric(
     measure=measure,
     summarize=summarize,
     show=show,
+    key_numbers=[KeyNumber("css_size", "CSS size", "size", "bytes", position=90)],
     compare=compare,
     prefers_served=True,
 )

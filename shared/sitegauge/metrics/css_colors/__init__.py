@@ -8,7 +8,7 @@ from sitegauge.metrics.metric import Export, Metric, Summary
 from sitegauge.model.capture import Need
 from sitegauge.model.change import Difference
 from sitegauge.model.comparison import Comparison, exchanged
-from sitegauge.model.shapes import Distribution, Fact, Listing, Palette, Shape
+from sitegauge.model.shapes import Distribution, Fact, KeyNumber, Listing, Palette, Shape
 from sitegauge.page.color.palette import FAMILY_ORDER, near_duplicates, palette_key
 from sitegauge.page.css.colors import Colors, find_colors
 from sitegauge.page.css.garbage import collection_paused
@@ -107,6 +107,7 @@ METRIC = Metric(
     measure=measure,
     summarize=summarize,
     show=show,
+    key_numbers=[KeyNumber("colors", "CSS colours", "colors", position=100, in_ranks_table=False)],
     compare=compare,
     exports={
         "tokens": Export("application/design-tokens+json", design_tokens),

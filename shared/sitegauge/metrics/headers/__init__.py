@@ -11,7 +11,7 @@ from sitegauge.metrics.metric import Metric, Summary
 from sitegauge.model.capture import Need
 from sitegauge.model.change import Difference
 from sitegauge.model.comparison import Comparison
-from sitegauge.model.shapes import Fact, Listing, Shape
+from sitegauge.model.shapes import Fact, KeyNumber, Listing, Shape
 from sitegauge.page.page import Page
 
 
@@ -96,6 +96,10 @@ METRIC = Metric(
     measure=measure,
     summarize=summarize,
     show=show,
+    key_numbers=[
+        KeyNumber("first_byte", "First byte", "first_byte_ms", "ms", position=60, history_column=5),
+        KeyNumber("security", "Security", "score", best="highest", position=70),
+    ],
     compare=compare,
     # An error page has headers of its own, so its day is passed over like a failed one.
     basis=lambda value: value["status"] if value["status"] >= 400 else None,

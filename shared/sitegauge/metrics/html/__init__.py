@@ -12,7 +12,7 @@ from sitegauge.model.capture import Need, Probe
 from sitegauge.model.change import Difference
 from sitegauge.model.comparison import Comparison, Tolerance
 from sitegauge.model.counts import largest_first
-from sitegauge.model.shapes import Distribution, Fact, Shape
+from sitegauge.model.shapes import Distribution, Fact, KeyNumber, Shape
 from sitegauge.page.page import Page
 
 
@@ -82,6 +82,7 @@ METRIC = Metric(
     measure=measure,
     summarize=summarize,
     show=show,
+    key_numbers=[KeyNumber("elements", "Elements", "total", position=80, history_column=1)],
     compare=compare,
     probe=lambda _: Probe(Path(__file__).with_name("census.js").read_text(encoding="utf-8")),
     prefers_served=True,

@@ -10,7 +10,7 @@ from sitegauge.model.capture import Need, Probe
 from sitegauge.model.change import Difference
 from sitegauge.model.comparison import Comparison, Tolerance
 from sitegauge.model.failure import ErrorCode, Failure
-from sitegauge.model.shapes import Fact, Shape, Unit
+from sitegauge.model.shapes import Fact, KeyNumber, Shape, Unit
 from sitegauge.page.page import Page
 
 _LONG_TASK_MS = 50
@@ -96,6 +96,10 @@ METRIC = Metric(
     measure=measure,
     summarize=summarize,
     show=show,
+    key_numbers=[
+        KeyNumber("lcp", "LCP", "lcp_ms", "ms", position=40, history_column=4),
+        KeyNumber("cls", "CLS", "cls", position=50, in_ranks_table=False),
+    ],
     compare=compare,
     probe=lambda _: Probe(Path(__file__).with_name("entries.js").read_text(encoding="utf-8"), after_paint=True),
 )

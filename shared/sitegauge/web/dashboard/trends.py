@@ -6,9 +6,9 @@ from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
-from sitegauge.history.state import KEY_NUMBERS, KeyNumber
+from sitegauge.metrics import key_numbers
 from sitegauge.model.record import Day
-from sitegauge.model.shapes import format_amount
+from sitegauge.model.shapes import KeyNumber, format_amount
 
 _TOP, _BOTTOM = 12, 94  # room for the points at either end
 
@@ -53,7 +53,7 @@ def trends_of(days: Sequence[Day]) -> list[Trend]:
     ordinals = [date.fromisoformat(day.date).toordinal() for day in days]
     step = 100 / (ordinals[-1] - ordinals[0] + 1)
     places = [round((ordinal - ordinals[0] + 0.5) * step, 2) for ordinal in ordinals]
-    return [trend for key in KEY_NUMBERS if (trend := _trend(key, days, places, round(step, 2)))]
+    return [trend for key in key_numbers() if (trend := _trend(key, days, places, round(step, 2)))]
 
 
 def _trend(key: KeyNumber, days: Sequence[Day], places: Sequence[float], step: float) -> Trend | None:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from sitegauge.history.state import KEY_NUMBERS
+from sitegauge.metrics import key_numbers
 from sitegauge.model.clock import parse_day
 from sitegauge.reports import tables
 from sitegauge.store.opening import open_store
@@ -18,7 +18,7 @@ from sitegauge.web.routes.site_days import DayParameter
 from sitegauge.web.schema import answers
 
 Name = Annotated[str | None, Query(max_length=200, description="Only this technology, in any letter case.")]
-By = Annotated[str | None, Query(description=f"Sorts by one of: {', '.join(key.name for key in KEY_NUMBERS)}.")]
+By = Annotated[str | None, Query(description=f"Sorts by one of: {', '.join(key.name for key in key_numbers())}.")]
 
 router = APIRouter(prefix="/api/v1/overview", tags=["History"])
 

@@ -3,8 +3,7 @@
 from fastapi import APIRouter, Response
 
 from sitegauge.history.changes import checked_feed
-from sitegauge.history.state import KEY_NUMBERS
-from sitegauge.metrics import metric_names, select_metrics
+from sitegauge.metrics import key_numbers, metric_names, select_metrics
 from sitegauge.model.shapes import Distribution
 from sitegauge.store.opening import open_store
 from sitegauge.tracking.overview import ranking, technology_moves, technology_usage
@@ -66,5 +65,5 @@ def technology(settings: AppSettings, name: str, number: PageNumber = 1, after: 
 @router.get("/ranks")
 def ranks(settings: AppSettings, by: str = "", number: PageNumber = 1) -> Response:
     ranked = ranking(open_store(settings), by)
-    keys = [key for key in KEY_NUMBERS if ranked.ranked[key.name]]
+    keys = [key for key in key_numbers() if ranked.ranked[key.name]]
     return page("ranks.html", part=part_of(ranked.standings, number, _ROWS), keys=keys, by=ranked.by)
