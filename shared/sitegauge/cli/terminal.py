@@ -1,7 +1,7 @@
 """Draws reports in a terminal. Text from a site goes through `plain`, so it is never markup or a control code."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby, islice
+from collections.abc import Sequence
+from itertools import islice
 
 from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
@@ -9,11 +9,11 @@ from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
-from sitegauge.metrics import find_metric, metric_names
 from sitegauge.model.failure import Failure
-from sitegauge.model.report import Outcome, Report
+from sitegauge.model.report import Report
 from sitegauge.model.shapes import Distribution, Fact, Listing, Palette, Shape, format_amount
-from sitegauge.model.text import printable
+from sitegauge.model.text import printable, shortened
+from sitegauge.reports.layout import Section, lay_out, most_used
 
 _RATING_STYLES = {"good": "bold green", "fair": "bold yellow", "poor": "bold red", None: "bold"}
 _MAX_WIDTH = 110
@@ -45,51 +45,36 @@ def table(columns: Sequence[str], rows: Sequence[Sequence[str | Text]]) -> Table
 
 
 def print_report(terminal: Console, report: Report) -> None:
+    layout = lay_out(report)
     terminal.print(Rule(plain(report.url, "bold"), align="left", style="dim"))
     sources = sorted({outcome.source for outcome in report.metrics.values() if outcome.source})
-    moved = [f"→ {report.final_url}"] if report.final_url not in (None, report.url.partition("#")[0]) else []
+    moved = [f"→ {layout.redirected_to}"] if layout.redirected_to else []
     terminal.print(plain(" · ".join([*moved, *sources, report.captured_at]), "dim"), end="\n\n")
-    for name, outcome in report.metrics.items():
-        if outcome.status == "ok" and name in metric_names():
-            terminal.print(_section(name, outcome, terminal.width - 2), end="\n")
-            terminal.print()
-    for line in _not_measured(report):
-        terminal.print(line)
+    for section in layout.sections:
+        terminal.print(_section(section, terminal.width - 2))
+        terminal.print()
+    for failure, reason, names in layout.not_measured:
+        line = failure_line(failure) if failure else Text(f"– skipped  {reason}", "dim")
+        terminal.print(line if len(names) == len(report.metrics) else line.append(f"\n  {', '.join(names)}", "dim"))
         terminal.print()
 
 
-def _section(name: str, outcome: Outcome, width: int) -> RenderableType:
-    metric = find_metric(name)
+def _section(section: Section, width: int) -> RenderableType:
     parts: list[RenderableType] = [
-        Text.assemble(("! incomplete  ", "yellow"), plain(gap)) for gap in outcome.incomplete
+        Text.assemble(("! incomplete  ", "yellow"), plain(gap)) for gap in section.outcome.incomplete
     ]
-    for kind, shapes in groupby(filter(_has_content, metric.show(outcome.value)), type):
+    for kind, shapes in section.runs or ():
         drawn = [_draw(shape, width) for shape in shapes]
-        if kind is Fact:
+        if kind == "fact":
             parts.append(_flow([fact for fact in drawn if isinstance(fact, Text)], width, gap=4))
-        elif kind is Distribution and width >= 96:
+        elif kind == "distribution" and width >= 96:
             parts.extend(
                 Padding(_side_by_side(drawn[at : at + 2], width), (1, 0, 0, 0)) for at in range(0, len(drawn), 2)
             )
         else:
             parts.extend(Padding(shape, (bool(parts or at), 0, 0, 0), expand=False) for at, shape in enumerate(drawn))
     body = Group(*parts) if parts else Text("nothing found", "dim")
-    return Group(Text(metric.title, "bold cyan"), Padding(body, (0, 0, 0, 2), expand=False))
-
-
-def _not_measured(report: Report) -> Iterator[Text]:
-    """One line for each cause, however many metrics it stopped."""
-    causes: dict[str, tuple[Text, list[str]]] = {}
-    for name, outcome in report.metrics.items():
-        if outcome.status != "ok":
-            line = failure_line(outcome.error) if outcome.error else Text(f"– skipped  {outcome.reason}", "dim")
-            causes.setdefault(line.plain, (line, []))[1].append(name)
-    for line, names in causes.values():
-        yield line if len(names) == len(report.metrics) else Text.assemble(line, (f"\n  {', '.join(names)}", "dim"))
-
-
-def _has_content(shape: Shape) -> bool:
-    return isinstance(shape, Fact) or bool(shape.rows if isinstance(shape, Listing) else shape.amounts)
+    return Group(Text(section.title, "bold cyan"), Padding(body, (0, 0, 0, 2), expand=False))
 
 
 def _draw(shape: Shape, width: int) -> RenderableType:
@@ -98,22 +83,18 @@ def _draw(shape: Shape, width: int) -> RenderableType:
     shown = _SHOWN[type(shape)]
     body: RenderableType
     if isinstance(shape, Listing):
-        body, size = (
-            table(shape.columns, [[_short(cell, 300) for cell in row] for row in shape.rows[:shown]]),
-            len(shape.rows),
-        )
+        size = len(shape.rows)
+        body = table(shape.columns, [[shortened(cell, 300) for cell in row] for row in shape.rows[:shown]])
     else:
-        body, size = (
-            _swatches(shape, shown, width) if isinstance(shape, Palette) else _bars(shape, shown),
-            len(shape.amounts),
-        )
+        size = len(shape.amounts)
+        body = _swatches(shape, shown, width) if isinstance(shape, Palette) else _bars(shape, shown)
     note = f"  {shown} of {size:,}" if size > shown else ""
     return Group(Text.assemble(plain(shape.label, "italic"), (note, "dim")), body)
 
 
 def _fact(fact: Fact) -> Text:
     value = "none" if fact.value is None else fact.value
-    text = _short(value, 200) if isinstance(value, str) else format_amount(value, fact.unit)
+    text = shortened(value, 200) if isinstance(value, str) else format_amount(value, fact.unit)
     return Text.assemble(plain(f"{fact.label} ", "dim"), plain(text, _RATING_STYLES[fact.rating]))
 
 
@@ -124,17 +105,14 @@ def _bars(distribution: Distribution, shown: int) -> Table:
     largest = max(distribution.amounts.values()) or 1
     for name, amount in islice(distribution.amounts.items(), shown):
         bar = "━" * round(amount / largest * _BAR_WIDTH) or "╸"
-        grid.add_row(plain(_short(name, 60)), format_amount(amount, distribution.unit), Text(bar, "blue"))
+        grid.add_row(plain(shortened(name, 60)), format_amount(amount, distribution.unit), Text(bar, "blue"))
     return grid
 
 
 def _swatches(palette: Palette, shown: int, width: int) -> Text:
-    """The most used colours, in the palette's own order."""
-    most_used = set(sorted(palette.amounts, key=lambda color: -palette.amounts[color])[:shown])
     swatches = [
         Text.assemble(("███", color[:7]), f" {color} ", (format_amount(amount, palette.unit), "dim"))
-        for color, amount in palette.amounts.items()
-        if color in most_used
+        for color, amount in most_used(palette.amounts, shown).items()
     ]
     widest = max(swatch.cell_len for swatch in swatches)
     for swatch in swatches:
@@ -159,7 +137,3 @@ def _side_by_side(parts: Sequence[RenderableType], width: int) -> Table:
         grid.add_column(width=width // 2)
     grid.add_row(*parts)
     return grid
-
-
-def _short(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[: limit - 1]}…"

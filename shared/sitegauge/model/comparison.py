@@ -7,6 +7,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from sitegauge.model.change import Difference
 from sitegauge.model.shapes import Fact, Listing, Palette, Shape, Unit, format_amount
+from sitegauge.model.text import shortened
 
 Value = TypeVar("Value")
 
@@ -111,18 +112,14 @@ def steady(text: str) -> str:
 
 
 def listed(names: Sequence[str]) -> str:
-    shown = [_cut(name) for name in names[:_MAX_NAMED]]
+    shown = [shortened(name, _MAX_QUOTED) for name in names[:_MAX_NAMED]]
     if len(names) > _MAX_NAMED:
         shown.append(f"{len(names) - _MAX_NAMED:,} more")
     return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
 
 
 def _quoted(text: str) -> str:
-    return f"“{_cut(text)}”"
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= _MAX_QUOTED else f"{text[: _MAX_QUOTED - 1]}…"
+    return f"“{shortened(text, _MAX_QUOTED)}”"
 
 
 def compare_shapes(before: Sequence[Shape], after: Sequence[Shape]) -> Iterator[Difference]:

@@ -20,6 +20,10 @@ def printable(text: str, *, multiline: bool = False) -> str:
     return _UNPRINTABLE.sub("\ufffd", (text if multiline else text.replace("\n", " ")).replace("\t", " "))
 
 
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -10,7 +10,8 @@ import pytest
 from playwright.sync_api import expect
 
 from sitegauge.model import clock
-from sitegauge.web.dashboard.rendering import days_after, short_day
+from sitegauge.reports.html import short_day
+from sitegauge.web.dashboard.rendering import days_after
 
 PHONE_AT_NIGHT = {"viewport": {"width": 360, "height": 740}, "color_scheme": "dark"}
 

@@ -111,7 +111,7 @@ def _print_text(report: Report) -> None:
 
 
 def _print_html(reports: Sequence[Report]) -> None:
-    from sitegauge.web.dashboard.report import report_file
+    from sitegauge.reports.html import report_file
 
     page = without_ci_commands(report_file(reports), is_markup=True)
     click.echo(page.encode())  # as the file says, whatever the terminal's encoding

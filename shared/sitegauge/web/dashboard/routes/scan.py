@@ -9,9 +9,9 @@ from sitegauge.model.failure import ErrorCode, Failure, StoreError
 from sitegauge.model.settings import Settings
 from sitegauge.page.links import link_targets
 from sitegauge.page.page import Page
+from sitegauge.reports.layout import lay_out
 from sitegauge.scanning.scanner import Scanner
 from sitegauge.web.admission import admitted
-from sitegauge.web.dashboard.report import show_report
 from sitegauge.web.dashboard.routes.pages import Form, page
 from sitegauge.web.dependencies import AppSettings
 from sitegauge.web.jobs import Job, read_job
@@ -31,7 +31,7 @@ async def scan_page(settings: AppSettings, request: Request, form: Form) -> Resp
     """This load does not scroll, which would spoil the screenshot and the vitals. The link check's own load does."""
     scanner = Scanner(select_metrics(), settings)
     report, loaded = await admitted(request, lambda: scanner.scan_and_keep(form.get("url", "")), browser=True)
-    shown, with_links = show_report(report), "links" in form
+    shown, with_links = lay_out(report), "links" in form
     job_id, job = None, None
     if with_links and loaded and report.metrics["page"].status == "ok":
         job_id, job = await run_in_threadpool(_check_links, loaded, settings)

@@ -12,6 +12,7 @@ from sitegauge.model import clock
 from sitegauge.model.clock import parse_day
 from sitegauge.model.record import Day
 from sitegauge.model.target import Target
+from sitegauge.reports.layout import lay_out
 from sitegauge.tracking.collect import attempt
 from sitegauge.tracking.machine import machine_id
 from sitegauge.tracking.order import Order
@@ -20,7 +21,6 @@ from sitegauge.tracking.tasks import deserves_another_load
 from sitegauge.web.admission import admitted
 from sitegauge.web.dashboard.looks import looks_of, to_compare
 from sitegauge.web.dashboard.rendering import days_after, site_link
-from sitegauge.web.dashboard.report import show_report
 from sitegauge.web.dashboard.routes.pages import Form, page, see_other
 from sitegauge.web.dashboard.trends import trends_of
 from sitegauge.web.dependencies import AppSettings
@@ -68,7 +68,7 @@ def site_page(
         looks=looks,
         compared=to_compare(looks, date, compare and parse_day(compare)),
         changes=Feed(store, key, until=date).page(limit=_CHANGES),
-        shown=opened and show_report(history.report(opened)),
+        shown=opened and lay_out(history.report(opened)),
     )
 
 
