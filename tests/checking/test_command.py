@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.sites.pages import html, links
+from tests.sites.pages import links
 from tests.sites.server import Reply
 
 COMMAND = [sys.executable, "-m", "sitegauge", "check"]
@@ -115,12 +115,10 @@ def test_a_check_imports_nothing_heavy(site):
     assert not imported & {"rich", "yaml", "playwright", "boto3", "asyncio", "tinycss2"}
 
 
-def test_two_cores_find_what_one_finds(cli, tmp_path):
-    for number in range(60):
-        body = f"<meta charset=latin1>{'é' * 100_000}\n<a href=''></a>\n<a href='{number + 1}.html#x'>"
-        (tmp_path / f"{number}.html").write_text(html(body + "<div>" * 30_000 * (number == 55)), "latin-1")
-    alone = cli("check", ".", "--format", "json")
-    eager = "import sitegauge.checking.crawler.parsing as p, sitegauge.cli as c; p._WORTH_A_PROCESS = 0; c.main()"
-    shared = subprocess.run([sys.executable, "-c", eager, "check", ".", "--format", "json"], capture_output=True)
-    assert json.loads(shared.stdout) == json.loads(alone.stdout)
-    assert {found["rule"] for found in json.loads(shared.stdout)["findings"]} >= {"missing-fragment", "unverified"}
+def test_lines_are_found_all_through_a_long_page(cli, tmp_path):
+    filler = f"<p>{'é' * 3000}</p>\n"
+    body = "<!-- 9.html -->" + "".join(f"{filler}<a\nhref='{number}.html'></a>" for number in range(40))
+    (tmp_path / "index.html").write_text(f"<meta charset=latin1><title>x</title>{body}", "latin-1")
+    findings = json.loads(cli("check", ".", "--format", "json").stdout)["findings"]
+    lines = {found["url"].rpartition("/")[2]: found["found_on"][0]["line"] for found in findings}
+    assert lines == {f"{number}.html": 2 * number + 3 for number in range(40)}

@@ -18,7 +18,7 @@ class Item:
     facts: PageFacts | None = None
     """For an HTML page that came with a status of 2xx."""
     document: Document | None = None
-    """Its tree. A custom checker always has it; the built-in rules may get the facts alone."""
+    """The page's parsed document."""
     source = b""
     """Its markup, in UTF-8."""
 

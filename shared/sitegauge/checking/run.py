@@ -12,7 +12,7 @@ from sitegauge.capture.client import HttpClient
 from sitegauge.checking.checker_runner import CheckerRunner
 from sitegauge.checking.checkers.built_in import built_in_checkers
 from sitegauge.checking.crawler.fetcher import Fetcher, Obeying
-from sitegauge.checking.crawler.parsing import Parsing
+from sitegauge.checking.crawler.parsing import PageParser
 from sitegauge.checking.crawler.site_crawl import SiteCrawl
 from sitegauge.checking.crawler.sources import Sources
 from sitegauge.checking.ignore import IGNORE_FILE, IgnoreList
@@ -71,20 +71,17 @@ def check(
         crawled = Site(start.url, start.scope, sources)
         if rules and not isinstance(rules, Mapping):
             crawled.rules_place = Place(str(rules))
-        panel = CheckerRunner([*everyone, *(ruled.checkers if ruled else ())], crawled)
-        panel.start()
+        runner = CheckerRunner([*everyone, *(ruled.checkers if ruled else ())], crawled)
+        runner.start()
         make_report = crawled.make_report
         crawled.make_report = lambda: secrets.mask(make_report())
-        needs_trees = bool(custom or start.credentials or keys & {"content", "snapshot"})
-        parsing = (
-            _rendering(start, options, secrets, settings) if options.render else Parsing(second_core=not needs_trees)
-        )
+        parser = _browser_parser(start, options, secrets, settings) if options.render else PageParser()
         whole_bodies = bool(custom) or "dataSize" in keys
-        with closing(parsing):
-            stop = _crawl(crawled, start, panel, parsing, depth, options, whole_bodies, watcher, secrets)
+        with closing(parser):
+            stop = _crawl(crawled, start, runner, parser, depth, options, whole_bodies, watcher, secrets)
         if stop is None and not any(crawled.pages):
             crawled.complete = crawled.exhaustive = False
-        findings = panel.finish([*filter(None, [stop]), *_unused_skips(ruled, start, crawled)])
+        findings = runner.finish([*filter(None, [stop]), *_unused_skips(ruled, start, crawled)])
 
     secrets.note_public([start.url, *(host_of(url) for url in crawled.resources if secrets)])
     findings, ignored = secrets.mask(ignore_list.apply(findings, partial(_covers, crawled, options.external)))
@@ -101,8 +98,8 @@ def check(
 def _crawl(
     site: Site,
     start: Start,
-    panel: CheckerRunner,
-    parsing: Parsing,
+    runner: CheckerRunner,
+    parser: PageParser,
     depth: int,
     options: CrawlOptions,
     whole_bodies: bool,
@@ -130,8 +127,8 @@ def _crawl(
             site,
             start.scope,
             Fetcher(client, start.scope, options.concurrency, robots=obeying, folder=start.folder),
-            panel,
-            parsing,
+            runner,
+            parser,
             depth=depth,
             external=options.external,
             whole_bodies=whole_bodies,
@@ -146,14 +143,14 @@ def _crawl(
     return crawl.stop
 
 
-def _rendering(start: Start, options: CrawlOptions, secrets: Secrets, settings: Settings) -> Parsing:
+def _browser_parser(start: Start, options: CrawlOptions, secrets: Secrets, settings: Settings) -> PageParser:
     from sitegauge.capture.browser.chromium import shared_chromium
-    from sitegauge.checking.crawler.browser_parsing import Rendering
+    from sitegauge.checking.crawler.browser_parsing import BrowserParser
     from sitegauge.scanning.concurrency import default_concurrency
 
     windows = min(options.concurrency, 2 * default_concurrency(browser=True))  # each waits half of its time
     chromium = shared_chromium(settings.chromium)
-    return Rendering(
+    return BrowserParser(
         chromium, start.policy, start.credentials, options.timeout, windows, secrets, start.scope.restraint
     )
 

@@ -10,7 +10,7 @@ from sitegauge.capture.deadline import Deadline
 from sitegauge.capture.guard import AddressPolicy
 from sitegauge.capture.plan import Plan
 from sitegauge.checking.checker import Item
-from sitegauge.checking.crawler.parsing import Parsing
+from sitegauge.checking.crawler.parsing import PageParser
 from sitegauge.frontier.restraint import Restraint
 from sitegauge.model.capture import Need
 from sitegauge.model.credentials import Credentials
@@ -23,7 +23,7 @@ from sitegauge.page.login import sign_in_failure
 _WAITING_PER_WINDOW = 8
 
 
-class Rendering(Parsing):
+class BrowserParser(PageParser):
     """Pages are fetched as ever, which settles status, redirects and robots.txt, and then opened in windows."""
 
     runs_scripts = True

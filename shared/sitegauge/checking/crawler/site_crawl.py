@@ -11,7 +11,7 @@ from sitegauge.checking.checker import Item
 from sitegauge.checking.checker_runner import CheckerRunner
 from sitegauge.checking.crawler.discovery import Reader
 from sitegauge.checking.crawler.fetcher import Answer, Fetcher
-from sitegauge.checking.crawler.parsing import Parsing, served_document
+from sitegauge.checking.crawler.parsing import PageParser, served_document
 from sitegauge.checking.crawler.visits import Visits, is_small
 from sitegauge.checking.extraction.references import Outline
 from sitegauge.checking.resource import Resource
@@ -39,8 +39,8 @@ class SiteCrawl:
         site: Site,
         scope: Scope,
         fetcher: Fetcher,
-        panel: CheckerRunner,
-        parsing: Parsing,
+        runner: CheckerRunner,
+        parser: PageParser,
         *,
         depth: int = UNLIMITED,
         external: bool = True,
@@ -49,10 +49,10 @@ class SiteCrawl:
     ) -> None:
         self.stop: Finding | None = None
         """Why the crawl ends early."""
-        self._site, self._scope, self._fetcher, self._panel = site, scope, fetcher, panel
+        self._site, self._scope, self._fetcher, self._runner = site, scope, fetcher, runner
         self._depth, self._external, self._whole_bodies = depth, external, whole_bodies
         self._signed_in, self._folder = scope.restraint is not None, folder
-        self._parsing = parsing
+        self._parser = parser
         max_depth = depth if depth == UNLIMITED else depth + 1
         self._frontier = Frontier(scope, max_depth, Traps(self._links_of), by_level=self._signed_in)
         self._visits = Visits(fetcher, scope.rewrite)
@@ -74,10 +74,10 @@ class SiteCrawl:
         """`watch` is called with each URL's result, and often in between. It may give a reason to stop at once."""
         self._frontier.add(self._site.url)
         while self._request_more():
-            answered = self._fetcher.poll(wait=not self._parsing.pending)
+            answered = self._fetcher.poll(wait=not self._parser.pending)
             resource = self._take(*answered) if answered else None
             idle = not answered
-            while item := self._parsing.finished(wait=idle):
+            while item := self._parser.finished(wait=idle):
                 self._check_page(item)
                 idle = False
             if reason := watch(resource):
@@ -92,14 +92,14 @@ class SiteCrawl:
         if not self._frontier:
             for page in self._unlinked_pages:
                 self._frontier.add(page)
-        appetite = 0 if self._parsing.is_full else self._fetcher.appetite
+        appetite = 0 if self._parser.is_full else self._fetcher.appetite
         while not self.stop and len(self._requested) < appetite and (url := self._frontier.take()):
-            if url not in self._guesses and (stop := self._panel.should_stop(url)):
+            if url not in self._guesses and (stop := self._runner.should_stop(url)):
                 self.stop = stop
             else:
                 self._requested.add(url)
                 self._visits.request(url, None if self._whole_bodies or url in self._site.sitemaps else _wants_body)
-        return bool(self._fetcher.unanswered or self._parsing.pending)
+        return bool(self._fetcher.unanswered or self._parser.pending)
 
     def _discover(self, url: str, depth: int, via: str | None) -> None:
         restraint, uses = self._scope.restraint, self._site.uses
@@ -124,9 +124,9 @@ class SiteCrawl:
         if resource.location:
             self._follow(url, resource.location, self._depth_of(url))
         if isinstance(answer, Response) and not resource.doubt and (item := self._read(answer, resource)):
-            if self._signed_in and self._parsing.runs_scripts:  # before the browser acts on the page
+            if self._signed_in and self._parser.runs_scripts:  # before the browser acts on the page
                 self._read_labels(_readable(answer))
-            if not self._parsing.hand_over(item):
+            if not self._parser.hand_over(item):
                 self._check_page(item)
         else:
             self._frontier.done(url)
@@ -160,27 +160,26 @@ class SiteCrawl:
                 resource.doubt = too_large("The page", MAX_DOCUMENT_BYTES).message
             elif is_own and not UNLIMITED < self._depth < depth:
                 return Item(response)
-            elif not (is_own and self._parsing.runs_scripts) and (document := _readable(response)):
+            elif not (is_own and self._parser.runs_scripts) and (document := _readable(response)):
                 self._reader.read_anchors(document, response, resource)
                 self._read_labels(document if is_own else None)
             return None
         if is_own and resource.ok and response.headers.media_type == "text/css":
             self._reader.read_sheet(response, depth)
         if is_own:
-            self._panel.examine(Item(response))
+            self._runner.examine(Item(response))
         return None
 
     def _check_page(self, item: Item) -> None:
         resource = self._site.resources[item.url]
         try:
-            if not item.facts:
-                self._parsing.parse(item)
+            self._parser.parse(item)
         except Failure as unreadable:
             resource.doubt = unreadable.message
         if item.facts and not (self._signed_in and item.url == self._start and self._is_turned_back(item)):
             self._read_labels(item.document)
             self._reader.read_page(item.facts, item.source, resource, self._depth_of(item.url))
-            self._panel.examine(item)
+            self._runner.examine(item)
         self._frontier.done(item.url)
 
     def _read_labels(self, document: Document | None) -> None:
@@ -233,7 +232,7 @@ class SiteCrawl:
         if location := answer.headers.first("location"):
             self._site.unknown_location = resolve(answer.url, location)
         elif answer.status == 200:
-            self._site.unknown_page = _readable(answer, self._parsing.document_of)
+            self._site.unknown_page = _readable(answer, self._parser.document_of)
 
     def _forget_wrong_guesses(self) -> None:
         """A site need not have a sitemap, nor a folder an index."""

@@ -8,41 +8,54 @@ from sitegauge.page.document import Document, Element, attribute
 
 _BEFORE_A_URL, _AFTER_A_URL = b"\"'=([> \t\n", b"\"')]<> \t\n"
 _LONGEST_CSS_COMMENT = 2048
+_FIRST_PART, _GROWTH = 4096, 4
 
 
 class Locations:
+    """Finds lines in one source. A tree that knows its lines is costly, so a page is parsed only as far as needed."""
+
     def __init__(self, source: bytes) -> None:
         self._source = source
+        self._parsed_bytes = 0
         self._elements_by_value: dict[tuple[str, str], dict[str | None, list[Element]]] = {}
         # A search of the text goes on from the last match, so that asking in the file's order takes linear time.
         self._position, self._line = 0, 1
 
     def line_of_element(self, tag: str, name: str = "", word: str = "") -> int | None:
         """Returns the line of the first such element, or of the first whose attribute `name` has the word."""
-        for element in self._document.select(tag):
-            if not is_skipped(element) and (not name or word in attribute(element, name).lower().split()):
-                return element.source_line
+        for document in self._growing_documents(_FIRST_PART):
+            for element in document.select(tag):
+                if not is_skipped(element) and (not name or word in attribute(element, name).lower().split()):
+                    return element.source_line
         return None
 
     def line_of_reference(self, reference: Reference) -> int | None:
         """Returns the first line on which the reference is written."""
         if not reference.attribute:
             return self._line_in_text(reference.written, in_xml=reference.kind in ("sitemap entry", "file"))
-        for element in self._elements_with(reference.tag, reference.attribute).get(reference.value, ()):
-            if not is_skipped(element) and (location := element.source_location):
-                span = location.attrs.get(reference.attribute, location.start_tag)
-                lines_after = reference.value.count("\n", max(0, reference.value.find(reference.written)))
-                return max(span.start_line, span.end_line - lines_after)
+        likely_start = 0 if self._parsed_bytes else self._source.find(reference.value.encode())
+        for document in self._growing_documents(likely_start + _FIRST_PART):
+            for element in self._elements_with(document, reference.tag, reference.attribute).get(reference.value, ()):
+                if not is_skipped(element) and (location := element.source_location):
+                    span = location.attrs.get(reference.attribute, location.start_tag)
+                    lines_after = reference.value.count("\n", max(0, reference.value.find(reference.written)))
+                    return max(span.start_line, span.end_line - lines_after)
         return None
 
-    @cached_property
-    def _document(self) -> Document:
-        return Document(self._source, "", scripting=False, again=True)
+    def _growing_documents(self, first_size: int) -> Iterator[Document]:
+        """Yields the start of the page as far as it has been parsed, then ever more of it, and at last all."""
+        if self._parsed_bytes:
+            yield self._document
+        while self._parsed_bytes < len(self._source):
+            self._parsed_bytes = self._parsed_bytes * _GROWTH or first_size
+            self._elements_by_value.clear()
+            self._document: Document = Document(self._source[: self._parsed_bytes], "", scripting=False, again=True)
+            yield self._document
 
-    def _elements_with(self, tag: str, name: str) -> dict[str | None, list[Element]]:
+    def _elements_with(self, document: Document, tag: str, name: str) -> dict[str | None, list[Element]]:
         if (tag, name) not in self._elements_by_value:
             by_value = self._elements_by_value[tag, name] = {}
-            for element in self._document.select(tag if name != "style" else "[style]"):
+            for element in document.select(tag if name != "style" else "[style]"):
                 if name != "style" or element.tag == tag:  # Any tag can have a style, and not every tag is a selector.
                     by_value.setdefault(element.attr(name), []).append(element)
         return self._elements_by_value[tag, name]
