@@ -95,7 +95,7 @@ def test_a_sweep_that_never_ran_is_all_failure_and_no_scan_finds_that_out(cloud,
 def test_a_later_release_s_metric_is_not_missed_on_a_day_before_it(cloud, cli, monkeypatch):
     track(cli, 1)
     invoke("fan_out.handler", {"date": DATE})
-    monkeypatch.setattr(health, "_metrics_of_one_load", lambda: ["novel"])
+    monkeypatch.setattr(health, "_scan_metrics", lambda: ["novel"])
     assert "novel" not in invoke("health.handler", {"date": DATE})["metrics"]
     assert "novel" in invoke("health.handler", {"date": "2999-01-01"})["metrics"]
 

@@ -7,6 +7,7 @@ from collections import Counter
 
 import pytest
 
+from sitegauge.history.task_kinds import LIGHTHOUSE, SCAN
 from sitegauge.model import clock
 from sitegauge.tracking.sweep import Sweep
 from tests.cloud import gateway_event, invoke
@@ -82,7 +83,7 @@ def test_a_slow_site_holds_up_no_other(serve, cli):
     assert [next(ended).failures for _ in range(24)] == [[]] * 24
     site.routes["/0"] = PAGE
     site.closing.set()
-    assert next(ended).task.site.url == site.url("/0")
+    assert next(ended).task.target.url == site.url("/0")
 
 
 def test_only_a_host_typed_on_this_machine_need_not_be_public(cloud, serve, cli, monkeypatch, tmp_path):
@@ -115,7 +116,7 @@ def test_lighthouse_comes_after_all_other_loads(serve, cli):
     cli("sites", "add", "--no-browser", "--lighthouse", site.url("/a"), site.url("/b"))
     cli("sites", "add", "--no-browser", site.url("/c"))
     ended = list(Sweep(open_history(), clock.today()).run())
-    assert [swept.task.metric for swept in ended] == [None, None, None, "lighthouse", "lighthouse"]
+    assert [attempt.task.kind for attempt in ended] == [SCAN] * 3 + [LIGHTHOUSE] * 2
     # This home folder has no Lighthouse, so the attempt is on record as a failure and not as skipped.
     assert outcomes(site.url("/a"))["lighthouse"].status == "failed"
     assert "lighthouse" not in outcomes(site.url("/c"))

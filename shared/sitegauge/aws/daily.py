@@ -1,18 +1,20 @@
 """SNS messages into the daily collection."""
 
 import json
-from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
 from sitegauge.aws.programs import prepare_programs
 from sitegauge.aws.telemetry import Handler, count, log_report, logger, observed
+from sitegauge.history.days import History
+from sitegauge.history.task_kinds import kind_measuring
 from sitegauge.metrics import find_metric
 from sitegauge.model.clock import parse_day
 from sitegauge.model.failure import Failure, UsageError
 from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target
-from sitegauge.tracking.order import Order
+from sitegauge.tracking.collect import LaterDayError, collect
+from sitegauge.tracking.tasks import Task, refuse_future
 
 
 def daily_handler(metric: str | None = None) -> Handler:
@@ -37,25 +39,21 @@ def daily_handler(metric: str | None = None) -> Handler:
 
 
 def _handle(record: Any, own_metric: str | None, settings: Settings) -> str:
-    from sitegauge.history.days import History
-    from sitegauge.tracking.collect import LaterDayError, collect
-    from sitegauge.tracking.tasks import refuse_future
-
     try:
-        order = _read_order(record)
-        refuse_future(order.date)
+        task = _read_task(record, own_metric)
+        refuse_future(task.date)
     except (UsageError, Failure) as fault:
         logger.warning("Malformed message", cause=str(fault))
         count("MalformedMessages")
         return "malformed"
-    if own_metric and order.metric not in (None, own_metric):
+    if own_metric and task.only_metric != own_metric:
         return "unchanged"
-    if order.browser:
+    if task.browser:
         prepare_programs()
     try:
-        report = collect(History.open(settings), replace(order, metric=own_metric or order.metric))
+        report = collect(History.open(settings), task)
     except LaterDayError as cause:
-        logger.warning("Left alone", host=order.target.host, cause=str(cause))
+        logger.warning("Left alone", host=task.target.host, cause=str(cause))
         return "unchanged"
     if report is None:
         return "unchanged"
@@ -63,7 +61,7 @@ def _handle(record: Any, own_metric: str | None, settings: Settings) -> str:
     return "collected"
 
 
-def _read_order(record: Any) -> Order:
+def _read_task(record: Any, own_metric: str | None) -> Task:
     try:
         notification = record["Sns"]
         message = json.loads(notification["Message"])
@@ -74,8 +72,8 @@ def _read_order(record: Any) -> Order:
     if not isinstance(browser := message.get("browser", True), bool):
         raise UsageError('"browser" must be true or false')
     date = _day_sent(notification) if message.get("date") is None else parse_day(message["date"])
-    metric = None if message.get("metric") is None else find_metric(str(message["metric"])).name
-    return Order(Target.parse(message["domain"]), date, metric, browser)
+    metric = own_metric if message.get("metric") is None else find_metric(str(message["metric"])).name
+    return Task(Target.parse(message["domain"]), date, kind_measuring(metric), browser=browser, only_metric=metric)
 
 
 def _day_sent(notification: dict[str, Any]) -> str:

@@ -7,12 +7,14 @@ from sitegauge.model import clock
 from sitegauge.model.clock import parse_day
 from sitegauge.model.failure import UsageError
 from sitegauge.model.settings import Settings
+from sitegauge.store.opening import open_store
+from sitegauge.tracking.closing import close_day
+from sitegauge.tracking.fan_out import fan_out
+from sitegauge.tracking.health import ledger_of
 
 
 @observed
 def fan_out_handler(event: dict[str, Any], _: Any, settings: Settings) -> dict[str, Any]:
-    from sitegauge.tracking.fan_out import fan_out
-
     date = _day_of(event)
     if not isinstance(catch_up := event.get("catch_up", False), bool):
         raise UsageError('"catch_up" must be true or false')
@@ -24,11 +26,6 @@ def fan_out_handler(event: dict[str, Any], _: Any, settings: Settings) -> dict[s
 
 @observed
 def health_handler(event: dict[str, Any], _: Any, settings: Settings) -> dict[str, Any]:
-    from sitegauge.history.change_index import finish_indexing
-    from sitegauge.store.opening import open_store
-    from sitegauge.tracking.health import ledger_of
-    from sitegauge.tracking.webhook import announce
-
     store = open_store(settings)
     ledger = ledger_of(store, _day_of(event))
     totals = ledger.totals()
@@ -38,8 +35,8 @@ def health_handler(event: dict[str, Any], _: Any, settings: Settings) -> dict[st
     count("SitesFailed", ledger.failed)
     count("SitesNeverAttempted", ledger.never_attempted)
     gauge("FailureShare", ledger.failure_share)
-    finish_indexing(store, settings)
-    announce(store, ledger, settings)  # last, so that the figures are out even if this raises and Lambda tries again
+    # This comes last, so that the figures are out even if it raises and Lambda tries again.
+    close_day(store, ledger, settings, say=logger.info)
     return totals
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Set
 from itertools import chain
 
-from sitegauge.metrics import select_metrics
+from sitegauge.history.task_kinds import SCAN
 from sitegauge.model.record import Day
 from sitegauge.model.stored_format import require_known_format
 from sitegauge.store.protocol import Store
@@ -18,7 +18,7 @@ def ledger_of(store: Store, date: str, just_written: Set[str] = frozenset()) -> 
     """From the list of sites and the index by date. DynamoDB's lags, so sites `just_written` are read directly."""
     if sweep := store.entries.get(_SWEEP, date):
         require_known_format(sweep["format"], _FORMAT)
-    metrics = sweep["metrics"] if sweep else _metrics_of_one_load()
+    metrics = sweep["metrics"] if sweep else _scan_metrics()
     indexed = (day for day in store.days.on_date(date) if day.site not in just_written)
     direct = (Day(site, date, store.days.read(site, date)) for site in just_written)
     return draw_up(date, Sites(store.entries).tracked_on(date), chain(indexed, direct), metrics)
@@ -26,7 +26,7 @@ def ledger_of(store: Store, date: str, just_written: Set[str] = frozenset()) -> 
 
 def note_sweep(store: Store, date: str) -> None:
     """Keeps what the sweep measures, so that a later release's new metric is not missed on earlier days."""
-    store.entries.put(_SWEEP, {date: {"format": _FORMAT, "metrics": _metrics_of_one_load()}})
+    store.entries.put(_SWEEP, {date: {"format": _FORMAT, "metrics": _scan_metrics()}})
 
 
 def days_swept(store: Store, since: str) -> list[str]:
@@ -34,5 +34,5 @@ def days_swept(store: Store, since: str) -> list[str]:
     return [date for date, _ in store.entries.of_kind(_SWEEP, after=since[:7]) if date >= since]
 
 
-def _metrics_of_one_load() -> list[str]:
-    return [metric.name for metric in select_metrics()]
+def _scan_metrics() -> list[str]:
+    return [metric.name for metric in SCAN.metrics()]

@@ -5,14 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from sitegauge.history.task_kinds import kinds_wanted
 from sitegauge.model.counts import largest_first
 from sitegauge.model.failure import Failure
 from sitegauge.model.record import Day, Record
 from sitegauge.tracking.tracked_site import TrackedSite
 
 State = Literal["collected", "failed", "never_attempted"]
-
-LIGHTHOUSE = "lighthouse"
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,13 +107,14 @@ class Ledger:
         }
 
 
-def draw_up(date: str, tracked: Mapping[str, TrackedSite], days: Iterable[Day], metrics: Sequence[str]) -> Ledger:
-    """`metrics` are those that one load gave on that date. The days are read once, and none is kept."""
-    tallies: defaultdict[str, MetricTally] = defaultdict(MetricTally, {name: MetricTally() for name in metrics})
+def draw_up(date: str, tracked: Mapping[str, TrackedSite], days: Iterable[Day], scan_metrics: Sequence[str]) -> Ledger:
+    """Draws up the ledger in one pass over the days. `scan_metrics` are those that the scan had on that date."""
+    tallies: defaultdict[str, MetricTally] = defaultdict(MetricTally, {name: MetricTally() for name in scan_metrics})
     problems, unseen, untracked = [], dict(tracked), 0
 
     def enter(key: str, site: TrackedSite | None, records: Mapping[str, Record]) -> None:
-        expected = () if site is None else (*metrics, LIGHTHOUSE) if site.lighthouse else metrics
+        kinds = kinds_wanted(site.switches) if site else ()
+        expected = [name for kind in kinds for name in ([kind.own_metric] if kind.own_metric else scan_metrics)]
         missing = [name for name in expected if name not in records]
         for name in missing:
             tallies[name].never_attempted += 1

@@ -1,6 +1,9 @@
-"""Tells this installation from others that share its store."""
+"""What belongs to this machine even when its store is shared: its identity, and the lock on its sweeps."""
 
+import fcntl
 import secrets
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 
 from sitegauge.model.failure import StoreError
 from sitegauge.model.settings import Settings
@@ -18,3 +21,21 @@ def machine_id(settings: Settings) -> str:
             return file.readline().strip()  # of two that began at once, both read the first
     except OSError as error:
         raise StoreError(f"{path} cannot be used: {error.strerror}") from error
+
+
+@contextmanager
+def sweep_lock(settings: Settings, on_wait: Callable[[], None]) -> Iterator[None]:
+    """The system releases it when its holder ends, however that is."""
+    path = settings.home / "sweep.lock"
+    with ExitStack() as held:
+        try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            file = held.enter_context(path.open("a"))
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                on_wait()
+                fcntl.flock(file, fcntl.LOCK_EX)
+        except OSError as error:
+            raise StoreError(f"{path} cannot be used: {error.strerror}") from error
+        yield

@@ -1,11 +1,12 @@
-"""What a day's sweep has to do, wherever it runs."""
+"""The tasks of a day, and how far the day has got with each."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
+from typing import Any, Literal
 
-from sitegauge.metrics import find_metric, select_metrics
+from sitegauge.history.task_kinds import SCAN, TASK_KINDS, TaskKind, kinds_wanted
+from sitegauge.metrics import find_metric
 from sitegauge.metrics.metric import Metric
 from sitegauge.model import clock
 from sitegauge.model.failure import UsageError
@@ -13,43 +14,118 @@ from sitegauge.model.record import Record
 from sitegauge.model.target import Target
 from sitegauge.store.protocol import Store
 from sitegauge.tracking.health import note_sweep
-from sitegauge.tracking.ledger import LIGHTHOUSE
-from sitegauge.tracking.order import Order
 from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.tracked_site import TrackedSite
 
 MAX_LOADS_FOR_A_GAP = 3  # in one day, since many a site has a script that never loads
 
 
-class Lack(IntEnum):
-    """Why a metric is still wanted. The higher, the more an attempt is likely to bring."""
+class Progress(IntEnum):
+    """How far a day has got with a metric or a task. The lower it is, the more another attempt is likely to bring."""
 
-    NOTHING = 0
-    LASTING_FAILURE = 1
+    NEVER_ATTEMPTED = 0
+    PASSING_FAILURE = 1
     INCOMPLETE = 2
-    PASSING_FAILURE = 3
-    NEVER_ATTEMPTED = 4
+    LASTING_FAILURE = 3
+    DONE = 4
 
 
 @dataclass(frozen=True, slots=True)
 class Task:
-    site: TrackedSite
+    """One kind of work for one site on one day."""
+
+    target: Target
     date: str
-    metric: str | None
-    lack: Lack
+    kind: TaskKind = SCAN
+    profile: Literal["desktop"] = "desktop"
+    browser: bool = True
+    only_metric: str | None = None
+    """A message may ask for one metric in place of all that the kind measures."""
+    named_on: str | None = None
+    """The machine on whose command line the site was named. Only there may its host be a private one."""
 
     @property
-    def order(self) -> Order:
-        browser = self.site.browser or self.metric == LIGHTHOUSE
-        return Order(Target.parse(self.site.url), self.date, self.metric, browser)
+    def key(self) -> str:
+        """The key under which the results are stored. For the desktop profile, it is the site's own."""
+        return self.target.key
+
+    def metrics(self) -> list[Metric[Any]]:
+        return [find_metric(self.only_metric)] if self.only_metric else self.kind.metrics()
 
 
 @dataclass(frozen=True, slots=True)
 class DayPlan:
-    tasks: Sequence[Task]
-    """One for each tracked site, and another if it has Lighthouse on."""
+    """What a sweep or a fan-out has to do for one day."""
+
+    sites: int
+    """How many sites have tasks on that day, finished or not."""
+    unfinished: Sequence[tuple[Task, Progress]]
     left_alone: Sequence[str]
     """The sites that get no task, since they have a later day stored."""
+
+
+def tasks_of(site: TrackedSite, date: str) -> list[Task]:
+    """Returns one task of each kind that the site's switches ask for."""
+    target = Target.parse(site.url)
+    return [
+        Task(target, date, kind, browser=site.browser or kind.needs_browser, named_on=site.named_on)
+        for kind in kinds_wanted(site.switches)
+    ]
+
+
+def plan_day(store: Store, date: str, *, read_stored: bool = True) -> DayPlan:
+    """Finds the day's unfinished tasks, and notes that it is swept. Without `read_stored`, all are unfinished."""
+    refuse_future(date)
+    sites = Sites(store.entries)
+    tracked = {site.key: site for site in sites.all()}
+    left_alone = [key for key in tracked if has_later_day(store, key, date)]
+    for key in left_alone:
+        del tracked[key]
+    if left_alone and not tracked:
+        return DayPlan(0, [], left_alone)
+    sites.track_earlier(tracked.values(), date)
+    note_sweep(store, date)
+    metrics, planned_sites = {kind: kind.metrics() for kind in TASK_KINDS}, len(tracked)
+    unfinished: list[tuple[Task, Progress]] = []
+
+    def plan_site(site: TrackedSite, stored: Mapping[str, Record]) -> None:
+        for task in tasks_of(site, date):
+            progress = min(progress_of(metric, stored, browser=task.browser) for metric in metrics[task.kind])
+            if progress is not Progress.DONE:
+                unfinished.append((task, progress))
+
+    for day in store.days.on_date(date) if read_stored else ():
+        if site := tracked.pop(day.site, None):
+            plan_site(site, day.records)
+    for site in tracked.values():
+        plan_site(site, {})
+    return DayPlan(planned_sites, unfinished, left_alone)
+
+
+def tasks_on_request(store: Store, site: TrackedSite) -> list[Task]:
+    """Returns today's unfinished tasks that "Collect now" can run. A server is too busy for those that run alone."""
+    return [
+        task
+        for task in tasks_of(site, clock.today())
+        if not task.kind.runs_alone and not _is_done(task, store.days.read(task.key, task.date))
+    ]
+
+
+def progress_of(metric: Metric[Any], stored: Mapping[str, Record], *, browser: bool) -> Progress:
+    """Says how far a day with these stored records has got with the metric."""
+    if metric.name not in stored:
+        return Progress.NEVER_ATTEMPTED
+    record = stored[metric.name]
+    outcome = record.outcome
+    if not browser and (metric.needs_browser or outcome.source == "rendered"):
+        return Progress.DONE
+    if record.is_error_page:
+        return Progress.PASSING_FAILURE
+    if outcome.status == "ok":
+        return Progress.INCOMPLETE if outcome.is_partial and record.attempts < MAX_LOADS_FOR_A_GAP else Progress.DONE
+    if outcome.error is None:  # it was skipped, and the browser has been switched on since
+        return Progress.NEVER_ATTEMPTED
+    return Progress.PASSING_FAILURE if outcome.error.retryable else Progress.LASTING_FAILURE
 
 
 def refuse_future(date: str) -> None:
@@ -58,7 +134,7 @@ def refuse_future(date: str) -> None:
 
 
 def has_later_day(store: Store, site: str, date: str) -> bool:
-    """If so, today's page under `date` would read as a change, and as its undoing on the later day.
+    """Says whether a later day is stored. Today's page under `date` would then read as a change and its undoing.
 
     A future day that release 0.1 stored does not count, or the site would not be collected until then.
     """
@@ -67,51 +143,5 @@ def has_later_day(store: Store, site: str, date: str) -> bool:
     return any(day.records and day.date > date for day in store.days.of_site(site, date, today))
 
 
-def plan_day(store: Store, date: str, *, read_stored: bool = True) -> DayPlan:
-    """Without `read_stored`, each task counts as never attempted."""
-    refuse_future(date)
-    sites = Sites(store.entries)
-    tracked = {site.key: site for site in sites.all()}
-    left_alone = [key for key in tracked if has_later_day(store, key, date)]
-    for key in left_alone:
-        del tracked[key]
-    if left_alone and not tracked:
-        return DayPlan([], left_alone)
-    sites.track_earlier(tracked.values(), date)
-    note_sweep(store, date)
-    one_load = select_metrics()
-    tasks: list[Task] = []
-    for day in store.days.on_date(date) if read_stored else ():
-        if site := tracked.pop(day.site, None):
-            tasks.extend(_tasks(site, date, day.records, one_load))
-    for site in tracked.values():
-        tasks.extend(_tasks(site, date, {}, one_load))
-    return DayPlan(tasks, left_alone)
-
-
-def lack_of(metric: Metric[Any], stored: Mapping[str, Record], *, browser: bool) -> Lack:
-    if metric.name not in stored:
-        return Lack.NEVER_ATTEMPTED
-    record = stored[metric.name]
-    outcome = record.outcome
-    if not browser and (metric.needs_browser or outcome.source == "rendered"):
-        return Lack.NOTHING
-    if record.is_error_page:
-        return Lack.PASSING_FAILURE
-    if outcome.status == "ok":
-        return Lack.INCOMPLETE if deserves_another_load(record) else Lack.NOTHING
-    if outcome.error is None:  # skipped, and the browser has been switched on since
-        return Lack.NEVER_ATTEMPTED
-    return Lack.PASSING_FAILURE if outcome.error.retryable else Lack.LASTING_FAILURE
-
-
-def deserves_another_load(record: Record) -> bool:
-    return record.outcome.is_partial and record.attempts < MAX_LOADS_FOR_A_GAP
-
-
-def _tasks(
-    site: TrackedSite, date: str, stored: Mapping[str, Record], one_load: Sequence[Metric[Any]]
-) -> Iterator[Task]:
-    yield Task(site, date, None, max(lack_of(metric, stored, browser=site.browser) for metric in one_load))
-    if site.lighthouse:
-        yield Task(site, date, LIGHTHOUSE, lack_of(find_metric(LIGHTHOUSE), stored, browser=True))
+def _is_done(task: Task, stored: Mapping[str, Record]) -> bool:
+    return all(progress_of(metric, stored, browser=task.browser) is Progress.DONE for metric in task.metrics())

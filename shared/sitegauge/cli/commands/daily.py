@@ -1,3 +1,5 @@
+"""`sitegauge daily` sweeps the tracked sites on this machine, and closes the day."""
+
 import sys
 from collections.abc import Sequence
 
@@ -6,22 +8,18 @@ import click
 from sitegauge.cli.ledger import print_ledger
 from sitegauge.cli.options import day_option, format_option
 from sitegauge.cli.progress import with_progress
-from sitegauge.history.change_index import finish_indexing
 from sitegauge.history.days import History
-from sitegauge.history.retention import prune
+from sitegauge.history.task_kinds import SCAN
 from sitegauge.model import clock
 from sitegauge.model.failure import StoreError
 from sitegauge.model.redaction import mask_parameters
 from sitegauge.model.settings import Settings
 from sitegauge.model.text import counted, printable
 from sitegauge.scanning.scanner import MAX_TIMEOUT
-from sitegauge.store.local import LocalStore
-from sitegauge.store.protocol import Store
-from sitegauge.tracking.collect import TIMEOUT
-from sitegauge.tracking.ledger import Ledger
+from sitegauge.tracking.closing import close_day
+from sitegauge.tracking.machine import sweep_lock
 from sitegauge.tracking.sweep import Sweep
-from sitegauge.tracking.sweep_lock import sweep_lock
-from sitegauge.tracking.webhook import WebhookError, announce
+from sitegauge.tracking.webhook import WebhookError
 
 _LOG_LINES = 10
 _SITES_NAMED = 5
@@ -34,7 +32,7 @@ _SITES_NAMED = 5
     "--timeout",
     metavar="SECONDS",
     type=click.FloatRange(0, MAX_TIMEOUT, min_open=True),
-    help=f"Per attempt at a site.  [default: {TIMEOUT:g}]",
+    help=f"Per attempt at a site.  [default: {SCAN.time_limit:g}]",
 )
 @format_option("text", "json")
 def command(date: str | None, concurrency: int | None, timeout: float | None, format_: str) -> None:
@@ -58,7 +56,7 @@ def _collect(settings: Settings, date: str, concurrency: int | None, timeout: fl
     elif not sweep.sites:
         click.echo("No site is tracked. `sitegauge sites add example.com` adds one.", err=True)
         return True
-    left = len({task.site.key for task in sweep.pending})
+    left = len({task.key for task in sweep.pending})
     done = f"; {sweep.sites - left:,} done already" if left < sweep.sites else ""
     click.echo(f"Collecting {counted(left, 'site')} for {date}{done}", err=True)
     try:
@@ -68,7 +66,12 @@ def _collect(settings: Settings, date: str, concurrency: int | None, timeout: fl
         raise
     ledger = sweep.ledger()
     print_ledger(ledger, format_)
-    return _close_day(history.store, ledger, settings) and all_ok
+    try:
+        close_day(history.store, ledger, settings, say=lambda line: click.echo(line, err=True))
+    except WebhookError as error:
+        click.echo(printable(f"✗ {error}. The next `sitegauge daily` tries again."), err=True)
+        return False
+    return all_ok
 
 
 def _left_alone(sites: Sequence[str], date: str) -> str:
@@ -76,32 +79,15 @@ def _left_alone(sites: Sequence[str], date: str) -> str:
     return f"Leaving {counted(len(sites), 'site')} alone, for which a day after {date} is stored: {named}"
 
 
-def _close_day(store: Store, ledger: Ledger, settings: Settings) -> bool:
-    """False if the webhook failed."""
-    finish_indexing(store, settings)
-    problem = None
-    try:
-        if announce(store, ledger, settings):
-            click.echo("The webhook has been told.", err=True)
-    except WebhookError as error:
-        problem = f"✗ {error}. The next `sitegauge daily` tries again."
-        click.echo(printable(problem), err=True)
-    if isinstance(store, LocalStore) and (retention_days := settings.retention_days):
-        click.echo(prune(store, retention_days), err=True)
-    return problem is None
-
-
 def _follow(sweep: Sweep) -> bool:
     """A terminal gets a bar, and a log gets a few lines."""
     total, failed = len(sweep.pending), 0
     step = max(_LOG_LINES, total // _LOG_LINES)
-    for done, swept in enumerate(with_progress(sweep.run(), total, "Collecting"), 1):
-        if swept.failures:
+    for done, attempt in enumerate(with_progress(sweep.run(), total, "Collecting"), 1):
+        if attempt.failures:
             failed += 1
-            failure = swept.failures[0]
-            click.echo(
-                printable(mask_parameters(f"✗ {swept.task.site.key}  {failure.code}: {failure.message}")), err=True
-            )
+            failure = attempt.failures[0]
+            click.echo(printable(mask_parameters(f"✗ {attempt.task.key}  {failure.code}: {failure.message}")), err=True)
         if done % step == 0 and not sys.stderr.isatty():
             click.echo(f"{done:,} of {total:,} done, {failed:,} failed", err=True)
     return not failed

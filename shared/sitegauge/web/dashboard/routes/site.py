@@ -8,16 +8,13 @@ from starlette.concurrency import run_in_threadpool
 
 from sitegauge.history.changes import Feed
 from sitegauge.history.days import History
-from sitegauge.model import clock
 from sitegauge.model.clock import parse_day
 from sitegauge.model.record import Day
 from sitegauge.model.target import Target
 from sitegauge.reports.layout import lay_out
 from sitegauge.tracking.collect import attempt
-from sitegauge.tracking.machine import machine_id
-from sitegauge.tracking.order import Order
 from sitegauge.tracking.sites import Sites
-from sitegauge.tracking.tasks import deserves_another_load
+from sitegauge.tracking.tasks import tasks_on_request
 from sitegauge.web.admission import admitted
 from sitegauge.web.dashboard.looks import looks_of, to_compare
 from sitegauge.web.dashboard.rendering import days_after, site_link
@@ -57,7 +54,7 @@ def site_page(
         url=next(iter(latest.records.values())).url,
         title=_title(days),
         tracked=tracked,
-        can_collect=tracked and (latest.date < clock.today() or _may_improve(latest)),
+        can_collect=tracked and tasks_on_request(store, tracked),
         date=date,
         earlier=_first(store.days.of_site(key, until=days_after(date, -1), newest_first=True)),
         later=_first(store.days.of_site(key, since=days_after(date, 1))),
@@ -78,12 +75,13 @@ async def collect_today(settings: AppSettings, request: Request, form: Form) -> 
     key = Target.parse(form.get("site", "")).key
     if (site := await run_in_threadpool(lambda: Sites.open(settings).get(key))) is None:
         raise HTTPException(404, f"{key} is not tracked")
-    order = Order(Target.parse(site.url), clock.today(), browser=site.browser)
-    await admitted(
-        request,
-        lambda: attempt(History.open(settings), order, trusts_target=site.named_on == machine_id(settings)),
-        browser=site.browser,
-    )
+
+    def collect() -> None:
+        history = History.open(settings)
+        for task in tasks_on_request(history.store, site):
+            attempt(history, task)
+
+    await admitted(request, collect, browser=site.browser)
     return see_other(site_link(key))
 
 
@@ -100,7 +98,3 @@ def _window(date: str, latest: str, span: int) -> tuple[str, str]:
 def _title(days: list[Day]) -> str | None:
     titles = (day.records["page"].summary.get("title") for day in reversed(days) if "page" in day.records)
     return next(filter(None, titles), None)
-
-
-def _may_improve(day: Day) -> bool:
-    return any(record.outcome.error or deserves_another_load(record) for record in day.records.values())
