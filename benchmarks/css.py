@@ -9,6 +9,7 @@ from pathlib import Path
 
 from benchmarks.harness import SITEGAUGE, npm_packages, print_table, run_process, seconds, side_by_side
 from sitegauge.metrics import css, css_colors
+from sitegauge.model.garbage_collector import collect_garbage_rarely
 from tests.builders import page
 from tests.sites.server import Site
 
@@ -163,6 +164,7 @@ def print_times(title, times, pages):
 
 
 if __name__ == "__main__":
+    collect_garbage_rarely()  # as the command and the handlers do
     parts = {part.__name__: part for part in (totals, warm, process, scale)}
     for wanted in sys.argv[1:] or parts:
         parts[wanted](*install())

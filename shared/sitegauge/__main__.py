@@ -1,17 +1,13 @@
-"""The command line as a process."""
+"""Starts the command line, for `sitegauge` and `python -m sitegauge`."""
 
-import gc
+from sitegauge.model.garbage_collector import collect_garbage_rarely
 
 
 def run() -> None:
-    # Importing makes many objects and no garbage, so by default looking for it takes a tenth of a short command.
-    gc.set_threshold(30_000)
-    from sitegauge.cli import main
+    collect_garbage_rarely()
+    from sitegauge.cli import main  # only now, so that the imports gain from it too
 
-    try:
-        main(prog_name="sitegauge")
-    finally:
-        gc.freeze()  # or Python looks through them all again on its way out
+    main(prog_name="sitegauge")
 
 
 if __name__ == "__main__":

@@ -4,11 +4,11 @@ from typing import Any
 
 from sitegauge.aws.telemetry import logger, observed
 from sitegauge.model.settings import Settings
+from sitegauge.tracking.expiry import follow_retention
 
 
 @observed
 def retention_handler(_event: dict[str, Any], _: Any, settings: Settings) -> dict[str, Any]:
-    from sitegauge.tracking.expiry import follow_retention
 
     result = follow_retention(settings)
     logger.info("Retention", retention=result)

@@ -1,5 +1,6 @@
 """The command line. Each module in `commands` defines one command, imported only when it runs."""
 
+import ast
 import os
 import sys
 from importlib import import_module
@@ -13,20 +14,29 @@ from sitegauge.model.failure import Failure, StoreError, UsageError
 from sitegauge.model.text import printable
 from sitegauge.model.version import __version__
 
+_COMMANDS_FOLDER = Path(__file__).with_name("commands")
+
 
 class _Commands(click.Group):
+    """Finds each command by the name of its file, and turns our errors into messages and exit codes."""
+
     def main(self, *arguments: Any, **options: Any) -> Any:
         guard_standard_streams()
         return super().main(*arguments, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(path.stem for path in Path(__file__).with_name("commands").glob("[a-z]*.py"))
+        return sorted(path.stem for path in _COMMANDS_FOLDER.glob("[a-z]*.py"))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
         command: click.Command = import_module(f"sitegauge.cli.commands.{cmd_name}").command
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Lists the commands from their docstrings, since importing them would load most of the library."""
+        described = [click.Command(name, help=_docstring_of_command(name)) for name in self.list_commands(ctx)]
+        click.Group(commands=described).format_commands(ctx, formatter)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -42,6 +52,12 @@ class _Commands(click.Group):
                     browsers.abandon_browsers()
             finally:
                 os._exit(130)  # an ordinary exit would wait for the pages under way
+
+
+def _docstring_of_command(name: str) -> str | None:
+    module = ast.parse((_COMMANDS_FOLDER / f"{name}.py").read_bytes())
+    [command] = (node for node in module.body if isinstance(node, ast.FunctionDef) and node.name == "command")
+    return ast.get_docstring(command)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

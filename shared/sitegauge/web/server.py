@@ -1,6 +1,5 @@
 """Runs the API and the dashboard on this machine."""
 
-import gc
 import socket
 from collections.abc import Callable
 from ipaddress import ip_address
@@ -27,7 +26,6 @@ def serve(host: str, port: int, settings: Settings, announce: Callable[[str], No
         raise UsageError(f"Cannot listen on {host}, port {port}: {error.strerror}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # connections inherit it
     app = LocalAccess(with_dashboard(create_app(settings)), token)
-    gc.freeze()  # a full collection would otherwise walk all that start-up made, and stall a page
     announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
     # No access log: a `url` parameter may hold a password.
     config = uvicorn.Config(app, log_level="warning", access_log=False, lifespan="off")

@@ -1,4 +1,4 @@
-import gc
+import json
 import os
 import sys
 from pathlib import Path
@@ -6,6 +6,9 @@ from typing import Any
 
 import click
 
+from sitegauge.checking.formats.dot import to_dot
+from sitegauge.checking.formats.sarif import to_sarif
+from sitegauge.checking.formats.text import to_text
 from sitegauge.checking.options import CrawlOptions
 from sitegauge.checking.report_files import save_report, write_text
 from sitegauge.checking.result import CheckResult
@@ -73,8 +76,6 @@ def command(
         _require_writable(output)
     options = CrawlOptions(mapped=dict(entry.partition("=")[::2] for entry in maps), **crawling)
     verbosity = -1 if quiet else verbose
-    gc.freeze()  # a crawl keeps many small objects and makes few cycles, so looking for those is mostly waste
-    gc.set_threshold(200_000, 10, 1000)
     with CheckProgress(verbosity) as progress:
         result = check(
             site, depth, options, rules=rules, previous=previous, baseline=baseline, ignore=ignore, watcher=progress
@@ -85,8 +86,6 @@ def command(
     elif report:
         save_report(result.report, report)
     if dot:
-        from sitegauge.checking.formats.dot import to_dot
-
         write_text(dot, to_dot(result))
     sys.exit(0 if result.ok else 1)
 
@@ -101,17 +100,12 @@ def _require_writable(path: Path) -> None:
 def _formatted(result: CheckResult, format_: str, verbosity: int) -> str:
     match format_:
         case "json":
-            import json
-
             return json.dumps(result.to_dict())
         case "junit":
             from sitegauge.checking.formats.junit import to_junit
 
             return to_junit(result)
         case "sarif":
-            from sitegauge.checking.formats.sarif import to_sarif
-
             return to_sarif(result)
-    from sitegauge.checking.formats.text import to_text
 
     return to_text(result, verbosity=verbosity, color=sys.stdout.isatty() and not os.environ.get("NO_COLOR"))

@@ -11,6 +11,9 @@ from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target
 from sitegauge.model.text import counted, printable
 from sitegauge.reports.tables import sites_table
+from sitegauge.tracking.machine import machine_id
+from sitegauge.tracking.site_import import import_sites
+from sitegauge.tracking.site_list import MAX_LIST_BYTES
 from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.tracked_site import SiteRequest, TrackedSite
 
@@ -34,8 +37,6 @@ def _switches(subcommand: Command) -> Command:
 @_switches
 def add(urls: tuple[str, ...], browser: bool | None, lighthouse: bool | None) -> None:
     """Track sites, or change the switches of tracked ones."""
-    from sitegauge.tracking.machine import machine_id
-
     try:
         requests = [SiteRequest.parse(url, browser, lighthouse) for url in urls]
     except Failure as invalid:
@@ -88,9 +89,6 @@ def import_(file: BinaryIO, first: int | None, browser: bool | None, lighthouse:
 
     A CSV has a column `url` or `domain`, and may have `browser` and `lighthouse`. FILE may be - for standard input.
     """
-    from sitegauge.tracking.site_import import import_sites
-    from sitegauge.tracking.site_list import MAX_LIST_BYTES
-
     content = file.read(MAX_LIST_BYTES + 1)
     imported = import_sites(
         Sites.open(Settings.from_environment()), content, first=first, browser=browser, lighthouse=lighthouse

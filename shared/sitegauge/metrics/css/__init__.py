@@ -12,7 +12,6 @@ from sitegauge.model.capture import Need, StyleSheet
 from sitegauge.model.change import Difference
 from sitegauge.model.comparison import Comparison, Tolerance, exchanged, gone_and_new, steady
 from sitegauge.model.shapes import Distribution, Fact, KeyNumber, Listing, Shape
-from sitegauge.page.css.garbage import collection_paused
 from sitegauge.page.css.sheet import Sheet
 from sitegauge.page.css.styles import read_styles
 from sitegauge.page.css.usage import Usage, sheet_usage
@@ -51,7 +50,6 @@ class Css(CssStatistics):
     sheets: list[CssSheet]
 
 
-@collection_paused()
 def measure(page: Page) -> Css:
     styles = page.view(read_styles)
     site = statistics(styles.site)

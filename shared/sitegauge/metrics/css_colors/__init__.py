@@ -11,7 +11,6 @@ from sitegauge.model.comparison import Comparison, exchanged
 from sitegauge.model.shapes import Distribution, Fact, KeyNumber, Listing, Palette, Shape
 from sitegauge.page.color.palette import FAMILY_ORDER, near_duplicates, palette_key
 from sitegauge.page.css.colors import Colors, find_colors
-from sitegauge.page.css.garbage import collection_paused
 from sitegauge.page.css.styles import read_styles
 from sitegauge.page.css.tallies import most_frequent, tally
 from sitegauge.page.page import Page
@@ -20,7 +19,6 @@ MAX_COLORS = 5000
 _TOP_USES = 20
 
 
-@collection_paused()
 def measure(page: Page) -> CssColors:
     found = find_colors(page.view(read_styles).site)
     counts = {hex_color: sum([use[0] for use in uses]) for hex_color, uses in found.uses.items()}

@@ -8,6 +8,8 @@ from starlette.concurrency import run_in_threadpool
 
 from sitegauge.model.target import Target
 from sitegauge.store.paging import page_of
+from sitegauge.tracking.site_import import import_sites
+from sitegauge.tracking.site_list import MAX_LIST_BYTES
 from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.tracked_site import SiteRequest
 from sitegauge.web.answers import json_answer
@@ -64,9 +66,6 @@ async def import_list_of_sites(
     lighthouse: bool | None = None,
 ) -> Response:
     """The body is the file itself: a plain list, a ranked list or a CSV."""
-    from sitegauge.tracking.site_import import import_sites
-    from sitegauge.tracking.site_list import MAX_LIST_BYTES
-
     if request.headers.get("content-type", "").startswith(("multipart/", "application/json")):
         raise HTTPException(415, "Send the file itself as the body, as text/csv or text/plain")
     body = await body_up_to(request, MAX_LIST_BYTES)
