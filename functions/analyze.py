@@ -1,4 +1,4 @@
-"""Page analysis: `http` gives the outline at once, and has `job` check the links."""
+"""Analyses a page: `http` returns its outline at once, and has `job` check its links."""
 
 from sitegauge.aws.gateway import http_handler
 from sitegauge.aws.worker import job_handler

@@ -1,4 +1,4 @@
-"""The routes that have no function of their own."""
+"""Serves the routes that have no function of their own."""
 
 from sitegauge.aws.gateway import http_handler
 

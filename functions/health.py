@@ -1,4 +1,4 @@
-"""The ledger of a day, as CloudWatch metrics on a schedule and behind API Gateway."""
+"""Reports a day's ledger: `handler` as CloudWatch metrics on a schedule, and `http` behind API Gateway."""
 
 from sitegauge.aws.gateway import http_handler
 from sitegauge.aws.schedule import health_handler

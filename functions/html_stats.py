@@ -1,4 +1,4 @@
-"""The `html` metric, behind API Gateway and from SNS."""
+"""Measures the `html` metric: `http` for API Gateway, and `daily` for SNS messages."""
 
 from sitegauge.aws.daily import daily_handler
 from sitegauge.aws.gateway import http_handler

@@ -1,4 +1,4 @@
-"""The `lighthouse` metric: `http` answers 202 and has `job` do the work; `daily` takes SNS messages."""
+"""Runs Lighthouse: `http` answers 202 and has `job` do the work, and `daily` takes SNS messages."""
 
 from sitegauge.aws.daily import daily_handler
 from sitegauge.aws.gateway import http_handler

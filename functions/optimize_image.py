@@ -1,4 +1,4 @@
-"""Any common image as WebP, behind API Gateway."""
+"""Converts any common image to WebP, behind API Gateway."""
 
 from sitegauge.aws.gateway import http_handler
 

@@ -1,4 +1,4 @@
-"""Every metric from one load, behind API Gateway and from SNS."""
+"""Measures every metric from one load: `http` for API Gateway, and `daily` for SNS messages."""
 
 from sitegauge.aws.daily import daily_handler
 from sitegauge.aws.gateway import http_handler

@@ -1,1 +1,1 @@
-"""How each Lambda layer is built. A module fills the folder that it is given, which Lambda mounts as /opt."""
+"""Builds the Lambda layers. Each layer's module fills the folder that it is given, which Lambda mounts as /opt."""

@@ -1,4 +1,4 @@
-"""playwright with its Node, and a Chromium that is built for Lambda."""
+"""Builds the layer that holds playwright with its Node, and a Chromium that is made for Lambda."""
 
 import hashlib
 import io

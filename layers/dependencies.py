@@ -1,4 +1,4 @@
-"""The libraries from PyPI that all functions share."""
+"""Builds the layer of the libraries from PyPI that all functions share."""
 
 import gzip
 import json
@@ -26,7 +26,7 @@ def _keep_folders(parent: Path, kept: tuple[str, ...]) -> None:
 
 
 def _trim_botocore(data: Path) -> None:
-    """Other services are most of botocore's size. Their endpoints, and our services' prose, slow each cold start."""
+    """Removes the services that we do not use, and all documentation, which take space and slow each cold start."""
     _keep_folders(data, AWS_SERVICES)
     endpoints = json.loads((data / "endpoints.json").read_bytes())
     for partition in endpoints["partitions"]:

@@ -1,4 +1,4 @@
-"""sitegauge itself, without what only its command line uses."""
+"""Builds the layer that holds sitegauge itself, without what only its command line uses."""
 
 import shutil
 import sys

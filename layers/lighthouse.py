@@ -1,4 +1,4 @@
-"""Lighthouse, from the lock file that `sitegauge install lighthouse` uses."""
+"""Builds the layer that holds Lighthouse, from the lock file that `sitegauge install lighthouse` uses."""
 
 import shutil
 import subprocess

@@ -15,7 +15,7 @@ _OPTIONS: dict[int, int] = {
 
 
 def pack(folder: Path, layer: Path) -> None:
-    """On Lambda it becomes /tmp/programs/ followed by the folder's name."""
+    """Compresses the folder into the layer. On Lambda it is unpacked into /tmp/programs/, under the same name."""
     archive = layer / "programs" / f"{folder.name}.tar.zst"
     archive.parent.mkdir(exist_ok=True)
     with zstd.open(archive, "wb", options=_OPTIONS) as packed, tarfile.open(fileobj=packed, mode="w|") as tar:
@@ -23,5 +23,5 @@ def pack(folder: Path, layer: Path) -> None:
 
 
 def _alike_in_every_build(entry: tarfile.TarInfo) -> tarfile.TarInfo:
-    """SAM then uploads a layer only when it has changed."""
+    """Clears an entry's time and owner, so that SAM uploads a layer only when its content has changed."""
     return entry.replace(mtime=0, uid=0, gid=0, uname="", gname="", deep=False)

@@ -1,4 +1,4 @@
-"""The steps that several layers share."""
+"""Holds the build steps that several layers share."""
 
 import compileall
 import shutil
@@ -15,7 +15,7 @@ _PLATFORMS = ("manylinux2014_x86_64", *(f"manylinux_2_{glibc}_x86_64" for glibc 
 
 
 def install_wheels(pins: Path, folder: Path) -> None:
-    """Lambda's wheels, whatever this machine is."""
+    """Installs the pinned wheels for Lambda's platform, whatever this machine is."""
     options = ["--quiet", "--disable-pip-version-check", "--require-hashes", "--no-deps", "--no-compile"]
     platforms = [f"--platform={platform}" for platform in _PLATFORMS]
     install = [sys.executable, "-m", "pip", "install", *options, *platforms, "--only-binary=:all:"]
@@ -33,7 +33,7 @@ def remove(folder: Path, *patterns: str) -> None:
 
 
 def precompile(folder: Path) -> None:
-    """/opt is read-only, so Python would compile each module again at every cold start. A zip keeps no exact times."""
+    """Compiles the modules now, since /opt is read-only. No time is checked, as a zip keeps no exact ones."""
     unchecked = PycInvalidationMode.UNCHECKED_HASH
     if not compileall.compile_dir(folder, ddir="/opt/python", force=True, quiet=1, invalidation_mode=unchecked):
         sys.exit(f"A module in {folder} does not compile")

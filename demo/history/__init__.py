@@ -1,1 +1,1 @@
-"""`make demo`: small websites on loopback that change from day to day, and the dashboard on their history."""
+"""`make demo` serves small websites on loopback that change from day to day, and the dashboard on their history."""

@@ -50,7 +50,7 @@ def main(days: int, port: int) -> None:
 
 
 def collect(sites: DemoServer, days: int, settings: Settings) -> Iterator[str]:
-    """A line of progress after each day. The last day of each story is today."""
+    """Collects the last days of each site's story, up to today, and yields a line of progress after each day."""
     Sites.open(settings).add([SiteRequest.parse(sites.url(name)) for name in STORIES])
     today = date.fromisoformat(clock.today())
     for day in range(DAYS - days + 1, DAYS + 1):

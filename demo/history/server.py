@@ -28,6 +28,8 @@ _TEMPLATES = Environment(loader=FileSystemLoader(Path(__file__).with_name("sites
 
 
 class DemoServer(ThreadingHTTPServer):
+    """Serves each site as it stands on the day of its story that `day` holds."""
+
     day = DAYS
     request_queue_size = 64
 
@@ -46,6 +48,7 @@ class DemoServer(ThreadingHTTPServer):
         return f"http://{site}.localhost:{self.server_port}/"
 
     def content(self, site: str, path: str, edition: Edition) -> str | None:
+        """Returns the text of a page or a file of the site, or None if it has no such path."""
         if path in _PAGES or path == "/site.css":
             template = _TEMPLATES.get_template(f"{site}.html" if path in _PAGES else f"{site}.css")
             friend = self.url(min(STORIES.keys() - {site}))

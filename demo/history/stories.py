@@ -1,4 +1,4 @@
-"""What happens to each site, day by day. The businesses are made up."""
+"""Describes what happens to each demo site, day by day. The businesses are made up."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any

@@ -1,4 +1,4 @@
-"""SNS messages into the daily collection."""
+"""Handles the SNS messages that each ask for one site's day to be collected."""
 
 import json
 from datetime import UTC, datetime
@@ -18,7 +18,7 @@ from sitegauge.tracking.tasks import Task, refuse_future
 
 
 def daily_handler(metric: str | None = None) -> Handler:
-    """Collects that metric, or whatever a message asks for."""
+    """Returns a handler that collects the given metric, or else whatever each message asks for."""
 
     @observed
     def daily(event: dict[str, Any], _: Any, settings: Settings) -> dict[str, int]:
@@ -77,7 +77,7 @@ def _read_task(record: Any, own_metric: str | None) -> Task:
 
 
 def _day_sent(notification: dict[str, Any]) -> str:
-    """Not today's date: a retry after midnight still belongs to the day on which it was sent."""
+    """Returns the day on which the message was sent, to which a retry after midnight still belongs."""
     try:
         return datetime.fromisoformat(notification["Timestamp"]).astimezone(UTC).date().isoformat()
     except (KeyError, TypeError, ValueError):

@@ -1,4 +1,4 @@
-"""API Gateway events into the FastAPI app."""
+"""Passes API Gateway's events to the FastAPI app."""
 
 from functools import cache
 from typing import Any
@@ -12,7 +12,7 @@ _TEXT_TYPES = ["application/json", "application/problem+json", "image/svg+xml", 
 
 
 def http_handler(*routes: str) -> Handler:
-    """Serves the named modules of `web.routes`, or all."""
+    """Returns a handler that serves the named modules of `web.routes`, or all of them if none is named."""
 
     @observed
     def http(event: dict[str, Any], context: Any, settings: Settings) -> Any:
@@ -28,7 +28,7 @@ def http_handler(*routes: str) -> Handler:
 
 @cache
 def _app(routes: tuple[str, ...], settings: Settings) -> Any:
-    """Made on the first request, since the same file's `daily` handler has no use for FastAPI."""
+    """Builds the app on the first request, since a function's `daily` handler has no use for FastAPI."""
     from sitegauge.web.app import ALL_ROUTES, create_app
 
     return create_app(settings, routes or ALL_ROUTES, log_report)

@@ -1,4 +1,4 @@
-"""An answer too large for Lambda goes into the bucket, and the caller is sent there."""
+"""Puts an answer that is too large for Lambda into the bucket, and redirects the caller there."""
 
 import json
 import secrets
@@ -16,6 +16,7 @@ _LINK_SECONDS = 900
 
 
 def within_lambda_limit(answer: Answer, settings: Settings) -> Answer:
+    """Returns the answer itself if Lambda can send it, and otherwise a redirect to a stored copy."""
     if len(json.dumps(answer)) <= _MAX_PAYLOAD_BYTES:
         return answer
     from sitegauge.web.answers import json_answer
@@ -34,6 +35,7 @@ def within_lambda_limit(answer: Answer, settings: Settings) -> Answer:
 
 
 def _link_to(content: bytes, media_type: str, bucket: str | None) -> str:
+    """Stores the content in the bucket, and returns a link to it that soon expires."""
     from sitegauge.store.cloud.bucket import BucketBlobs
 
     if not bucket:

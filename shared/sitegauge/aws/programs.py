@@ -1,4 +1,4 @@
-"""Chromium, Node and Lighthouse fit Lambda's size limit only compressed, so a cold start unpacks them into /tmp."""
+"""Unpacks Chromium, Node and Lighthouse into /tmp, since they fit Lambda's size limit only when compressed."""
 
 import os
 import shutil
@@ -8,7 +8,7 @@ from pathlib import Path
 
 @cache
 def prepare_programs() -> None:
-    """Those of this function's layers. The settings in template.yaml name the places where they end up."""
+    """Unpacks the programs of this function's layers, once. The settings in template.yaml name where they end up."""
     if "AWS_LAMBDA_FUNCTION_NAME" in os.environ and (archives := sorted(Path("/opt/programs").glob("*.tar.zst"))):
         import resource
         from concurrent.futures import ThreadPoolExecutor
@@ -19,7 +19,7 @@ def prepare_programs() -> None:
 
 
 def unpack(archive: Path, folder: Path) -> None:
-    """/tmp outlasts a time-out, so a program gets its name only once it is whole."""
+    """Unpacks one program, which gets its name only once it is whole, because /tmp outlasts a time-out."""
     import tarfile
 
     from backports import zstd

@@ -1,4 +1,4 @@
-"""A scheduled event into the upkeep of the table's expiries."""
+"""Handles the scheduled event that keeps the table's expiry times in step with the retention setting."""
 
 from typing import Any
 

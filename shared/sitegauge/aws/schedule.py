@@ -1,4 +1,4 @@
-"""Scheduled events into the fan-out and the ledger."""
+"""Handles the scheduled events that start a day's collection and close the day."""
 
 from typing import Any
 
@@ -41,7 +41,7 @@ def health_handler(event: dict[str, Any], _: Any, settings: Settings) -> dict[st
 
 
 def _day_of(event: dict[str, Any]) -> str:
-    """A schedule's `time` is in UTC, and stays the same when the event is retried after midnight."""
+    """Returns the day that an event is about. A schedule's `time` is in UTC, and a retry after midnight keeps it."""
     if not isinstance(event, dict):
         raise UsageError("The event must be a JSON object")
     if "date" in event:

@@ -1,4 +1,4 @@
-"""Structured logs and CloudWatch metrics, through Powertools."""
+"""Writes structured logs and CloudWatch metrics through Powertools, and wraps every handler."""
 
 import json
 from collections.abc import Callable
@@ -59,6 +59,7 @@ def gauge(name: str, level: float) -> None:
 
 
 def log_report(report: Report) -> None:
+    """Logs a scan's failures, and counts the metrics that it measured and those that failed."""
     failures = {name: failure.to_dict() for name, failure in report.failures.items()}
     measured = [name for name, outcome in report.metrics.items() if outcome.status == "ok"]
     logger.info("Scanned", url=report.url, measured=measured, failures=failures)

@@ -1,4 +1,4 @@
-"""S3 events and backfill requests into thumbnails."""
+"""Makes thumbnails of screenshots, for an S3 event or for a request to backfill the old ones."""
 
 from dataclasses import asdict
 from typing import Any
@@ -17,7 +17,7 @@ _RESERVE_MS = 20_000
 
 @observed
 def thumbnails_handler(event: dict[str, Any], context: Any, settings: Settings) -> dict[str, Any]:
-    """An image that cannot be converted is logged and counted. Raising would only have Lambda try it again."""
+    """Logs and counts an image that cannot be converted, since raising would only make Lambda try it again."""
     if "Records" in event:
         tally = Converted()
         names = [unquote_plus(record["s3"]["object"]["key"]) for record in event["Records"]]

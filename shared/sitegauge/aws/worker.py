@@ -1,4 +1,4 @@
-"""Asynchronous invocations into background jobs."""
+"""Runs the background jobs that another function hands over by an asynchronous invocation."""
 
 from typing import Any
 

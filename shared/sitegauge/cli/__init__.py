@@ -1,4 +1,4 @@
-"""The command line. Each module in `commands` defines one command, imported only when it runs."""
+"""The command line. Each module in `commands` defines the command of its name, and is imported only when that runs."""
 
 import ast
 import os

@@ -20,6 +20,8 @@ def _shown(resource: Resource) -> str:
 
 
 class CheckProgress:
+    """Watches a check: `check` calls it after each answer, and it returns a reason to stop after Ctrl-C."""
+
     def __init__(self, verbosity: int) -> None:
         self._lists_urls = verbosity > 1
         self._draws = verbosity >= 0 and sys.stderr.isatty()

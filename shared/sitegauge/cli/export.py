@@ -1,4 +1,4 @@
-"""Results for scripts and spreadsheets."""
+"""Prints results as JSON lines or CSV, for scripts and spreadsheets."""
 
 import json
 import sys
@@ -14,5 +14,5 @@ def print_json_lines(things: Iterable[Any]) -> None:
 
 
 def print_csv(table: Table) -> None:
-    """In UTF-8, whatever the terminal's encoding."""
+    """Prints the table in UTF-8, whatever the terminal's encoding."""
     sys.stdout.buffer.writelines(without_ci_commands(line).encode() for line in table.csv_lines())

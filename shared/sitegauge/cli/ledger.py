@@ -1,4 +1,4 @@
-"""Prints a day's ledger."""
+"""Prints a day's ledger: how many sites were collected, and which failed for what cause."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -36,6 +36,7 @@ def _headline(ledger: Ledger) -> str:
 
 
 def _by_metric(ledger: Ledger) -> Iterator[str]:
+    """Yields a table with a row of counts for each metric."""
     width = max(map(len, ledger.metrics))
     yield click.style("  ".join(("Metric".ljust(width), *_HEADINGS, "Causes")), dim=True)
     for name, tally in ledger.metrics.items():
@@ -46,6 +47,7 @@ def _by_metric(ledger: Ledger) -> Iterator[str]:
 
 
 def _by_cause(ledger: Ledger, all_sites: bool) -> Iterator[str]:
+    """Yields the sites that have a problem, grouped by its cause."""
     lines: dict[str, dict[str, str]] = {code: {} for code in ledger.causes}
     unattempted = []
     for problem in ledger.problems:

@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""Defines the options that several commands share."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -11,6 +11,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def format_option(*formats: str) -> Callable[[Command], Command]:
+    """Returns the option --format, whose default is the first of the formats."""
     choice = click.Choice(formats, case_sensitive=False)
     return click.option("--format", "format_", type=choice, default=formats[0], show_default=True)
 

@@ -1,4 +1,4 @@
-"""A progress bar on standard error, when a person is watching."""
+"""Draws a progress bar on standard error, when that is a terminal."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -8,7 +8,7 @@ Item = TypeVar("Item")
 
 
 def with_progress(items: Iterable[Item], total: int | Callable[[], int] | None, label: str) -> Iterator[Item]:
-    """The bar is off the screen while the caller prints an item. A total that grows is given as a function."""
+    """Yields the items, and hides the bar while the caller prints one. A total that grows is given as a function."""
     if not sys.stderr.isatty():
         yield from items
         return

@@ -1,4 +1,4 @@
-"""The options with which scan and check sign in."""
+"""Defines the options with which `scan` and `check` sign in."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -11,7 +11,7 @@ from sitegauge.scanning.sign_in import SignIn
 
 
 def sign_in_options(command: Callable[..., None]) -> Callable[..., None]:
-    """The command gets them as one argument, `sign_in`."""
+    """Adds --auth, --login and --session to a command, which receives them as the one argument `sign_in`."""
 
     @click.option(
         "--auth",

@@ -1,4 +1,4 @@
-"""Standard output and error, on which no text can become a command to the CI system that reads the log."""
+"""Wraps standard output and error, so that no text becomes a command to the CI system that reads the log."""
 
 import sys
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from sitegauge.model.text import without_ci_commands
 
 
 class _GuardedStream:
-    """Text is guarded after it has been wrapped and indented. Bytes, such as an image, go to `buffer` as they are."""
+    """Defuses text as it is written. Bytes, such as an image, go to `buffer` as they are."""
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream

@@ -1,1 +1,1 @@
-"""Where history is kept: DynamoDB with S3, or SQLite with a folder, behind one protocol."""
+"""Keeps the history in DynamoDB with S3, or in SQLite with a folder, behind one protocol."""

@@ -1,4 +1,4 @@
-"""Lists in pages."""
+"""Cuts one page out of a long list."""
 
 from collections.abc import Callable, Iterable
 from itertools import islice
@@ -14,5 +14,6 @@ class Paged(NamedTuple, Generic[Item]):
 
 
 def page_of(items: Iterable[Item], limit: int, cursor: Callable[[Item], str]) -> Paged[Item]:
+    """Returns the first `limit` items. If more follow, `cursor` makes the page's `next` from its last item."""
     page = list(islice(items, limit + 1))
     return Paged(page[:limit], cursor(page[limit - 1]) if len(page) > limit else None)

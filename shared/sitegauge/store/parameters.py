@@ -1,10 +1,10 @@
-"""Secrets in AWS's Parameter Store."""
+"""Reads secrets from AWS's Parameter Store."""
 
 from functools import cache
 
 
 class ParameterError(Exception):
-    pass
+    """A parameter could not be read."""
 
 
 @cache

@@ -1,4 +1,4 @@
-"""What every back end offers. Each method raises `StoreError` when the back end fails."""
+"""Defines what both stores offer. Each method raises `StoreError` when the storage behind it fails."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
@@ -12,19 +12,21 @@ Entry = Mapping[str, Any]
 
 
 class Blobs(Protocol):
-    """Bytes by name. Most names hold the hash of their content, so writing one twice changes nothing."""
+    """Keeps bytes by name. Most names hold the hash of their content, so writing one twice changes nothing."""
 
     def put(self, blobs: Mapping[str, bytes]) -> None: ...
 
     def get(self, name: str) -> bytes | None: ...
 
     def names(self, prefix: str, after: str = "") -> Iterator[str]:
-        """In order, read in pages as they are needed. `prefix` ends with a slash."""
+        """Yields the names in order, and reads them only as they are needed. `prefix` ends with a slash."""
 
     def delete(self, name: str) -> None: ...
 
 
 class Days(Protocol):
+    """Keeps one record for each site, date and metric."""
+
     def write(self, site: str, date: str, records: Mapping[str, Record], *, refresh: bool = False) -> None:
         """Writes each record that supersedes the stored one, and touches no other metric's."""
 
@@ -33,20 +35,20 @@ class Days(Protocol):
     def of_site(
         self, site: str, since: str = FIRST_DAY, until: str = LAST_DAY, *, newest_first: bool = False
     ) -> Iterator[Day]:
-        """Read in pages as they are needed. Both ends are included."""
+        """Yields a site's days from `since` to `until`, both included, and reads them only as they are needed."""
 
     def on_date(self, date: str) -> Iterator[Day]:
-        """Of every site, by name. Unlike the other reads, it may miss a write of a moment ago."""
+        """Yields every site's day, by name. Unlike the other reads, it may miss a write of a moment ago."""
 
     def expiry(self, date: str) -> int | None:
-        """When that day will go by itself, in Unix time. Entries about it should go with it."""
+        """Returns the Unix time at which that day expires, if it ever does. Entries about it should expire too."""
 
 
 class Entries(Protocol):
-    """Small JSON objects by kind and key, for all that is not a day: tracked sites, jobs. Each carries a `format`."""
+    """Keeps small JSON objects by kind and key, such as tracked sites and jobs. Each carries a `format`."""
 
     def put(self, kind: str, entries: Mapping[str, Entry], *, expires_at: int | None = None) -> None:
-        """After `expires_at`, in Unix time, they are gone."""
+        """Writes whole entries by their keys. They are gone after the Unix time `expires_at`."""
 
     def update(self, kind: str, key: str, fields: Entry, *, expires_at: int | None = None) -> None:
         """Sets these fields of an entry, which need not exist, and touches no others."""
@@ -54,12 +56,14 @@ class Entries(Protocol):
     def get(self, kind: str, key: str) -> Entry | None: ...
 
     def of_kind(self, kind: str, after: str = "") -> Iterator[tuple[str, Entry]]:
-        """By key, read in pages as they are needed."""
+        """Yields the entries in the order of their keys, and reads them only as they are needed."""
 
     def delete(self, kind: str, key: str) -> None: ...
 
 
 class Store(Protocol):
+    """Holds everything that sitegauge keeps: days, blobs and entries."""
+
     @property
     def days(self) -> Days: ...
 

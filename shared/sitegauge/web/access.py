@@ -1,4 +1,4 @@
-"""Who may use a local server. On AWS, API Gateway decides that."""
+"""Decides who may use a local server. On AWS, API Gateway decides that."""
 
 from base64 import b64decode
 from contextlib import suppress
@@ -39,7 +39,7 @@ class LocalAccess:
 
 
 def _follows_a_link(request: Request) -> bool:
-    """Another site may link to a page of the dashboard, since opening one does nothing. A GET of the API does."""
+    """Tells whether the request opens a dashboard page, which is harmless. A GET of the API may load a site."""
     is_page = request.headers.get("sec-fetch-dest") == "document" and not request.scope["path"].startswith("/api/")
     return is_page and request.method == "GET"
 

@@ -1,4 +1,4 @@
-"""Lets a few slow jobs run, a few more wait, and turns the rest away at once."""
+"""Lets a few slow requests run and a few more wait, and turns the rest away at once."""
 
 import asyncio
 from collections.abc import Callable
@@ -15,6 +15,8 @@ _WAITING_PER_RUNNING = 4
 
 
 class Admission:
+    """Limits how many loads of one kind, with or without a browser, run and wait."""
+
     def __init__(self, *, browser: bool) -> None:
         running = default_concurrency(browser=browser)
         self._running = asyncio.Semaphore(running)
@@ -32,5 +34,6 @@ class Admission:
 
 
 async def admitted(request: Request, job: Callable[[], Result], *, browser: bool) -> Result:
+    """Runs the job in a thread when its turn comes, or answers 429 if too many are waiting."""
     admission: Admission = request.app.state.admissions[browser]
     return await admission.run(job)

@@ -1,4 +1,4 @@
-"""HTTP answers in which a site's text cannot become active content."""
+"""Builds HTTP answers in which a site's text cannot become active content."""
 
 import json
 from collections.abc import Mapping
@@ -17,5 +17,5 @@ def file_answer(
 def json_answer(
     data: object, status: int = 200, media_type: str = "application/json", headers: Mapping[str, str] | None = None
 ) -> Response:
-    """Values are plain JSON data already, so FastAPI's slow walk over them is skipped."""
+    """Answers with data that is plain JSON already, which skips FastAPI's slow walk over it."""
     return file_answer(json.dumps(data, separators=(",", ":")), media_type, status, headers)

@@ -1,4 +1,4 @@
-"""Puts the app together."""
+"""Builds the FastAPI app from the modules of `web.routes`."""
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
@@ -31,7 +31,10 @@ ALL_ROUTES = (
 def create_app(
     settings: Settings, routes: Sequence[str] = ALL_ROUTES, observe: Callable[[Report], None] = lambda _: None
 ) -> FastAPI:
-    """`routes` names modules of `web.routes`: a Lambda function loads only its own. `observe` sees each report."""
+    """Returns the API with the named modules of `web.routes`, since a Lambda function loads only its own.
+
+    `observe` is called with the report of each scan.
+    """
     # FastAPI's documentation pages load scripts from other hosts.
     app = FastAPI(title="sitegauge", version=__version__, docs_url=None, redoc_url=None, redirect_slashes=False)
     app.state.admissions = {browser: Admission(browser=browser) for browser in (False, True)}

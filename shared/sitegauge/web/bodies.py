@@ -1,4 +1,4 @@
-"""The bodies of requests."""
+"""Reads the body of a request without letting it fill the memory."""
 
 from starlette.requests import Request
 

@@ -1,4 +1,4 @@
-"""What FastAPI hands to a route that names one of these types among its parameters."""
+"""Defines the types that a route names among its parameters to have FastAPI pass them in."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""Tables as files to download."""
+"""Answers with a table as a CSV file to download."""
 
 from typing import Annotated, Literal
 

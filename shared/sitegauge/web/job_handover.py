@@ -1,4 +1,4 @@
-"""The Lambda function that a job is handed to."""
+"""Hands a job to the Lambda function that does the work."""
 
 import json
 from typing import Any

@@ -1,4 +1,4 @@
-"""Work that outlasts a request. Its state is in the store, so any process can answer a poll."""
+"""Runs work that outlasts a request. A job's state is in the store, so any process can answer a poll."""
 
 import gzip
 import json
@@ -36,14 +36,18 @@ class BusyError(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """Still running if it has neither a result nor a failure."""
+    """The state of a job, which is still running if it has neither a result nor a failure."""
 
     result: Any = None
     failure: Failure | None = None
 
 
 def start_job(work: Work, arguments: dict[str, Any], settings: Settings, at_once: int = 1) -> str:
-    """On Lambda, the function that SITEGAUGE_WORKER names does the work. The arguments are never stored."""
+    """Starts the work and returns the job's id. The arguments are never stored.
+
+    On Lambda, the function that SITEGAUGE_WORKER names does the work. Elsewhere a thread does, and `at_once` limits how
+    many jobs of this kind run together.
+    """
     # The time comes first, so that old results sort first.
     job_id = f"{int(time.time()):010}-{secrets.token_hex(16)}"
     if worker := settings.worker:
@@ -57,6 +61,7 @@ def start_job(work: Work, arguments: dict[str, Any], settings: Settings, at_once
 
 
 def run_job(work: Work, job_id: str, arguments: dict[str, Any], settings: Settings) -> None:
+    """Does the work and stores its result or its failure, unless the job has ended already."""
     if read_job(job_id, settings) not in (None, Job()):  # Lambda may deliver an event twice, or too late
         return
     _write(job_id, settings, alive_until=time.time() + FINISH_WITHIN)
@@ -73,7 +78,7 @@ def run_job(work: Work, job_id: str, arguments: dict[str, Any], settings: Settin
 
 
 def read_job(job_id: str, settings: Settings) -> Job | None:
-    """None for an unknown or expired id."""
+    """Returns the job's state, or None if the id is unknown or has expired."""
     store = open_store(settings)
     entry = store.entries.get(_KIND, job_id) if len(job_id) < 100 else None
     if entry is None:
@@ -103,6 +108,8 @@ _turns: dict[Work, threading.Semaphore] = {}
 
 
 def _start_here(work: Work, job_id: str, arguments: dict[str, Any], settings: Settings, at_once: int) -> None:
+    """Runs the job in a thread of this process, or raises `BusyError` if too many are waiting."""
+
     def run() -> None:
         try:
             with _turns.setdefault(work, threading.Semaphore(at_once)):
@@ -124,7 +131,7 @@ def _start_here(work: Work, job_id: str, arguments: dict[str, Any], settings: Se
 
 
 def _delete_expired_results(settings: Settings) -> None:
-    """On AWS a rule of the bucket does this."""
+    """Deletes old results from the local store. On AWS, a rule of the bucket does that."""
     blobs, oldest_kept = open_store(settings).blobs, f"{_RESULTS}{int(time.time()) - KEPT_SECONDS:010}"
     for name in list(takewhile(lambda name: name < oldest_kept, blobs.names(_RESULTS))):
         if name[len(_RESULTS) :].partition("-")[0].isdecimal():

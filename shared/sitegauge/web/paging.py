@@ -1,4 +1,4 @@
-"""The parameters of a list in pages."""
+"""Defines the query parameters with which a client reads a list page by page."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""The one place where errors become HTTP answers, as `application/problem+json`."""
+"""Turns every error into an HTTP answer of the type `application/problem+json`."""
 
 from collections.abc import Mapping
 from http import HTTPStatus

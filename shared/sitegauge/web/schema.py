@@ -1,4 +1,4 @@
-"""The OpenAPI schema. Each metric's part comes from the type that its `measure` returns."""
+"""Builds the OpenAPI schema. Each metric's part comes from the type that its `measure` returns."""
 
 from typing import Any, Literal, NotRequired, get_type_hints
 
@@ -29,7 +29,7 @@ class Problem(TypedDict):
 
 
 def answers(model: str | None = None) -> dict[int | str, dict[str, Any]]:
-    """For a route's `responses`. By name, so that no request pays for building the schema."""
+    """Returns a route's `responses`. Models are referred to by name, so that no request pays for building them."""
     problem = {"description": "A problem", "content": {MEDIA_TYPE: _schema_of("Problem")}}
     return {"default": problem} | ({200: {"content": {"application/json": _schema_of(model)}}} if model else {})
 

@@ -16,6 +16,7 @@ _MIN_TOKEN_LENGTH = 16
 
 
 def serve(host: str, port: int, settings: Settings, announce: Callable[[str], None]) -> None:
+    """Serves until the process is stopped. `announce` is called with the URL once the port is open."""
     token = settings.server_token
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]

@@ -1,1 +1,1 @@
-"""One module per command, each defining `command`."""
+"""Each module here defines `command`, which reads its arguments, calls a use case and prints the result."""

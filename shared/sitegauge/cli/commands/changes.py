@@ -1,3 +1,5 @@
+"""`sitegauge changes` shows what changed from day to day."""
+
 from itertools import groupby, islice
 
 import click

@@ -1,3 +1,5 @@
+"""`sitegauge crawl` counts the requests of each page of an application."""
+
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -44,7 +46,7 @@ def command(config_file: Path, restart: bool, retry: bool) -> None:
 
 
 def _sum_up(crawl: "Crawl") -> bool:
-    """Whether all is well."""
+    """Prints how the crawl ended. Returns False if a page failed or the crawl reached MAX_PAGES."""
     pages = crawl.state.pages.values()
     rows, failed = sum(page.count is not None for page in pages), sum(page.has_failed for page in pages)
     click.echo(f"Visited {counted(crawl.visited, 'page')}. {crawl.config.results} has {counted(rows, 'row')}.")

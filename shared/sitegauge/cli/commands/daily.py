@@ -1,4 +1,4 @@
-"""`sitegauge daily` sweeps the tracked sites on this machine, and closes the day."""
+"""`sitegauge daily` collects the tracked sites on this machine."""
 
 import sys
 from collections.abc import Sequence
@@ -80,7 +80,7 @@ def _left_alone(sites: Sequence[str], date: str) -> str:
 
 
 def _follow(sweep: Sweep) -> bool:
-    """A terminal gets a bar, and a log gets a few lines."""
+    """Runs the sweep, with a bar on a terminal and a few lines in a log. Returns False if a site failed."""
     total, failed = len(sweep.pending), 0
     step = max(_LOG_LINES, total // _LOG_LINES)
     for done, attempt in enumerate(with_progress(sweep.run(), total, "Collecting"), 1):

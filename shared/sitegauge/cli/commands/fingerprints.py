@@ -1,4 +1,4 @@
-"""`sitegauge fingerprints`: the packs of rules that detect technologies."""
+"""`sitegauge fingerprints` manages the packs of rules that detect technologies."""
 
 import json
 from dataclasses import asdict

@@ -1,3 +1,5 @@
+"""`sitegauge health` shows a day's ledger."""
+
 import click
 
 from sitegauge.cli.ledger import print_ledger

@@ -1,3 +1,5 @@
+"""`sitegauge history` shows the stored days of one site."""
+
 from collections.abc import Iterable, Iterator
 from itertools import chain
 

@@ -1,3 +1,5 @@
+"""`sitegauge image` converts an image to WebP."""
+
 import json
 import os
 from pathlib import Path
@@ -66,7 +68,7 @@ def _converted(source: str, conversion: Conversion) -> Webp:
 
 
 def _is_url(source: str) -> bool:
-    """`example.com/logo.png` is one. A misspelt `logo.png` or `photos/logo.png` is not looked for on the web."""
+    """Takes `example.com/logo.png` for a URL, but not a misspelt `logo.png` or `photos/logo.png`."""
     host, slash, _ = source.partition("/")
     looks_like_host = bool(slash) and not host.startswith(".") and ("." in host or ":" in host)
     return "://" in source or (looks_like_host and not os.path.lexists(host))

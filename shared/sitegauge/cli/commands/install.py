@@ -1,3 +1,5 @@
+"""`sitegauge install` gets Chromium and Lighthouse."""
+
 from functools import partial
 
 import click

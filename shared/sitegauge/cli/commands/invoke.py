@@ -1,3 +1,5 @@
+"""`sitegauge invoke` calls a Lambda handler in this process."""
+
 import json
 import runpy
 import sys
@@ -50,6 +52,7 @@ def _parse_event(content: bytes) -> dict[str, Any]:
 
 
 def _context(handler: str) -> SimpleNamespace:
+    """Returns a stand-in for the context object that Lambda passes to a handler."""
     end = time.monotonic() + _LONGEST_RUN
     return SimpleNamespace(
         function_name=handler,

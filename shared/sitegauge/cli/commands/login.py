@@ -1,3 +1,5 @@
+"""`sitegauge login` saves a browser session for later runs."""
+
 import os
 import sys
 import threading

@@ -1,3 +1,5 @@
+"""`sitegauge overview` compares all sites."""
+
 from collections.abc import Sequence
 from itertools import islice
 

@@ -1,3 +1,5 @@
+"""`sitegauge prune` removes old days from the local store."""
+
 import click
 
 from sitegauge.history.retention import prune

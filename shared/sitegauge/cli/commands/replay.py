@@ -1,3 +1,5 @@
+"""`sitegauge replay` measures stored captures again."""
+
 import json
 import sys
 

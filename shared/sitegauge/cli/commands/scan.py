@@ -1,3 +1,5 @@
+"""`sitegauge scan` measures pages."""
+
 import json
 import sys
 from collections.abc import Callable, Iterator, Sequence

@@ -1,3 +1,5 @@
+"""`sitegauge serve` runs the dashboard and the HTTP API."""
+
 import click
 
 from sitegauge.model.settings import Settings

@@ -1,3 +1,5 @@
+"""`sitegauge sites` manages the list of tracked sites."""
+
 import json
 import sys
 from typing import BinaryIO
@@ -27,6 +29,7 @@ def command() -> None:
 
 
 def _switches(subcommand: Command) -> Command:
+    """Adds the options that say how a site is collected."""
     browser = click.option("--browser/--no-browser", default=None, help="Render the page. On for a new site.")
     lighthouse = click.option("--lighthouse/--no-lighthouse", default=None, help="Run Lighthouse. Off for a new site.")
     return browser(lighthouse(subcommand))

@@ -1,4 +1,4 @@
-"""The deployed store: one DynamoDB table and one S3 bucket."""
+"""The store on AWS, which is one DynamoDB table and one S3 bucket."""
 
 from contextlib import AbstractContextManager, nullcontext
 

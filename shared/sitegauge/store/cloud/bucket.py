@@ -1,4 +1,4 @@
-"""Blobs in S3."""
+"""Keeps blobs in S3."""
 
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -20,7 +20,7 @@ class BucketBlobs:
             self._client = boto3.client("s3", config=config)
 
     def put(self, blobs: Mapping[str, bytes]) -> None:
-        """Also those that are there already: that renews their age, by which the bucket expires them."""
+        """Writes even the blobs that are there already, to renew the age by which the bucket expires them."""
         with reported(self._label), ThreadPoolExecutor(16) as pool:
             list(pool.map(self._put, blobs, blobs.values()))
 
@@ -42,7 +42,7 @@ class BucketBlobs:
             self._client.delete_object(Bucket=self._name, Key=name)
 
     def link(self, name: str, media_type: str, seconds: int) -> str:
-        """A URL that needs no credentials, for that long."""
+        """Returns a URL from which anyone can read the blob for that many seconds."""
         # By default boto3 signs links in a way that newer buckets refuse.
         signing = Config(signature_version="s3v4", s3={"addressing_style": "virtual"})
         with connecting(self._label) as config:

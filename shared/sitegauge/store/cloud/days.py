@@ -1,4 +1,4 @@
-"""Days in DynamoDB: an item for each site and date, with an attribute for each metric."""
+"""Keeps days in DynamoDB: an item for each site and date, with an attribute for each metric."""
 
 from collections.abc import Callable, Iterator, Mapping
 
@@ -48,7 +48,7 @@ class DynamoDays:
 
 
 def is_day(item: Item) -> bool:
-    """Other programs may keep items of their own in the table."""
+    """Tells our days from the items that other programs may keep in the table."""
     return bool(_records(item))
 
 
@@ -58,7 +58,7 @@ def _deciding_fields(record: Record) -> Item:
 
 
 def _records(item: Item) -> dict[str, Record]:
-    """Other programs may keep attributes of their own on an item."""
+    """Returns an item's records by metric, and passes over the attributes that other programs keep on it."""
     maps = {name: value for name, value in item.items() if isinstance(value, dict)}
     ours = {name: fields for name, fields in maps.items() if isinstance(fields.get("format"), int)}
     return {metric: Record.from_dict(fields) for metric, fields in sorted(ours.items())}

@@ -1,4 +1,4 @@
-"""Entries in DynamoDB, beside the days: `domain` holds `#kind`, which is no site, and `date` holds `#key`."""
+"""Keeps entries in DynamoDB, beside the days: `domain` holds `#kind`, which is no site, and `date` holds `#key`."""
 
 from collections.abc import Iterator, Mapping
 
@@ -36,7 +36,7 @@ class DynamoEntries:
 
 
 def as_entry(item: Item) -> tuple[str, str, Entry] | None:
-    """Its kind, its key and its fields, if the item is an entry."""
+    """Returns the item's kind, key and fields, or None if it is not an entry."""
     if not item["domain"].startswith(_MARK):
         return None
     return item["domain"].removeprefix(_MARK), item["date"].removeprefix(_MARK), _entry(item)

@@ -1,4 +1,4 @@
-"""How long the table keeps days. The setting is in the table itself, so that every writer follows the stack's."""
+"""Decides how long the table keeps days. The setting is in the table, so that every writer follows the stack's."""
 
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -22,13 +22,14 @@ EntryDates = Mapping[str, Callable[[str, Entry], str | None]]
 
 class Retention:
     def __init__(self, table: Table, default_days: int) -> None:
-        """The default holds for a table that has no setting yet."""
+        """Uses `default_days` for as long as the table holds no setting."""
         self._table = table
         self._entries = DynamoEntries(table)
         self._default_days = self._days = default_days
         self._read_at = 0.0
 
     def expiry(self, date: str) -> int | None:
+        """Returns the Unix time at which a day expires, or None if days are kept for ever."""
         if abs(time.time() - self._read_at) > _REMEMBERED_SECONDS:
             setting = self.setting()
             self._days, self._read_at = setting["days"] if setting else self._default_days, time.time()
@@ -47,7 +48,7 @@ class Retention:
         self._days, self._read_at = setting["days"], time.time()
 
     def renew_page(self, after: Sequence[str] | None, dates: EntryDates) -> tuple[int, list[str] | None]:
-        """Corrects the expiries in one page of the table. Gives how many, and the key to go on after."""
+        """Corrects the expiries in one page of the table. Returns how many, and the key to continue after."""
         items, last = self._table.scan_page(after)
         with ThreadPoolExecutor(_WRITERS) as pool:
             return sum(pool.map(lambda item: self._renew(item, dates), items)), last
@@ -63,6 +64,7 @@ class Retention:
 
 
 def _day_of(item: Item, dates: EntryDates) -> str | None:
+    """Returns the day with which an item expires, or None if it belongs to no day."""
     if found := as_entry(item):
         kind, key, entry = found
         return dates[kind](key, entry) if kind in dates else None

@@ -1,4 +1,4 @@
-"""What all AWS clients share."""
+"""Gives all AWS clients the same time-outs, retries and errors."""
 
 import os
 import threading
@@ -16,7 +16,7 @@ _session_lock = threading.Lock()
 
 @contextmanager
 def connecting(resource: str) -> Iterator[Config]:
-    """Around the making of a client. Threads may share a client, but not the session that makes it."""
+    """Yields the configuration for a new client, under a lock, since threads may not share boto3's session."""
     # Without short time-outs, one lost packet would cost a minute.
     config = Config(retries={"mode": "standard"}, connect_timeout=5, read_timeout=15, max_pool_connections=32)
     if "AWS_MAX_ATTEMPTS" not in os.environ:
@@ -27,6 +27,7 @@ def connecting(resource: str) -> Iterator[Config]:
 
 @contextmanager
 def reported(resource: str) -> Iterator[None]:
+    """Turns boto3's errors into a `StoreError` that names the resource."""
     try:
         yield
     except (BotoCoreError, ClientError) as error:

@@ -1,4 +1,4 @@
-"""The embedded store: SQLite and a folder of blobs."""
+"""The store on this machine, which is one SQLite file and a folder of blobs."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The SQLite file, shared by threads and by processes."""
+"""Opens and migrates the SQLite file, which threads and processes share."""
 
 import sqlite3
 import threading
@@ -60,7 +60,7 @@ class Database:
                 action()
 
     def after_commit(self, action: Callable[[], None]) -> None:
-        """Runs it once the transaction that is open has been committed, and never if that is rolled back."""
+        """Runs the action once the open transaction has been committed, and never if that is rolled back."""
         self._after_commit.add(action)
 
     def _version(self) -> int:
@@ -77,6 +77,7 @@ class Database:
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
+        """Holds the lock on the connection, and turns SQLite's errors into a `StoreError`."""
         try:
             with self._lock:
                 yield

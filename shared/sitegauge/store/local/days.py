@@ -1,4 +1,4 @@
-"""Days in SQLite: a row for each site, date and metric."""
+"""Keeps days in SQLite: a row for each site, date and metric."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping
@@ -42,10 +42,10 @@ class SqliteDays:
             yield Day(site, date, self.read(site, date))
 
     def expiry(self, date: str) -> None:
-        """Nothing goes by itself here."""
+        """Returns None, since local days stay until they are pruned."""
 
     def delete_before(self, date: str) -> int:
-        """Counts the days of each site. A date at a time, so that no writer waits for long."""
+        """Deletes older days, a date at a time so that no writer waits long. Returns how many, over all sites."""
         sql = "SELECT date, COUNT(DISTINCT site) FROM records WHERE date < ? GROUP BY date"
         old = self._database.query(sql, date)
         for day, _ in old:
@@ -53,12 +53,12 @@ class SqliteDays:
         return sum(sites for _, sites in old)
 
     def last_loads(self) -> dict[str, str]:
-        """For each UTC day on which a stored record was captured, the time of the last."""
+        """Returns the time of the last stored capture of each UTC day."""
         time = "json_extract(record, '$.captured_at')"
         return dict(self._database.query(f"SELECT substr({time}, 1, 10), MAX({time}) FROM records GROUP BY 1"))
 
     def references(self, since: str) -> Iterator[tuple[str | None, str | None, str | None]]:
-        """Each record's value, capture and screenshot hash. A record that is replaced meanwhile moves to the end."""
+        """Yields the value, capture and screenshot that each record names. One replaced meanwhile comes last."""
         fields = ", ".join(f"json_extract(record, '$.{path}')" for path in _REFERENCES)
         sql, after = f"SELECT rowid, date, {fields} FROM records WHERE rowid > ? ORDER BY rowid LIMIT 5000", 0
         while rows := self._database.query(sql, after):

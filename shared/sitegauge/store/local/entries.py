@@ -1,4 +1,4 @@
-"""Entries in SQLite."""
+"""Keeps entries in SQLite."""
 
 import json
 import time

@@ -1,4 +1,4 @@
-"""Blobs as files."""
+"""Keeps blobs as files in a folder."""
 
 import os
 import re
@@ -15,12 +15,12 @@ _OWNER = "owner.json"
 
 class FolderBlobs:
     def __init__(self, root: Path, lock: Callable[[], AbstractContextManager[object]]) -> None:
-        """`lock` is shared by all processes. It keeps a blob from being removed just as it is renewed."""
+        """Takes a `lock` that all processes share, which keeps a blob from being removed just as it is renewed."""
         self._root = root
         self._lock = lock
 
     def put(self, blobs: Mapping[str, bytes]) -> None:
-        """Those that are there already have their age renewed, by which retention spares them."""
+        """Writes the new blobs, and renews the age of those that are there already, so that pruning spares them."""
         with self._lock(), self._writing():
             for name in blobs:
                 with suppress(FileNotFoundError):
@@ -34,7 +34,7 @@ class FolderBlobs:
         return self._read(self._path(name))
 
     def read_owner(self) -> bytes | None:
-        """The file that says which database these blobs belong to."""
+        """Returns the file that says which database these blobs belong to."""
         return self._read(self._root / _OWNER)
 
     def write_owner(self, content: bytes) -> None:
@@ -61,17 +61,17 @@ class FolderBlobs:
             self._path(name).unlink(missing_ok=True)
 
     def last_put(self, name: str) -> float | None:
-        """In Unix time. None for a file that is gone, or not ours."""
+        """Returns the Unix time at which the blob was last put, or None if the file is gone or is not ours."""
         with suppress(OSError, StoreError):
             return self._path(name).stat().st_mtime
         return None
 
     def delete_if_older(self, name: str, time: float) -> int | None:
-        """Its size, if it was last put before that Unix time and is now gone. A file that is not ours stays."""
+        """Deletes the blob if it was last put before that Unix time, and returns its size. Foreign files stay."""
         return self._unlink_if_older(self._path(name), time) if _NAME.fullmatch(name) else None
 
     def delete_drafts(self, time: float) -> list[int | None]:
-        """Likewise, what killed writers left half written."""
+        """Deletes what killed writers left half written before that Unix time, and returns the sizes."""
         return [self._unlink_if_older(path, time) for path in self._root.glob(f"*/*/{DRAFTS}")]
 
     def _unlink_if_older(self, path: Path, time: float) -> int | None:
@@ -89,7 +89,7 @@ class FolderBlobs:
             raise StoreError(f"{self._root} cannot be written: {error.strerror}") from error
 
     def _path(self, name: str) -> Path:
-        """Spread by the first two characters, so that no folder gets millions of files."""
+        """Returns the blob's file. Files are spread by their first two characters, so no folder gets millions."""
         if not (parts := _NAME.fullmatch(name)):
             raise StoreError(f"{name[:100]!r} is no name of a blob")
         return self._root / parts["kind"] / parts["file"][:2] / parts["file"]

@@ -1,4 +1,4 @@
-"""Whether the database is the one that the blobs were stored for.
+"""Tells whether the database is the one that the blobs were stored for, so that pruning deletes no other's files.
 
 The database and a file among the blobs hold the same random token, and each write of a day gives both a new one. A
 database that is new, another home's or an older copy has another token. It never renews the file's, so the difference
@@ -53,7 +53,7 @@ class Ownership:
             self._note(token=token, previous=token, proven=True, has_days=self._has_days(first_kept))
 
     def before_writing_day(self) -> None:
-        """Inside the transaction that writes it."""
+        """Renews the token. It must be called inside the transaction that writes the day."""
         if (verdict := self.verdict()) == "stranger":
             if not self._has_days():  # its first day must not make an empty database look right: no file has this token
                 self._note(token="", previous="", proven=False, has_days=True)
@@ -63,6 +63,7 @@ class Ownership:
         self._database.after_commit(self._pass_token_on)
 
     def _pass_token_on(self) -> None:
+        """Copies the database's new token to the file among the blobs."""
         # The day is stored, so a full disk is no reason to fail. The next write passes its token on.
         with suppress(StoreError), self._database.transaction():
             if (entry := self._entry()) and entry["previous"] == self._token_of_blobs():

@@ -1,4 +1,4 @@
-"""Page analysis, with a deep link check to poll for."""
+"""Serves the analysis of a page, and starts the check of its links as a job."""
 
 from typing import Annotated
 
@@ -23,7 +23,7 @@ async def analyze_page(
     url: Url,
     deep: Annotated[bool, Query(alias="performDeepAnalysis", description="Also check every link.")] = False,
 ) -> Response:
-    """The value of `page`, after scrolling. When deep, `advancedLinkData` is the URL to poll."""
+    """Returns the value of the `page` metric after scrolling. A deep analysis adds the poll URL `advancedLinkData`."""
     analysis = await admitted(request, lambda: analyze(url, GATEWAY_TIMEOUT, settings), browser=True)
     report, outcome = analysis.report, analysis.report.metrics["page"]
     request.app.state.observe(report)

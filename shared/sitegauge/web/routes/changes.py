@@ -1,4 +1,4 @@
-"""What changed, on one site or on all."""
+"""Serves what changed, on one site or on all."""
 
 from typing import Annotated
 
@@ -31,7 +31,7 @@ def changes_of_all_sites(
     limit: Limit = 100,
     format_: Format = "json",
 ) -> Response:
-    """The newest day first, and within a day by site."""
+    """Lists the changes of all sites, the newest day first, and within a day by site."""
     return _answer(checked_feed(open_store(settings), None, metric, since, until), after, limit, format_)
 
 
@@ -46,7 +46,7 @@ def changes_of_site(
     limit: Limit = 100,
     format_: Format = "json",
 ) -> Response:
-    """The newest first."""
+    """Lists the changes of one site, the newest first."""
     if site_state(store := open_store(settings), key) is None:
         raise HTTPException(404, f"{key} is not tracked, and nothing is stored for it")
     return _answer(checked_feed(store, key, metric, since, until), after, limit, format_)

@@ -1,4 +1,4 @@
-"""The ledger of a day."""
+"""Serves the ledger of a day."""
 
 from typing import Annotated
 
@@ -24,7 +24,7 @@ def health_of_day(
     after: After = "",
     limit: Limit = 100,
 ) -> Response:
-    """The totals are of the whole day. `sites` is a page of those that failed or were never attempted."""
+    """Returns the totals of the whole day, and in `sites` a page of those that failed or were never attempted."""
     ledger = ledger_of(open_store(settings), parse_day(date) if date else clock.today())
     later = (problem for problem in ledger.problems if problem.site > after)
     problems, cursor = page_of(later, limit, lambda problem: problem.site)

@@ -1,4 +1,4 @@
-"""Images as WebP."""
+"""Serves any common image converted to WebP."""
 
 from base64 import b64encode
 from typing import Annotated, Literal
@@ -29,7 +29,7 @@ async def optimize_image(
     crop: Annotated[str | None, Query(description="`left,top,width,height` of the part to keep.")] = None,
     format_: Annotated[Literal["webp", "json"], Query(alias="format", description="`json` gives base64.")] = "webp",
 ) -> Response:
-    """The image is never enlarged."""
+    """Downloads an image and returns it as WebP. The image is never enlarged."""
     from sitegauge.images.download import optimize_url
 
     conversion = Conversion(width, height, quality, fit, Region.parse(crop) if crop else None)

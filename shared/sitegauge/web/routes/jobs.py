@@ -1,4 +1,4 @@
-"""Polling for work that was answered with 202."""
+"""Serves the state of a job to the client that polls for it."""
 
 from typing import Any
 
@@ -29,6 +29,7 @@ def poll_job(settings: AppSettings, request: Request, job_id: str) -> Response:
 
 
 def started(work: Work, arguments: dict[str, Any], settings: Settings, at_once: int = 4) -> str:
+    """Starts a job and returns its id, or answers 429 if too many are waiting."""
     try:
         return start_job(work, arguments, settings, at_once)
     except BusyError:
@@ -36,4 +37,5 @@ def started(work: Work, arguments: dict[str, Any], settings: Settings, at_once: 
 
 
 def running(poll: str) -> Response:
+    """Returns the answer 202, which tells the client where to poll."""
     return json_answer({"status": "running", "poll": poll}, 202, headers={"Location": poll, "Retry-After": "3"})

@@ -1,4 +1,4 @@
-"""Lighthouse, which can outlast the gateway and so runs as a job."""
+"""Serves Lighthouse, which can outlast the gateway's time limit and so runs as a job."""
 
 from typing import Annotated
 
@@ -18,7 +18,7 @@ router = APIRouter(tags=["Lighthouse"])
 
 @router.get("/api/v1/metrics/lighthouse", status_code=202, responses=answers())
 def start_lighthouse(settings: AppSettings, url: Url) -> Response:
-    """Gives `poll`, which answers 202 until it has the report."""
+    """Starts Lighthouse and returns the URL `poll`, which answers 202 until it has the report."""
     # Two runs on one machine would lower each other's scores.
     job_id = started(audit, {"url": Target.entered(url).url}, settings, at_once=1)
     return running(f"/api/v1/jobs/{job_id}")

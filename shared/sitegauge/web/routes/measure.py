@@ -1,4 +1,4 @@
-"""Measuring a page on request."""
+"""Serves the routes that measure a page while the client waits."""
 
 from base64 import b64encode
 from collections.abc import Sequence
@@ -60,7 +60,7 @@ async def scan_from_one_load(
 async def scanned(
     request: Request, metrics: Sequence[Metric[Any]], url: str, timeout: float, *, browser: bool
 ) -> Report:
-    """Raises the failure when nothing at all could be measured."""
+    """Scans the page and returns the report. Raises the failure if nothing at all could be measured."""
     if any(metric.has_own_load for metric in metrics):
         raise UsageError("Lighthouse takes too long for this route: use /api/v1/metrics/lighthouse")
     scanner = Scanner(metrics, request.app.state.settings, browser=browser, timeout=timeout)

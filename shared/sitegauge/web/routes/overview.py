@@ -1,4 +1,4 @@
-"""Views over all sites."""
+"""Serves the views that compare all sites."""
 
 from typing import Annotated
 
@@ -25,7 +25,7 @@ router = APIRouter(prefix="/api/v1/overview", tags=["History"])
 
 @router.get("/sites", responses=answers())
 def latest_states(settings: AppSettings, after: After = "", limit: Limit = 100, format_: Format = "json") -> Response:
-    """Each site's latest state, by name."""
+    """Lists each site's latest state, in the order of their names."""
     states = overview.site_states(open_store(settings))
     if format_ == "csv":
         return csv_answer(tables.states_table(states), "sites")
@@ -35,7 +35,7 @@ def latest_states(settings: AppSettings, after: After = "", limit: Limit = 100, 
 
 @router.get("/technologies", responses=answers())
 def technologies_in_use(settings: AppSettings, name: Name = None, format_: Format = "json") -> Response:
-    """Who uses which technology and version, the most used first."""
+    """Lists which sites use which technology and version, the most used first."""
     usages = overview.technology_usage(open_store(settings), name)
     if format_ == "csv":
         return csv_answer(tables.usage_table(usages), "technologies")
@@ -51,7 +51,7 @@ def technology_moves(
     limit: Limit = 100,
     format_: Format = "json",
 ) -> Response:
-    """Who adopted, dropped or updated a technology, newest first."""
+    """Lists which sites adopted, dropped or updated a technology, the newest first."""
     since = since and parse_day(since)
     if format_ == "csv":
         return csv_answer(tables.moves_table(overview.all_technology_moves(open_store(settings), name, since)), "moves")
@@ -61,7 +61,7 @@ def technology_moves(
 
 @router.get("/ranks", responses=answers())
 def ranks(settings: AppSettings, by: By = None, format_: Format = "json") -> Response:
-    """Each site's key numbers and its rank on each. `ranked` counts the sites that have a rank on each."""
+    """Lists each site's key numbers and its rank on each. `ranked` counts the sites that have a rank on each."""
     ranking = overview.ranking(open_store(settings), by)
     if format_ == "csv":
         return csv_answer(tables.ranking_table(ranking), "ranks")

@@ -1,4 +1,4 @@
-"""What is stored of one site."""
+"""Serves the stored days and screenshots of one site."""
 
 from typing import Annotated, Any, Literal
 
@@ -35,7 +35,7 @@ def history_of_site(
     order: Literal["oldest", "newest"] = "oldest",
     values: Annotated[bool, Query(description="False gives each metric's `summary` in place of its `value`.")] = True,
 ) -> Response:
-    """A report for each stored day."""
+    """Returns a report for each stored day of the site."""
     history = History.open(settings)
     first, last = parse_day(since) if since else FIRST_DAY, parse_day(until) if until else LAST_DAY
     if after:
@@ -57,7 +57,7 @@ def screenshot_of_site(
     date: Annotated[str | None, Query(description="The latest up to this day, as YYYY-MM-DD.")] = None,
     format_: Annotated[Literal["png", "webp"], Query(alias="format", description="`webp` is the thumbnail.")] = "png",
 ) -> Response:
-    """The latest that is stored. The header `Sitegauge-Date` names its day."""
+    """Returns the site's latest stored screenshot. The header `Sitegauge-Date` names its day."""
     until = parse_day(date) if date else LAST_DAY
     if not (found := latest_screenshot(History.open(settings).store, key, until, as_thumbnail=format_ == "webp")):
         raise HTTPException(404, f"No screenshot of {key} is stored")

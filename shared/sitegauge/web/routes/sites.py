@@ -1,4 +1,4 @@
-"""The tracked sites. None that comes in here is trusted by the address guard."""
+"""Serves the list of tracked sites. The address guard never trusts a site that was added here."""
 
 from typing import Annotated
 
@@ -27,7 +27,7 @@ async def _site_key(
     site: Annotated[str, Path(description="The site's key or URL, percent-encoded. Slashes may stay. Or `-`.")],
     url: Annotated[str, Query(description="The site, when the path has `-`.")] = "",
 ) -> str:
-    """On its way through a gateway a path may be decoded twice, which spoils a key that has a `%`. A query is not."""
+    """Returns the key of the site in the path, or in the query, since a gateway may decode a path's `%` twice."""
     return Target.parse(url if site == "-" else site).key
 
 
@@ -52,7 +52,7 @@ def list_sites(settings: AppSettings, after: After = "", limit: Limit = 100) -> 
 
 @router.post("/api/v1/sites", status_code=201, responses=answers())
 def add_site(settings: AppSettings, new: NewSite) -> Response:
-    """Answers 200 when the site was tracked already."""
+    """Tracks a site. Answers 200 in place of 201 if it was tracked already."""
     [added] = Sites.open(settings).add([SiteRequest.parse(new.url, new.browser, new.lighthouse)])
     return json_answer(added.site.to_dict(), 201 if added.change == "added" else 200)
 
@@ -65,7 +65,7 @@ async def import_list_of_sites(
     browser: bool | None = None,
     lighthouse: bool | None = None,
 ) -> Response:
-    """The body is the file itself: a plain list, a ranked list or a CSV."""
+    """Tracks the sites of the file that is sent as the body: a plain list, a ranked list or a CSV."""
     if request.headers.get("content-type", "").startswith(("multipart/", "application/json")):
         raise HTTPException(415, "Send the file itself as the body, as text/csv or text/plain")
     body = await body_up_to(request, MAX_LIST_BYTES)
@@ -77,7 +77,7 @@ async def import_list_of_sites(
 
 @router.delete("/api/v1/sites/{site:path}", status_code=204, responses=answers())
 def remove_site(settings: AppSettings, key: SiteKey) -> Response:
-    """Its history stays."""
+    """Stops tracking a site. Its history stays."""
     if not Sites.open(settings).remove(key):
         raise HTTPException(404, f"{key} is not tracked")
     return Response(status_code=204)
