@@ -2,10 +2,12 @@ import asyncio
 import csv
 import io
 import json
+import os
+import select
 import signal
 import subprocess
 import sys
-import time
+import threading
 
 import pytest
 
@@ -38,7 +40,10 @@ def test_a_site_cannot_drive_the_terminal(cli, serve):
 
 
 def test_json_is_a_line_per_url_in_order(cli, serve):
-    site = serve({"/slow": Reply(PAGE, delay=0.3), "/quick": PAGE})
+    quick_was_asked = threading.Event()
+    site = serve(
+        {"/slow": lambda _: quick_was_asked.wait(20) and PAGE, "/quick": lambda _: quick_was_asked.set() or PAGE}
+    )
     urls = [site.url("/slow"), "not a url", site.url("/quick")]
     result = cli("scan", *urls, "--no-browser", "--format", "json", "-m", "html, Vitals")
     slow, invalid, quick = map(json.loads, result.stdout.splitlines())
@@ -126,20 +131,25 @@ def test_without_a_browser_it_imports_nothing_heavy(serve):
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_scan_ends_at_once_and_leaves_no_browser(serve, how):
-    site = serve({"*": Reply(delay=120)})
+    is_loading = threading.Event()
+    site = serve({"*": lambda _: is_loading.set() or Reply(delay=120)})
     command = [sys.executable, "-m", "sitegauge", "scan", "--timeout", "100", site.url("/a"), site.url("/b")]
     with subprocess.Popen(command) as scan:
-        while not site.requests and scan.poll() is None:
-            time.sleep(0.05)
+        assert is_loading.wait(60)
         started = own_browser_processes(scan.pid)
         scan.send_signal(how)
         assert scan.wait(10) in (130, -signal.SIGKILL)
     assert any("--type=renderer" in command for command in started.values())
-    for _ in range(300):
-        if not (left := [process for process in started if any(own_browser_processes(process).values())]):
-            break
-        time.sleep(0.1)
-    assert not left
+    assert [command for process, command in started.items() if not ends(process)] == []
+
+
+def ends(process):
+    """Waits for the end of a process that need not be our child."""
+    try:
+        with os.fdopen(os.pidfd_open(process)) as watched:
+            return bool(select.select([watched], [], [], 30)[0])
+    except ProcessLookupError:
+        return True
 
 
 def test_a_dash_is_no_host(cli):

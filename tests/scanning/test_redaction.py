@@ -71,13 +71,13 @@ def test_a_failure_and_the_final_url_hold_no_password(serve, cli):
 
 
 def test_lambda_logs_hold_no_secret_parameter():
-    from sitegauge.aws.telemetry import logger, observed
+    from sitegauge.aws.telemetry import lambda_handler, logger
 
     url = f"https://a.test/page?key={SECRET}"
     line = logger.registered_formatter.serialize({"url": url, "failures": {"html": {"message": f"{url} answered"}}})
     assert line.count("key=[redacted]") == 2
 
-    @observed
+    @lambda_handler
     def handler(*_):
         raise OSError(url)
 

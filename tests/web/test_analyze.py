@@ -1,11 +1,11 @@
 import json
-import time
+import threading
 from urllib.parse import urlsplit
 
 from sitegauge.checking.analyze import MAX_LINKS, link_job
 from tests.cloud import gateway_event, invoke, sample_event
 from tests.sites.server import Reply, redirect
-from tests.web.test_jobs import lambda_api  # noqa: F401 - a fixture
+from tests.web.test_jobs import finished, lambda_api  # noqa: F401 - a fixture
 
 LAZY = """<!doctype html><title>Shop</title><h1>Top</h1><div style="height:4000px"></div><p id=end>End</p><script>
     new IntersectionObserver(([entry], observer) => entry.isIntersecting && fetch('/more').then(async (answer) => {
@@ -37,13 +37,15 @@ def test_links_are_checked_in_the_background(api, serve):
     markup = "".join(
         f"<a href={path}>x</a>" for path in ("/slow", "/slow#again", "/old", "/gone", inner.url(), "mailto:a@b.c")
     )
-    site = serve({"/": markup, "/slow": Reply("<p>", delay=1), "/old": redirect("/slow")})
+    polled = threading.Event()
+    site = serve({"/": markup, "/slow": lambda _: polled.wait(60) and "<p>", "/old": redirect("/slow")})
     poll = api.get("/api/v1/analyze", params={"url": site.url(), "performDeepAnalysis": "true"}).json()[
         "advancedLinkData"
     ]
     assert api.get(poll).status_code == 202
-    while (answer := api.get(poll)).status_code == 202:
-        time.sleep(0.1)
+    polled.set()
+    finished(poll.rpartition("/")[2])
+    answer = api.get(poll)
     fields = ("url", "reachable", "status", "redirects", "final_url", "https")
     assert [tuple(link[field] for field in fields) for link in answer.json()["links"]] == [
         (site.url("/slow"), True, 200, False, site.url("/slow"), False),

@@ -29,11 +29,11 @@ def pass_time(monkeypatch, seconds):
 
 
 def finished(job_id):
-    for _ in range(500):
-        if (job := read_job(job_id, current_settings())) != Job():
-            return job
-        time.sleep(0.01)
-    raise AssertionError("The job never ended")
+    """Waits for the job's thread, and returns the job's state."""
+    for thread in threading.enumerate():
+        if thread.name == f"job-{job_id}":
+            thread.join(60)
+    return read_job(job_id, current_settings())
 
 
 def test_on_lambda_a_worker_is_invoked_and_a_repeated_event_runs_once(store, lambda_api):

@@ -1,14 +1,13 @@
 import os
 import subprocess
 import sys
+import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import httpx
 import pytest
-
-from tests.sites.server import Reply
 
 
 @contextmanager
@@ -25,11 +24,15 @@ def running_server(**settings):
 
 
 def test_overload_is_turned_away_and_answers_are_not_mixed_up(serve):
-    site = serve({"*": lambda seen: Reply(f"<x-{seen.path[1:]}>", delay=1)})
+    is_full = threading.Event()  # the site answers only once the server has turned a request away
+    site = serve({"*": lambda seen: is_full.wait(20) and f"<x-{seen.path[1:]}>"})
 
     def ask(number):
         answer = client.get("/api/v1/metrics/html", params={"url": site.url(f"/{number}")})
-        assert answer.status_code == 429 or f"x-{number}" in answer.json()["metrics"]["html"]["value"]["elements"]
+        if answer.status_code == 429:
+            is_full.set()
+        else:
+            assert f"x-{number}" in answer.json()["metrics"]["html"]["value"]["elements"]
         return answer.status_code
 
     with running_server(SITEGAUGE_ALLOW="127.0.0.1") as client, ThreadPoolExecutor(200) as pool:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from sitegauge.aws.programs import prepare_programs
-from sitegauge.aws.telemetry import Handler, count, log_report, logger, observed
+from sitegauge.aws.telemetry import Handler, count, lambda_handler, log_report, logger
 from sitegauge.history.days import History
 from sitegauge.history.task_kinds import kind_measuring
 from sitegauge.metrics import find_metric
@@ -20,7 +20,7 @@ from sitegauge.tracking.tasks import Task, refuse_future
 def daily_handler(metric: str | None = None) -> Handler:
     """Returns a handler that collects the given metric, or else whatever each message asks for."""
 
-    @observed
+    @lambda_handler
     def daily(event: dict[str, Any], _: Any, settings: Settings) -> dict[str, int]:
         tally = {"collected": 0, "unchanged": 0, "malformed": 0}
         errors = []

@@ -5,7 +5,7 @@ from typing import Any
 
 from sitegauge.aws.oversize import within_lambda_limit
 from sitegauge.aws.programs import prepare_programs
-from sitegauge.aws.telemetry import Handler, log_report, observed
+from sitegauge.aws.telemetry import Handler, lambda_handler, log_report
 from sitegauge.model.settings import Settings
 
 _TEXT_TYPES = ["application/json", "application/problem+json", "image/svg+xml", "text/"]
@@ -14,7 +14,7 @@ _TEXT_TYPES = ["application/json", "application/problem+json", "image/svg+xml", 
 def http_handler(*routes: str) -> Handler:
     """Returns a handler that serves the named modules of `web.routes`, or all of them if none is named."""
 
-    @observed
+    @lambda_handler
     def http(event: dict[str, Any], context: Any, settings: Settings) -> Any:
         from mangum import Mangum
 

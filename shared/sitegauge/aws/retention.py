@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from sitegauge.aws.telemetry import logger, observed
+from sitegauge.aws.telemetry import lambda_handler, logger
 from sitegauge.model.settings import Settings
 from sitegauge.tracking.expiry import follow_retention
 
 
-@observed
+@lambda_handler
 def retention_handler(_event: dict[str, Any], _: Any, settings: Settings) -> dict[str, Any]:
 
     result = follow_retention(settings)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sitegauge.aws.telemetry import count, gauge, logger, observed
+from sitegauge.aws.telemetry import count, gauge, lambda_handler, logger
 from sitegauge.model import clock
 from sitegauge.model.clock import parse_day
 from sitegauge.model.failure import UsageError
@@ -13,7 +13,7 @@ from sitegauge.tracking.fan_out import fan_out
 from sitegauge.tracking.health import ledger_of
 
 
-@observed
+@lambda_handler
 def fan_out_handler(event: dict[str, Any], _: Any, settings: Settings) -> dict[str, Any]:
     date = _day_of(event)
     if not isinstance(catch_up := event.get("catch_up", False), bool):
@@ -24,7 +24,7 @@ def fan_out_handler(event: dict[str, Any], _: Any, settings: Settings) -> dict[s
     return {"date": date, **result}
 
 
-@observed
+@lambda_handler
 def health_handler(event: dict[str, Any], _: Any, settings: Settings) -> dict[str, Any]:
     store = open_store(settings)
     ledger = ledger_of(store, _day_of(event))

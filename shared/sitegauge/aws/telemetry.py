@@ -24,7 +24,7 @@ logger = Logger(service="sitegauge", json_serializer=_masked_json)
 metrics = Metrics(namespace="sitegauge", service="sitegauge")
 
 
-def observed(handler: Callable[[dict[str, Any], Any, Settings], Any]) -> Handler:
+def lambda_handler(handler: Callable[[dict[str, Any], Any, Settings], Any]) -> Handler:
     """Makes a Lambda handler that reads the settings, passes them on, and publishes the metrics that were counted.
 
     Events are never logged, since a URL in one may hold a password.

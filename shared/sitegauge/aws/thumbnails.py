@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 from urllib.parse import unquote_plus
 
-from sitegauge.aws.telemetry import count, logger, observed
+from sitegauge.aws.telemetry import count, lambda_handler, logger
 from sitegauge.history.screenshots import Converted, backfill, write_thumbnails
 from sitegauge.model.blob_names import SCREENSHOTS
 from sitegauge.model.failure import UsageError
@@ -15,7 +15,7 @@ _BACKFILL = {"prefix": SCREENSHOTS, "after": "", "limit": 10_000}
 _RESERVE_MS = 20_000
 
 
-@observed
+@lambda_handler
 def thumbnails_handler(event: dict[str, Any], context: Any, settings: Settings) -> dict[str, Any]:
     """Logs and counts an image that cannot be converted, since raising would only make Lambda try it again."""
     if "Records" in event:

@@ -3,13 +3,13 @@
 from typing import Any
 
 from sitegauge.aws.programs import prepare_programs
-from sitegauge.aws.telemetry import Handler, logger, observed
+from sitegauge.aws.telemetry import Handler, lambda_handler, logger
 from sitegauge.model.settings import Settings
 from sitegauge.web.jobs import Work, run_job
 
 
 def job_handler(work: Work) -> Handler:
-    @observed
+    @lambda_handler
     def job(event: dict[str, Any], _: Any, settings: Settings) -> None:
         logger.info("Running a job", job=event["id"])
         prepare_programs()

@@ -10,7 +10,7 @@ Item = TypeVar("Item")
 class Paged(NamedTuple, Generic[Item]):
     items: list[Item]
     next: str | None
-    """The `after` of the page that follows. None on the last."""
+    """This is the `after` with which to ask for the next page, or None on the last page."""
 
 
 def page_of(items: Iterable[Item], limit: int, cursor: Callable[[Item], str]) -> Paged[Item]:

@@ -17,7 +17,7 @@ from sitegauge.model.stored_format import require_known_format
 from sitegauge.store.opening import open_store
 
 Work = Callable[[dict[str, Any], Settings], Any]
-"""From JSON to JSON. It may raise a `Failure`."""
+"""A function from a job's JSON arguments to its JSON result. It may raise a `Failure`."""
 
 KEPT_SECONDS = 24 * 3600
 START_WITHIN = 15 * 60
@@ -127,7 +127,7 @@ def _start_here(work: Work, job_id: str, arguments: dict[str, Any], settings: Se
     except StoreError:
         _room.release()
         raise
-    threading.Thread(target=run, daemon=True).start()
+    threading.Thread(target=run, name=f"job-{job_id}", daemon=True).start()
 
 
 def _delete_expired_results(settings: Settings) -> None:

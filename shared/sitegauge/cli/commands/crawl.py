@@ -42,10 +42,10 @@ def command(config_file: Path, restart: bool, retry: bool) -> None:
         for url, count in with_progress(crawl.run(), lambda: crawl.visited + crawl.waiting, "Crawling"):
             counts = "failed" if count.html < 0 else f"{count.html} HTML, {count.json} JSON"
             click.echo(printable(mask_parameters(f"{counts:<17} {url}  {count.error}".rstrip())), err=True)
-    sys.exit(0 if _sum_up(crawl) else 1)
+    sys.exit(0 if _print_summary(crawl) else 1)
 
 
-def _sum_up(crawl: "Crawl") -> bool:
+def _print_summary(crawl: "Crawl") -> bool:
     """Prints how the crawl ended. Returns False if a page failed or the crawl reached MAX_PAGES."""
     pages = crawl.state.pages.values()
     rows, failed = sum(page.count is not None for page in pages), sum(page.has_failed for page in pages)

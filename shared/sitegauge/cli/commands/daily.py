@@ -60,7 +60,7 @@ def _collect(settings: Settings, date: str, concurrency: int | None, timeout: fl
     done = f"; {sweep.sites - left:,} done already" if left < sweep.sites else ""
     click.echo(f"Collecting {counted(left, 'site')} for {date}{done}", err=True)
     try:
-        all_ok = _follow(sweep)
+        all_ok = _run_with_progress(sweep)
     except (KeyboardInterrupt, StoreError):
         click.echo(f"\nInterrupted. `sitegauge daily --date {date}` resumes.", err=True)
         raise
@@ -79,7 +79,7 @@ def _left_alone(sites: Sequence[str], date: str) -> str:
     return f"Leaving {counted(len(sites), 'site')} alone, for which a day after {date} is stored: {named}"
 
 
-def _follow(sweep: Sweep) -> bool:
+def _run_with_progress(sweep: Sweep) -> bool:
     """Runs the sweep, with a bar on a terminal and a few lines in a log. Returns False if a site failed."""
     total, failed = len(sweep.pending), 0
     step = max(_LOG_LINES, total // _LOG_LINES)

@@ -52,7 +52,7 @@ def command(
         click.echo(webp.content, nl=False)
     else:
         write_file(output, webp.content)
-    click.echo(json.dumps(webp.facts()) if format_ == "json" else _described(webp, output), err=output == "-")
+    click.echo(json.dumps(webp.facts()) if format_ == "json" else _describe_result(webp, output), err=output == "-")
 
 
 def _converted(source: str, conversion: Conversion) -> Webp:
@@ -74,7 +74,7 @@ def _is_url(source: str) -> bool:
     return "://" in source or (looks_like_host and not os.path.lexists(host))
 
 
-def _described(webp: Webp, output: str) -> str:
+def _describe_result(webp: Webp, output: str) -> str:
     frames = f", {webp.frames:,} frames" if webp.frames > 1 else ""
     before, after = (format_amount(size, "bytes") for size in (webp.source_bytes, len(webp.content)))
     return f"{printable(output)}: {webp.width} × {webp.height}{frames}, {after} from {before} of {webp.source_format}"

@@ -81,7 +81,7 @@ def moves(name: str | None, since: str | None, limit: int | None, format_: str) 
         found = islice(overview.all_technology_moves(open_store(settings), name, since), limit)
         return print_json_lines(found) if format_ == "json" else print_csv(tables.moves_table(found))
     page = overview.technology_moves(open_store(settings), name, since, limit=limit or _MOVES_SHOWN)
-    rows = [(move.date, move.site, move.technology, _told(move)) for move in page.items]
+    rows = [(move.date, move.site, move.technology, _describe_move(move)) for move in page.items]
     _print_table(("Date", "Site", "Technology", "Move"), rows, "No moves. They show from a site's second day on.")
     if page.next:
         click.echo(f"These are the newest {len(rows):,}. --limit shows more.", err=True)
@@ -106,17 +106,17 @@ def ranks(by: str | None, format_: str) -> None:
         key for key in key_numbers() if ranking.ranked[key.name] and (key.in_ranks_table or key.name == ranking.by)
     ]
     keys = sorted(shown, key=lambda key: key.name != ranking.by)[:_COLUMNS_THAT_FIT]
-    rows = [(each.site, *(_ranked(each, key) for key in keys)) for each in ranking.standings]
+    rows = [(each.site, *(_describe_rank(each, key) for key in keys)) for each in ranking.standings]
     return _print_table(("Site", *(key.label for key in keys)), rows, _NO_HISTORY)
 
 
-def _told(move: Move) -> str:
+def _describe_move(move: Move) -> str:
     if move.move == "version":
         return f"{move.before} to {move.after}"
     return f"{move.move} {move.after or move.before or ''}"
 
 
-def _ranked(standing: Standing, key: KeyNumber) -> str:
+def _describe_rank(standing: Standing, key: KeyNumber) -> str:
     if key.name not in standing.ranks:
         return "incomplete" if key.name in standing.numbers else "–"
     return f"#{standing.ranks[key.name]} {format_amount(standing.numbers[key.name], key.unit)}"

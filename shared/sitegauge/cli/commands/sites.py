@@ -28,7 +28,7 @@ def command() -> None:
     """Choose the sites that are collected every day."""
 
 
-def _switches(subcommand: Command) -> Command:
+def _collection_options(subcommand: Command) -> Command:
     """Adds the options that say how a site is collected."""
     browser = click.option("--browser/--no-browser", default=None, help="Render the page. On for a new site.")
     lighthouse = click.option("--lighthouse/--no-lighthouse", default=None, help="Run Lighthouse. Off for a new site.")
@@ -37,7 +37,7 @@ def _switches(subcommand: Command) -> Command:
 
 @command.command()
 @click.argument("urls", metavar="URL...", nargs=-1, required=True)
-@_switches
+@_collection_options
 def add(urls: tuple[str, ...], browser: bool | None, lighthouse: bool | None) -> None:
     """Track sites, or change the switches of tracked ones."""
     try:
@@ -46,7 +46,7 @@ def add(urls: tuple[str, ...], browser: bool | None, lighthouse: bool | None) ->
         raise UsageError(f"{invalid}. No site was added") from None
     settings = Settings.from_environment()
     for added in Sites.open(settings).add(requests, named_on=machine_id(settings)):
-        click.echo(f"{_VERBS[added.change]} {_described(added.site)}")
+        click.echo(f"{_VERBS[added.change]} {_describe_site(added.site)}")
 
 
 @command.command()
@@ -77,7 +77,7 @@ def list_(format_: str) -> None:
         return
     site = None
     for site in sites:
-        print(json.dumps(site.to_dict()) if format_ == "json" else _described(site))
+        print(json.dumps(site.to_dict()) if format_ == "json" else _describe_site(site))
     if site is None:
         click.echo("No site is tracked. `sitegauge sites add example.com` adds one.", err=True)
 
@@ -85,7 +85,7 @@ def list_(format_: str) -> None:
 @command.command("import")
 @click.argument("file", type=click.File("rb"))
 @click.option("--first", metavar="N", type=click.IntRange(1), help="Take only the first N sites.")
-@_switches
+@_collection_options
 @format_option("text", "json")
 def import_(file: BinaryIO, first: int | None, browser: bool | None, lighthouse: bool | None, format_: str) -> None:
     """Track the sites of a plain list, a ranked list or a CSV.
@@ -114,6 +114,6 @@ def import_(file: BinaryIO, first: int | None, browser: bool | None, lighthouse:
     sys.exit(1 if imported.unusable else 0)
 
 
-def _described(site: TrackedSite) -> str:
+def _describe_site(site: TrackedSite) -> str:
     notes = [note for note, applies in (("no browser", not site.browser), ("Lighthouse", site.lighthouse)) if applies]
     return f"{site.key}  ({', '.join(notes)})" if notes else site.key

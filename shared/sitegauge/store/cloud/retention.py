@@ -17,7 +17,7 @@ _REMEMBERED_SECONDS = 60
 _WRITERS = 8
 
 EntryDates = Mapping[str, Callable[[str, Entry], str | None]]
-"""The kinds of entries that go with a day, and for each how to find that day from an entry's key and fields."""
+"""Maps each kind of entry that expires with a day to a function that finds the day from its key and fields."""
 
 
 class Retention:

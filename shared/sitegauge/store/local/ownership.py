@@ -17,7 +17,7 @@ from sitegauge.store.local.database import Database
 from sitegauge.store.local.entries import SqliteEntries
 from sitegauge.store.local.folder import FolderBlobs
 
-Verdict = Literal["owner", "stranger", "unproven"]
+Relation = Literal["owner", "stranger", "unproven"]
 """A home is unproven if it had blobs before it had a token. Only what the blobs hold can then tell."""
 
 _KIND, _KEY = "blobs", "owner"
@@ -34,7 +34,7 @@ class Ownership:
                 if self._is_new_home():
                     self.claim()
 
-    def verdict(self) -> Verdict:
+    def verdict(self) -> Relation:
         with self._database.transaction():
             entry, token = self._entry(), self._token_of_blobs()
             if entry is None:

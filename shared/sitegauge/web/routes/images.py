@@ -12,7 +12,7 @@ from sitegauge.web.dependencies import AppSettings
 from sitegauge.web.schema import answers
 
 _DOWNLOAD_SECONDS = 15.0
-"""Of the gateway's 30. The rest is for converting."""
+"""The gateway waits 30 seconds, and the rest of them is for converting."""
 
 router = APIRouter(tags=["Images"])
 

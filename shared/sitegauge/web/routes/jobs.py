@@ -25,7 +25,7 @@ def poll_job(settings: AppSettings, request: Request, job_id: str) -> Response:
         raise HTTPException(404, "There is no such job, or it has expired")
     if job.failure:
         raise job.failure
-    return running(request.url.path) if job.result is None else json_answer(job.result)
+    return still_running_answer(request.url.path) if job.result is None else json_answer(job.result)
 
 
 def started(work: Work, arguments: dict[str, Any], settings: Settings, at_once: int = 4) -> str:
@@ -36,6 +36,6 @@ def started(work: Work, arguments: dict[str, Any], settings: Settings, at_once: 
         raise HTTPException(429, "Too many jobs are waiting", {"Retry-After": "30"}) from None
 
 
-def running(poll: str) -> Response:
+def still_running_answer(poll: str) -> Response:
     """Returns the answer 202, which tells the client where to poll."""
     return json_answer({"status": "running", "poll": poll}, 202, headers={"Location": poll, "Retry-After": "3"})

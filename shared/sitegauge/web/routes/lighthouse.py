@@ -9,7 +9,7 @@ from sitegauge.scanning.lighthouse_job import audit
 from sitegauge.scanning.lighthouse_reports import REPORTS_ROUTE, stored_report
 from sitegauge.web.answers import file_answer
 from sitegauge.web.dependencies import AppSettings
-from sitegauge.web.routes.jobs import running, started
+from sitegauge.web.routes.jobs import started, still_running_answer
 from sitegauge.web.routes.measure import Url
 from sitegauge.web.schema import answers
 
@@ -21,7 +21,7 @@ def start_lighthouse(settings: AppSettings, url: Url) -> Response:
     """Starts Lighthouse and returns the URL `poll`, which answers 202 until it has the report."""
     # Two runs on one machine would lower each other's scores.
     job_id = started(audit, {"url": Target.entered(url).url}, settings, at_once=1)
-    return running(f"/api/v1/jobs/{job_id}")
+    return still_running_answer(f"/api/v1/jobs/{job_id}")
 
 
 @router.get(REPORTS_ROUTE + "/{digest}", responses=answers())

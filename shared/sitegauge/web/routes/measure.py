@@ -39,7 +39,7 @@ async def measure_one_metric(
         raise HTTPException(404, f"There is no such metric. The metrics are: {', '.join(metric_names())}")
     metric = find_metric(name)
     writer = find_export([metric], export)[1] if export else None
-    report = await scanned(request, [metric], url, timeout, browser=not metric.prefers_served)
+    report = await _scan(request, [metric], url, timeout, browser=not metric.prefers_served)
     if writer:
         return file_answer(writer.write(report.metrics[name].value), writer.media_type)
     return _report_answer(report, screenshot)
@@ -54,12 +54,10 @@ async def scan_from_one_load(
     timeout: Timeout = GATEWAY_TIMEOUT,
     screenshot: WithScreenshot = False,
 ) -> Response:
-    return _report_answer(await scanned(request, select_metrics(metrics), url, timeout, browser=browser), screenshot)
+    return _report_answer(await _scan(request, select_metrics(metrics), url, timeout, browser=browser), screenshot)
 
 
-async def scanned(
-    request: Request, metrics: Sequence[Metric[Any]], url: str, timeout: float, *, browser: bool
-) -> Report:
+async def _scan(request: Request, metrics: Sequence[Metric[Any]], url: str, timeout: float, *, browser: bool) -> Report:
     """Scans the page and returns the report. Raises the failure if nothing at all could be measured."""
     if any(metric.has_own_load for metric in metrics):
         raise UsageError("Lighthouse takes too long for this route: use /api/v1/metrics/lighthouse")
