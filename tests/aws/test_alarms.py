@@ -8,7 +8,8 @@ import sys
 from tests.cloud import template
 from tests.deployment import deployed
 
-EMIT = "from sitegauge.aws import telemetry as t; [t.observed(lambda *_: t.count('Any'))({}, None) for _ in range(2)]"
+EMIT = """from sitegauge.aws.telemetry import count, lambda_handler
+for _ in range(2): lambda_handler(lambda *_: count("Any"))({}, None)"""
 
 
 def test_figures_and_alarms_name_the_stack():
