@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 import pytest
 
 from sitegauge.metrics.css_colors import MAX_COLORS, METRIC, measure
+from sitegauge.reports.layout import in_runs
 from tests.builders import page
 
 
@@ -205,7 +206,8 @@ def test_near_duplicates_and_summary():
     value = measure(page(css=THEMED))
     assert value["near_duplicates"] == [["#ff0000", "#fe0000"]]
     assert METRIC.summarize(value)["most_used"][0] == "#ff0000"
-    assert [shape.label for shape in METRIC.show(value)] == ["Colours", "Uses", "Palette", "Near-duplicates"]
+    drawn = [shape.label for run in in_runs(METRIC.show(value)) for shape in run.shapes]
+    assert drawn == ["Colours", "Uses", "Palette", "Near-duplicates"]
 
 
 def test_design_tokens():

@@ -6,14 +6,18 @@ import uuid
 
 import pytest
 
-from sitegauge.metrics import find_metric, metric_names
+from sitegauge.metrics import find_metric
 from tests.cloud import sample_event, template
 from tests.deployment import ACCOUNT, BUCKET, REGION, as_list, deployed
 from tests.environment import create_app
 from tests.roles import allows, statements_of
 from tests.stack.built import stack
 
-DAILY = {name: f"{name.replace('-', '_')}.daily" for name in metric_names()}
+# The metrics that have functions of their own. `scan.daily` serves every other, so a new metric needs no entry.
+DAILY = {
+    name: f"{name.replace('-', '_')}.daily"
+    for name in "css-colors headers lighthouse network page screenshot-colors technologies vitals".split()
+}
 DAILY |= {"css": "css_stats.daily", "html": "html_stats.daily"}
 WORKERS = {"lighthouse.http": "lighthouse.job", "analyze.http": "analyze.job"}
 THEIR_TOPIC = f"arn:aws:sns:{REGION}:{ACCOUNT}:theirs"

@@ -1,4 +1,4 @@
-"""What to make of an image, and what came of it."""
+"""Defines the options of a conversion, and its result."""
 
 import re
 from dataclasses import dataclass, field
@@ -38,7 +38,7 @@ class Conversion:
     quality: int = DEFAULT_QUALITY
     fit: Fit = "cover"
     crop: Region | None = None
-    """Of the upright image, before it is resized."""
+    """The part of the upright image to keep, before it is resized."""
 
     def __post_init__(self) -> None:
         for name, number, most in (

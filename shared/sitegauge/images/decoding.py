@@ -41,7 +41,7 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
 def format_of(content: bytes) -> str:
-    """By its first bytes, as a browser decides: never by a file name or a content type."""
+    """Names the format by the first bytes, as a browser does, and never by a file name or a content type."""
     if len(content) > MAX_IMAGE_BYTES:
         raise Failure(ErrorCode.TOO_LARGE, f"The image is larger than {MAX_IMAGE_BYTES >> 20} MB")
     for name, (_, signature) in _FORMATS.items():
@@ -53,7 +53,7 @@ def format_of(content: bytes) -> str:
 
 @contextmanager
 def opened(content: bytes, format_: str) -> Iterator[ImageFile.ImageFile]:
-    """Pillow decodes late, so damage may come to light anywhere in the block."""
+    """Opens an image for a `with` block. Pillow decodes late, so damage may come to light anywhere in the block."""
     import_module(f"PIL.{_FORMATS[format_][0]}ImagePlugin")
     try:
         # Pillow takes the end of the file for the end of the animation.

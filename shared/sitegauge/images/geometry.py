@@ -1,4 +1,4 @@
-"""Which part of an image is kept, and at what size."""
+"""Works out which part of an image is kept, and at what size."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ Box = tuple[float, float, float, float]
 @dataclass(frozen=True, slots=True)
 class Framing:
     box: Box
-    """Left, top, right and bottom in the upright source."""
+    """The left, top, right and bottom of what is kept, in the upright source."""
     size: Size
 
     @property
@@ -22,7 +22,7 @@ class Framing:
 
 
 def frame(source: Size, conversion: Conversion) -> Framing:
-    """Never enlarges: a source too small to fill a width and height gives a smaller image of their shape."""
+    """Picks the crop and the size. It never enlarges: too small a source gives a smaller image of that shape."""
     kept = conversion.crop or Region(0, 0, *source)
     if kept.left + kept.width > source[0] or kept.top + kept.height > source[1]:
         raise UsageError(f"The crop reaches outside the image, which is {source[0]} × {source[1]} pixels")

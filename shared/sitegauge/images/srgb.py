@@ -1,4 +1,4 @@
-"""Any image's pixels as 8-bit sRGB, which is what a WebP without a profile is taken to be."""
+"""Converts any image's pixels to 8-bit sRGB, which is what a WebP without a profile is taken to be."""
 
 from functools import lru_cache
 from io import BytesIO
@@ -15,7 +15,7 @@ _UNSEEN_DIFFERENCE = 1
 
 
 def resizable(image: Image.Image) -> Image.Image:
-    """Eight bits a channel, in the image's own colour space, with alpha only if some pixel is not opaque."""
+    """Returns the image with eight bits a channel, in its own colour space, and with alpha only if it is used."""
     if image.mode.startswith(("I", "F")):
         image = _eight_bit_grey(image)
     base = "CMYK" if image.mode == "CMYK" else "L" if image.mode in ("1", "L", "LA") else "RGB"
@@ -42,7 +42,7 @@ def _in_mode(image: Image.Image, mode: str) -> Image.Image:
 
 
 def _eight_bit_grey(image: Image.Image) -> Image.Image:
-    """`convert` alone would clip, and turn nearly all of it white."""
+    """Scales deep greys to eight bits. `convert` alone would clip, and turn nearly all of the image white."""
     white = 1.0 if image.mode == "F" else 65535
     wide = image if image.mode == "F" else image.convert("I")
     grey = wide.point(lambda level: level * (255 / white) + 0.5).convert("L")
@@ -53,7 +53,7 @@ def _eight_bit_grey(image: Image.Image) -> Image.Image:
 
 @lru_cache(maxsize=8)
 def _transform(profile: bytes, mode: str) -> "ImageCmsTransform | None":
-    """None when it would change nothing. As in a browser, a damaged or unfitting profile is ignored."""
+    """Returns the transform to sRGB, or None if none is needed. As in a browser, an unusable profile is ignored."""
     from PIL import ImageCms
 
     try:

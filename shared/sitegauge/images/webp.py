@@ -1,4 +1,4 @@
-"""The conversion: upright, cropped, resized, in sRGB, and without metadata."""
+"""Converts an image to a WebP that is upright, cropped, resized, in sRGB, and without metadata."""
 
 from collections.abc import Iterator
 from io import BytesIO
@@ -55,7 +55,7 @@ def _still(image: ImageFile.ImageFile, conversion: Conversion) -> Image.Image:
 
 
 def _decode_smaller(image: ImageFile.ImageFile, factor: float) -> float:
-    """A JPEG can be decoded at a half, a quarter or an eighth of its size. Gives the divisor."""
+    """Has a JPEG decoded at a half, a quarter or an eighth of its size if that is enough, and returns the divisor."""
     width = image.width
     drafted = image.draft(None, (ceil(image.width / factor), ceil(image.height / factor))) if factor >= 2 else None
     return width / drafted[1][2] if drafted else 1
@@ -73,7 +73,7 @@ def _upright(image: Image.Image) -> Image.Image:
 
 
 def _picture(image: Image.Image, framing: Framing, profile: bytes | None) -> Image.Image:
-    """Cut before it is resized, or the filter would mix in what lies outside the crop."""
+    """Crops and then resizes one picture. The other way round, the filter would mix in what lies outside the crop."""
     left, top, right, bottom = framing.box
     whole = floor(left), floor(top), min(image.width, ceil(right)), min(image.height, ceil(bottom))
     picture = resizable(image if whole == (0, 0, *image.size) else image.crop(whole))
@@ -101,7 +101,7 @@ def _animation(image: ImageFile.ImageFile, conversion: Conversion) -> tuple[list
 
 
 def _declare_alpha(encoded: BytesIO) -> None:
-    """libwebp leaves the flag out when it can cut each frame to an opaque box. Around them, viewers then draw black."""
+    """Sets the alpha flag, which libwebp omits if it can cut each frame to an opaque box. Viewers then draw black."""
     with encoded.getbuffer() as file:
         if bytes(file[12:16]) == b"VP8X":  # frames that are all alike become a still, which may lack this header
             file[20] |= 0x10
@@ -117,7 +117,7 @@ def _each_frame(image: ImageFile.ImageFile, count: int) -> Iterator[None]:
 
 
 def _plays(image: Image.Image) -> int:
-    """0 is for ever. A GIF counts repeats, and plays once if it does not say."""
+    """Returns how often an animation plays, where 0 is for ever. A GIF counts repeats, and by default plays once."""
     if image.format != "GIF":
         return min(int(image.info.get("loop", 0)), 65535)
     repeats = image.info.get("loop")

@@ -1,4 +1,4 @@
-"""The metrics. Each module or package here defines one, as `METRIC`; there is no list to keep."""
+"""Finds the metrics. Each module or package here defines one, as `METRIC`, so there is no list to keep."""
 
 import ast
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @cache
 def metric_names() -> tuple[str, ...]:
-    """Known from the file names, so that listing the metrics imports none."""
+    """Lists the metrics by their file names, without importing any."""
     modules = {path.stem for path in Path(__file__).parent.iterdir() if path.name[0].isalpha()} - {"metric"}
     return tuple(sorted(module.replace("_", "-") for module in modules))
 
@@ -33,7 +33,7 @@ def find_metric(name: str) -> "Metric[Any]":
 
 
 def select_metrics(names: Iterable[str] | str | None = None) -> "list[Metric[Any]]":
-    """The named metrics, or all that share one load, in report order. A name may be several, joined by commas."""
+    """Returns the named metrics in report order, or else all that share one load. Commas may join names."""
     listed = names if isinstance(names, str) else ",".join(names or ())
     wanted = {name.strip().lower() for name in listed.split(",")} - {""}
     metrics = sorted(map(find_metric, sorted(wanted) or metric_names()), key=lambda metric: metric.position)

@@ -1,4 +1,4 @@
-"""The requests that the page made, by type and by owner."""
+"""Counts the requests that the page made, by type and by owner."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -78,7 +78,7 @@ def _load(requests: Sequence[Request]) -> Load:
 
 
 def _grouped(requests: Iterable[Request], name_of: Callable[[Request], str]) -> dict[str, Load]:
-    """Heaviest first."""
+    """Adds up the requests under the name that `name_of` gives each, heaviest group first."""
     groups = defaultdict(list)
     for request in requests:
         groups[name_of(request)].append(request)

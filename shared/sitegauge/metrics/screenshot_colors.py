@@ -1,4 +1,4 @@
-"""The colours that a visitor sees on the first screen, by the area that they cover."""
+"""Finds the colours that a visitor sees on the first screen, by the area that they cover."""
 
 from collections.abc import Iterator
 from hashlib import sha256
@@ -76,7 +76,7 @@ def compare(days: Comparison[ScreenshotColorsValue]) -> Iterator[Difference]:
 
 
 def _only_in(colors: list[ScreenColor], others: list[ScreenColor]) -> list[str]:
-    """Flat colours are the design. Blended ones are photographs, which many sites change every day."""
+    """Lists the large flat colours that `others` lacks. Blended ones are photographs, which often change daily."""
     from sitegauge.page.color.palette import distance_between
 
     large = (color["hex"] for color in colors if color["exact"] and color["share"] >= _LARGE_SHARE)

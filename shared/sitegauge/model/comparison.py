@@ -1,4 +1,4 @@
-"""Two values of a metric, and the means to tell a change from noise."""
+"""Compares two values of a metric, and tells a change from noise."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -33,7 +33,7 @@ class Tolerance(NamedTuple):
     """A figure has moved when it differs by both of these."""
 
     share: float
-    """Of the smaller of the two figures."""
+    """A share of the smaller of the two figures."""
     amount: float
 
     def is_exceeded(self, one: float, other: float) -> bool:
@@ -53,12 +53,12 @@ class Comparison(Generic[Value]):
     before: Value
     after: Value
     summary: Mapping[str, Any]
-    """Of `after`."""
+    """The summary of `after`."""
     recent: Sequence[Mapping[str, Any]]
     """The summaries of `before` and of the few days that led up to it, newest first."""
 
     def figure(self, key: str, label: str, unit: Unit = "", tolerance: Tolerance | None = None) -> Iterator[Difference]:
-        """An entry of the summary, if it has moved and is unlike that of every recent day.
+        """Reports an entry of the summary, if it has moved and is unlike that of every recent day.
 
         So a figure that swings from day to day is reported once, and the end of a spike not at all.
         """
@@ -72,7 +72,7 @@ class Comparison(Generic[Value]):
 
 
 def _has_lasted(usual: Sequence[float], tolerance: Tolerance) -> bool:
-    """A level that held for three days is no swing, so leaving it is a change wherever the figure goes."""
+    """Tells whether a level held for three days. Leaving such a level is a change wherever the figure goes."""
     return len(usual) >= 3 and not tolerance.is_exceeded(min(usual[:3]), max(usual[:3]))
 
 
@@ -95,7 +95,7 @@ def replaced(label: str, before: str | None, after: str | None) -> Iterator[Diff
 
 
 def exchanged(label: str, gone: Sequence[str], new: Sequence[str]) -> Iterator[Difference]:
-    """Members of a set. The change's `before` holds those that went, and its `after` those that came."""
+    """Reports changed members of a set. The change's `before` holds those that went, and `after` those that came."""
     if parts := [f"{listed(names)} {verb}" for names, verb in ((new, "added"), (gone, "removed")) if names]:
         sentence = f"{label} changed: {'; '.join(parts)}"
         yield Difference(sentence, list(gone[:_MAX_KEPT]), list(new[:_MAX_KEPT]), label)
@@ -107,7 +107,7 @@ def gone_and_new(before: Iterable[str], after: Iterable[str]) -> tuple[list[str]
 
 
 def steady(text: str) -> str:
-    """With a mark in place of each date, time, id and hash."""
+    """Puts a mark in place of each date, time, id and hash, so that they do not count as changes."""
     return _FLEETING.sub("…", text)
 
 
@@ -123,7 +123,7 @@ def _quoted(text: str) -> str:
 
 
 def compare_shapes(before: Sequence[Shape], after: Sequence[Shape]) -> Iterator[Difference]:
-    """For a metric without sentences of its own: its facts, and the members of its listings and palettes."""
+    """Compares facts and the members of listings and palettes, for a metric that has no `compare` of its own."""
     earlier = {shape.label: shape for shape in before}
     for shape in after:
         match earlier.get(shape.label), shape:

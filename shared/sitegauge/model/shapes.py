@@ -1,4 +1,4 @@
-"""The few shapes in which metrics show their values to people, so that one renderer serves them all."""
+"""Defines the few shapes in which metrics show their values to people, so that one renderer serves them all."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

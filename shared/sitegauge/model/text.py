@@ -1,4 +1,4 @@
-"""Text from sites and users, made safe to show."""
+"""Makes text from sites and users safe to show."""
 
 import re
 
@@ -10,7 +10,7 @@ _COMMAND_ANYWHERE = re.compile(r"##(?=(?:vso|teamcity)?\[)", re.I)
 
 
 def without_ci_commands(text: str, *, is_markup: bool = False) -> str:
-    """The escapes are those of JSON, or of HTML, so that a program still reads the same values."""
+    """Escapes what a CI runner would obey, by the rules of JSON or HTML, so that a program reads the same values."""
     if "::" in text:
         text = _COMMAND_AT_LINE_START.sub(r"\1&#58;:" if is_markup else r"\1'::", text)
     return _COMMAND_ANYWHERE.sub("#&#35;" if is_markup else r"#\\u0023", text) if "##" in text else text
@@ -29,7 +29,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def spreadsheet_cell(value: object) -> object:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """Puts an apostrophe before text that a spreadsheet would run as a formula."""
     if isinstance(value, str) and (value.lstrip().startswith(("=", "+", "-", "@")) or value.startswith(("\t", "\r"))):
         return f"'{value}"
     return value

@@ -1,1 +1,1 @@
-"""Pure parsing of what was captured."""
+"""Parses the HTML, CSS, colours and pixels of a captured page. Nothing here has side effects."""

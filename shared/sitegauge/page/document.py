@@ -1,4 +1,4 @@
-"""An HTML document, parsed as a browser parses it. Other modules reach the engine, turbohtml, through this one."""
+"""Parses HTML as a browser does. Other modules reach the engine, turbohtml, through this one."""
 
 import re
 from functools import cached_property

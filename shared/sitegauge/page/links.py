@@ -1,4 +1,4 @@
-"""Where a page's links lead."""
+"""Finds where a page's links lead."""
 
 from collections import Counter
 

@@ -1,4 +1,4 @@
-"""Is there a form to log in with? Structure and `autocomplete` decide first, then the words of the page's language."""
+"""Finds a form to log in with. Structure and `autocomplete` decide first, then the words of the page's language."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""What forms call themselves, by language. The lists are model-written.
+"""Lists what forms call themselves, by language. The lists are model-written.
 
 Phrases are in lower case and joined by `|`. A `*` stands for any ending.
 """

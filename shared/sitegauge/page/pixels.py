@@ -1,4 +1,4 @@
-"""The colours that cover an image."""
+"""Finds the colours that cover an image."""
 
 from dataclasses import dataclass
 from typing import cast
@@ -18,11 +18,11 @@ class Coverage:
     rgb: Rgb
     share: float
     exact: bool
-    """Otherwise it is the mean of many similar colours, as in a photograph or a gradient."""
+    """Whether pixels have just this colour. If not, it is the mean of many similar ones, as in a photograph."""
 
 
 def covering_colors(image: Image.Image) -> list[Coverage]:
-    """Largest first. Flat colours are kept exactly, since pixels are sampled and never blended."""
+    """Returns the colours by area, largest first. Flat ones stay exact, since pixels are sampled and never blended."""
     size = (max(1, round(image.width / _STRIDE)), max(1, round(image.height / _STRIDE)))
     sample = image.resize(size, Image.Resampling.NEAREST).convert("RGB")
     pixels = size[0] * size[1]

@@ -1,4 +1,4 @@
-"""`<meta http-equiv="refresh">` and the Refresh header."""
+"""Reads `<meta http-equiv="refresh">` and the Refresh header."""
 
 import re
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""A site's robots.txt."""
+"""Reads a site's robots.txt."""
 
 import re
 
@@ -32,7 +32,7 @@ class Robots:
 
     @property
     def delay(self) -> float:
-        """Seconds between two requests."""
+        """The seconds that the site asks for between two requests."""
         return (self._rules and self._rules.crawl_delay(AGENT)) or 0.0
 
     @property

@@ -1,4 +1,4 @@
-"""URLs as a browser joins and groups them."""
+"""Joins and groups URLs as a browser does."""
 
 from functools import cache, lru_cache
 from typing import Any
@@ -7,7 +7,7 @@ from ada_url import join_url
 
 
 def resolve(base: str, reference: str) -> str | None:
-    """None when the reference is no valid URL."""
+    """Joins a reference to its base, or returns None if the result is not a valid URL."""
     try:
         return join_url(base, reference)
     except ValueError:
@@ -23,7 +23,7 @@ def without_fragment(url: str) -> str:
 
 
 def is_route(url: str) -> bool:
-    """Does the fragment name a page of an app, and not a place on a page?"""
+    """Tells whether the fragment names a page of an app, and not a place on a page."""
     return url.partition("#")[2].startswith(("/", "!"))
 
 
@@ -38,7 +38,7 @@ def origin_of(url: str) -> str:
 
 
 def path_of(url: str) -> str:
-    """With the query."""
+    """Returns the path of a URL together with its query."""
     return url[url.index("/", len("https://")) :]
 
 
@@ -49,7 +49,7 @@ def host_of(url: str) -> str:
 
 @lru_cache(maxsize=4096)
 def site_of(host: str) -> str:
-    """The registrable domain, such as `example.co.uk`. An IP address or a name without a dot is its own site."""
+    """Returns the registrable domain, such as `example.co.uk`. An IP address or a name without a dot is its own."""
     if "." not in host or host.rpartition(".")[2].isdigit():
         return host
     return _public_suffixes().privatesuffix(host) or host

@@ -1,4 +1,4 @@
-"""The statistics of a page's CSS, for the site and for each sheet."""
+"""Reports the statistics of a page's CSS, for the site and for each sheet."""
 
 from collections.abc import Iterator
 from typing import Any, Literal
@@ -24,7 +24,7 @@ _LONGEST_URL = 2000
 
 
 class CssUsage(TypedDict):
-    """Of the style rules. `share` is by characters."""
+    """How much of the style rules applied to the page. `share` is measured in characters."""
 
     share: float
     rules: int
@@ -97,7 +97,7 @@ def _entry(source: StyleSheet | None, sheet: Sheet, usage: Usage | None) -> CssS
 
 
 def _shortened(figures: Any, key: str = "") -> Any:
-    """A copy in which every list of entries has only its first few."""
+    """Returns a copy in which every list of entries has only its first few."""
     if isinstance(figures, list):
         return figures[:_TOP_ENTRIES_OF_A_SHEET]
     if key == "top":
@@ -167,7 +167,7 @@ def _row(sheet: CssSheet) -> tuple[str, ...]:
 
 
 def compare(days: Comparison[Css]) -> Iterator[Difference]:
-    """Sheets are not compared by name, since a bundler renames them with every build."""
+    """Compares the totals. Sheets are not compared by name, since a bundler renames them with every build."""
     size = list(days.figure("size", "CSS size", "bytes"))
     yield from size or days.figure("rules", "CSS rules", tolerance=Tolerance(0.2, 20))
     yield from days.figure("important", "Uses of !important", tolerance=Tolerance(0.5, 20))

@@ -1,4 +1,4 @@
-"""Statistics of at-rules."""
+"""Works out the statistics of at-rules."""
 
 import re
 from collections import Counter, defaultdict
@@ -112,7 +112,7 @@ def at_rule_statistics(sheet: Sheet, values: Values) -> CssAtRules:
 
 
 def _keyframe_names(defined: set[str], values: Values) -> Names:
-    """Keyframes that a custom property names count as used, as in `--animate-spin: spin 1s linear`."""
+    """Finds unused and undefined keyframes. One that a custom property names counts as used."""
     used = set(values.longhands["name"])
     if unused := defined - used:
         used |= unused & values.words_of_custom_properties()
@@ -120,7 +120,7 @@ def _keyframe_names(defined: set[str], values: Values) -> Names:
 
 
 def _layer_names(ordered: set[str], filled: set[str]) -> Names:
-    """Filling a layer defines it too, and fills the layers around it."""
+    """Finds unused and undefined layers. Filling a layer defines it too, and fills the layers around it."""
     used = {".".join(name.split(".")[:depth]) for name in filled for depth in range(1, min(name.count("."), 32) + 2)}
     return names(ordered | used, used)
 

@@ -1,4 +1,4 @@
-"""Statistics of declarations and their properties."""
+"""Works out the statistics of declarations and their properties."""
 
 import re
 from collections import Counter

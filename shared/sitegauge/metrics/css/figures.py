@@ -1,4 +1,4 @@
-"""The shapes in which the statistics come, besides the tally."""
+"""Defines the kinds of figure that the CSS statistics are made of, besides the tally."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
@@ -14,7 +14,7 @@ Group = TypeVar("Group", bound=Hashable)
 
 
 class Spread(TypedDict):
-    """Of a number that each rule, selector or declaration has. `top` says how many have which."""
+    """How a number is spread over the rules, selectors or declarations. `top` says how many have each value."""
 
     min: int
     max: int
@@ -30,7 +30,7 @@ class NameList(TypedDict):
 
 
 class Names(TypedDict):
-    """`unused` are defined but not used; `undefined` are used but not defined."""
+    """Names that do not pair up: `unused` are defined but not used, and `undefined` are used but not defined."""
 
     defined: NameList
     used: NameList
@@ -69,7 +69,7 @@ def ratio(part: float, whole: float) -> float:
 
 
 def regrouped(counts: Mapping[Counted, int], groups: Callable[[Counted], Iterable[Group]]) -> Counter[Group]:
-    """Each count goes to every group that its key is in, which may be none."""
+    """Adds each count to every group that its key is in, which may be none."""
     result: Counter[Group] = Counter()
     for key, count in counts.items():
         for group in groups(key):

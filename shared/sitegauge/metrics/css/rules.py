@@ -1,4 +1,4 @@
-"""Statistics of style rules and their selectors."""
+"""Works out the statistics of style rules and their selectors."""
 
 from collections import Counter, defaultdict
 
@@ -21,7 +21,7 @@ class CssRules(TypedDict):
 
 
 class Specificities(TypedDict):
-    """Each figure is three numbers: ids, classes and types."""
+    """The specificity of the selectors. Each figure is three numbers: ids, classes and types."""
 
     min: list[int]
     max: list[int]

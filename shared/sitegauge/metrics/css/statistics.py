@@ -1,4 +1,4 @@
-"""All the statistics of one sheet, or of a whole site's."""
+"""Puts together all the statistics of one sheet, or of a whole site's."""
 
 from typing_extensions import TypedDict
 
@@ -23,7 +23,7 @@ class Comments(TypedDict):
 
 
 class EmbeddedContent(Tally):
-    """`data:` URLs, by media type."""
+    """The `data:` URLs in the CSS, by media type."""
 
     size: int
 
@@ -50,16 +50,12 @@ def statistics(sheet: Sheet) -> CssStatistics:
     declarations = declaration_statistics(sheet)
     properties = property_statistics(sheet, all_values)
     values = value_statistics(sheet, all_values)
+    parts = (at_rules, selectors, declarations, properties, values)
     return {
         "size": sheet.size,
         "lines": sheet.lines,
-        "source_lines": at_rules["total"]
-        + selectors["total"]
-        + selectors["keyframes"]["total"]
-        + declarations["total"],
-        "complexity": sum(
-            part["complexity"]["sum"] for part in (at_rules, selectors, declarations, properties, values)
-        ),
+        "source_lines": sum(part["total"] for part in (at_rules, selectors, selectors["keyframes"], declarations)),
+        "complexity": sum(part["complexity"]["sum"] for part in parts),
         "comments": {"total": sheet.comments, "size": sheet.comment_size},
         "embedded": {
             **tally(regrouped(sheet.data_urls, lambda url: url[:1])),

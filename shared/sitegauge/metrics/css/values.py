@@ -1,4 +1,4 @@
-"""Statistics of values: the sizes, shadows, timings and other choices that make up a design."""
+"""Works out the statistics of values: the sizes, shadows, timings and other choices that make up a design."""
 
 import re
 from collections import Counter
@@ -82,12 +82,12 @@ def value_statistics(sheet: Sheet, values: Values) -> CssValues:
 
 
 def _choices(counts: Mapping[str, int]) -> Tally:
-    """`none` or `inherit` is no choice of shadow or size."""
+    """Tallies the values that are design choices, which `none` and `inherit` are not."""
     return tally({value: count for value, count in counts.items() if value.lower() not in KEYWORDS})
 
 
 def _oddities(values: Values) -> tuple[Counter[str], Counter[str], Counter[int]]:
-    """The prefixed words, the browser hacks, and the complexity of the values that have either."""
+    """Returns the prefixed words, the browser hacks, and the complexity of the values that have either."""
     prefixed: Counter[str] = Counter()
     hacks: Counter[str] = Counter()
     complexity: Counter[int] = Counter()

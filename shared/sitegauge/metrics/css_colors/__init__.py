@@ -1,4 +1,4 @@
-"""The colours of a page's CSS, one entry for each however it is written."""
+"""Lists the colours of a page's CSS, with one entry for each however it is written."""
 
 from collections.abc import Iterator
 
@@ -68,21 +68,20 @@ def summarize(value: CssColors) -> Summary:
 
 
 def show(value: CssColors) -> list[Shape]:
-    shapes: list[Shape] = [Fact("Colours", value["unique"]), Fact("Uses", value["total"])]
     asides = {
         "Outside sRGB": sum(color["outside_srgb"] for color in value["colors"]),
         "Unresolved uses": value["unresolved"]["total"],
         "Invalid uses": value["invalid"]["total"],
     }
-    shapes += [Fact(label, count) for label, count in asides.items() if count]
-    if value["colors"]:
-        shapes.append(Palette("Palette", {color["hex"]: color["count"] for color in value["colors"]}))
-    if value["near_duplicates"]:
-        rows = [(first, " ".join(others)) for first, *others in value["near_duplicates"]]
-        shapes.append(Listing("Near-duplicates", ("Most used", "Look the same"), rows))
-    if value["keywords"]:
-        shapes.append(Distribution("Keywords", value["keywords"]))
-    return shapes
+    look_alikes = [(first, " ".join(others)) for first, *others in value["near_duplicates"]]
+    return [
+        Fact("Colours", value["unique"]),
+        Fact("Uses", value["total"]),
+        *(Fact(label, count) for label, count in asides.items() if count),
+        Palette("Palette", {color["hex"]: color["count"] for color in value["colors"]}),
+        Listing("Near-duplicates", ("Most used", "Look the same"), look_alikes),
+        Distribution("Keywords", value["keywords"]),
+    ]
 
 
 def compare(days: Comparison[CssColors]) -> Iterator[Difference]:
@@ -90,7 +89,7 @@ def compare(days: Comparison[CssColors]) -> Iterator[Difference]:
 
 
 def _only_in(value: CssColors, other: CssColors) -> list[str]:
-    """The most used first. In a large palette, a colour with one or two uses comes and goes with the content."""
+    """Lists the colours that the other day lacks, most used first. Rare ones come and go, so they are left out."""
     known, least = {color["hex"] for color in other["colors"]}, min(3, value["total"] / 100)
     most_used = sorted(value["colors"], key=lambda color: -color["count"])
     return [color["hex"] for color in most_used if color["hex"] not in known and color["count"] >= least]

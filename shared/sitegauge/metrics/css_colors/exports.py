@@ -1,4 +1,4 @@
-"""The palette as files for design tools."""
+"""Writes the palette as files for design tools."""
 
 import json
 import re
@@ -13,7 +13,7 @@ _BAR_WIDTH, _BAR_HEIGHT = 1200, 120
 
 
 def design_tokens(value: CssColors) -> str:
-    """In the format of the Design Tokens Community Group, 2025.10."""
+    """Writes the palette in the format of the Design Tokens Community Group, 2025.10."""
     # Where themes give one custom property several colours, the most used of them gets its name.
     names: dict[str, str] = {}
     taken: set[str] = set()
@@ -44,7 +44,7 @@ def _token(color: CssColor) -> dict[str, object]:
 
 
 def svg_bar(value: CssColors) -> str:
-    """A stripe for each colour, in palette order. Its area grows with the root of its count, so rare ones show."""
+    """Draws a stripe for each colour. Its area grows with the square root of its count, so that rare ones show."""
     colors = value["colors"]
     weights = [color["count"] ** 0.5 for color in colors]
     scale = _BAR_WIDTH / (sum(weights) or 1)

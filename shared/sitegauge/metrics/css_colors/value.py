@@ -1,4 +1,4 @@
-"""What `css-colors` gives."""
+"""Defines the value of the `css-colors` metric."""
 
 from typing_extensions import TypedDict
 

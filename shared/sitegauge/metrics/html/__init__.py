@@ -1,4 +1,4 @@
-"""How often each element and attribute occurs."""
+"""Counts how often each element and attribute occurs."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""A page's outline: doctype, title, headings and links."""
+"""Reports a page's outline: doctype, title, headings and links."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The doctype, and the HTML version that it names."""
+"""Reads the doctype, and the HTML version that it names."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Web vitals of this one load, unthrottled."""
+"""Measures the web vitals of this one load, unthrottled."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -44,7 +44,7 @@ def measure(page: Page) -> VitalsValue:
 
 
 def worst_shift_window(shifts: Sequence[Sequence[float]]) -> float:
-    """CLS: shifts less than a second apart add up, for at most five seconds, and the largest sum counts."""
+    """Returns CLS: shifts less than a second apart add up, for at most five seconds, and the largest sum counts."""
     worst = window = 0.0
     opened = previous = float("-inf")
     for time, shift in shifts:
@@ -56,7 +56,7 @@ def worst_shift_window(shifts: Sequence[Sequence[float]]) -> float:
 
 
 def blocking_time(tasks: Sequence[Sequence[float]], first_paint: float) -> float:
-    """TBT: of each task's part after the first paint, what exceeds 50 ms."""
+    """Returns TBT: the sum of what exceeds 50 ms in each task's part after the first paint."""
     return sum(max(0.0, start + length - max(start, first_paint) - _LONG_TASK_MS) for start, length in tasks)
 
 
@@ -81,7 +81,7 @@ def _rated(label: str, value: float | None, unit: Unit, good: float, fair: float
 
 
 def compare(days: Comparison[VitalsValue]) -> Iterator[Difference]:
-    """One load is a rough sample, so only large moves count. The first byte is told of by `headers`."""
+    """Reports only large moves, since one load is a rough sample. The `headers` metric reports the first byte."""
     yield from days.figure("lcp_ms", "LCP", "ms")
     yield from days.figure("cls", "CLS", tolerance=Tolerance(1.0, 0.1))
     yield from days.figure("tbt_ms", "Blocking time", "ms", Tolerance(1.0, 500))

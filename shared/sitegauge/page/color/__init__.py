@@ -1,1 +1,1 @@
-"""Colours: their spaces, their CSS syntax, and their order in a palette."""
+"""Handles colours: their spaces, their CSS syntax, and their order in a palette."""

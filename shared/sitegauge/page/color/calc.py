@@ -1,4 +1,4 @@
-"""Numbers, percentages and angles from tinycss2's tokens, with the mathematical functions of CSS Values 4."""
+"""Reads numbers, percentages and angles from tinycss2's tokens, with the mathematical functions of CSS Values 4."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -64,7 +64,7 @@ _LARGEST = 1e30
 
 
 def quantity(token: Token, names: Names) -> Quantity:
-    """Of a whole channel, which is always finite."""
+    """Reads the value of a whole channel, which is always finite."""
     if token.type in _PLAIN_UNITS and abs(token.value) < _LARGEST:
         return token.value, _PLAIN_UNITS[token.type]
     if token.type == "() block" or (token.type == "ident" and token.lower_value not in names):

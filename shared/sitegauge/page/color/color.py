@@ -1,4 +1,4 @@
-"""A colour as CSS computes it: in its own space, unclipped, and perhaps with channels missing."""
+"""Represents a colour as CSS computes it: in its own space, unclipped, and perhaps with channels missing."""
 
 from typing import NamedTuple
 
@@ -25,12 +25,12 @@ class InvalidColorError(ValueError):
 
 
 class UnknowableColorError(ValueError):
-    """It is valid, but depends on the element or the device."""
+    """The colour is valid, but depends on the element or the device."""
 
 
 class Swatch(NamedTuple):
     hex: str
-    """Clipped to sRGB. `#rrggbb`, or `#rrggbbaa` if translucent."""
+    """The colour clipped to sRGB, as `#rrggbb`, or as `#rrggbbaa` if it is translucent."""
     outside_srgb: bool = False
 
     @classmethod
@@ -46,7 +46,7 @@ class Color(NamedTuple):
 
     @classmethod
     def from_hex(cls, digits: str) -> "Color":
-        """Three, four, six or eight digits, without the `#`."""
+        """Reads three, four, six or eight hex digits, without the `#`."""
         red, green, blue, alpha = bytes.fromhex(_eight_digits(digits))
         return cls("srgb", (red / 255, green / 255, blue / 255), alpha / 255)
 
@@ -55,7 +55,7 @@ class Color(NamedTuple):
         return convert((first or 0.0, second or 0.0, third or 0.0), self.space, space)
 
     def converted(self, space: str) -> "Color":
-        """For mixing and for relative colours: what was missing stays so, and a grey has no hue."""
+        """Converts it for mixing or for a relative colour: a missing channel stays missing, and a grey has no hue."""
         if space == self.space:
             return self
         vector = self.vector(space)

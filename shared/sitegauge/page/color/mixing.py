@@ -1,4 +1,4 @@
-"""The arithmetic of `color-mix()`."""
+"""Does the arithmetic of `color-mix()`."""
 
 from sitegauge.page.color.color import HUE_INDEX, Color
 
@@ -6,7 +6,7 @@ HUE_METHODS = ("shorter", "longer", "increasing", "decreasing")
 
 
 def mix(parts: list[tuple[Color, float | None]], space: str, hue_method: str) -> Color:
-    """Each colour comes with its percentage, if it has one."""
+    """Mixes colours, each of which comes with its percentage if it has one."""
     given = sum(percentage or 0 for _, percentage in parts)
     without = sum(percentage is None for _, percentage in parts)
     weights = [max(0, 100 - given) / without if percentage is None else percentage for _, percentage in parts]
@@ -38,14 +38,14 @@ def _between(start: Color, end: Color, progress: float, hue_method: str) -> Colo
 
 
 def _both(one: float | None, other: float | None) -> tuple[float, float] | None:
-    """A missing channel takes the other colour's value."""
+    """Pairs the channels of two colours. A missing channel takes the other colour's value."""
     if one is None:
         return None if other is None else (other, other)
     return one, one if other is None else other
 
 
 def _turn(degrees: float, method: str) -> float:
-    """How far the hue travels, given the plain difference between the two."""
+    """Returns how far the hue travels, given the plain difference between the two."""
     if method == "increasing":
         return degrees % 360
     if method == "decreasing":

@@ -1,4 +1,4 @@
-"""Every way of writing a colour in CSS Color 4 and 5, read from tinycss2's tokens."""
+"""Reads every way of writing a colour in CSS Color 4 and 5 from tinycss2's tokens."""
 
 import re
 from functools import lru_cache
@@ -30,7 +30,7 @@ _PLAIN_FUNCTION = re.compile(r"([a-z-]++)\(([\w\s.%,/#-]{1,200}+)\)", re.A)
 class _Channel(NamedTuple):
     name: str
     whole: float | None
-    """What 100% is. None for a hue."""
+    """The number that 100% stands for, or None for a hue."""
     low: float = -inf
     high: float = inf
 
@@ -39,7 +39,7 @@ class _Notation(NamedTuple):
     space: str
     channels: tuple[_Channel, ...]
     scale: float = 1
-    """Of its numbers to those of its space."""
+    """The factor between the numbers as they are written and those of the colour space."""
 
 
 _HUE = _Channel("h", None)
@@ -72,7 +72,7 @@ FUNCTIONS = frozenset({*_NOTATIONS, "color", "color-mix", "light-dark", "contras
 
 
 def named_color(name: str) -> Color | None:
-    """`name` is in lower case."""
+    """Looks up a colour by its name, which must be in lower case."""
     if name == "rebeccapurple":  # the one name that Level 4 added
         return Color.from_hex("639")
     rgba = parse_level_3_color(tinycss2.ast.IdentToken(1, 1, name))
@@ -80,7 +80,7 @@ def named_color(name: str) -> Color | None:
 
 
 def read_color(text: str, *, dark: bool = False) -> Color | str:
-    """The colour, or the keyword that it is. `dark` picks the side of `light-dark()`."""
+    """Returns the colour, or the keyword that it is. `dark` picks the side of `light-dark()`."""
     try:
         token = _parsed(text)
     except ValueError:  # an integer of thousands of digits
@@ -91,7 +91,7 @@ def read_color(text: str, *, dark: bool = False) -> Color | str:
 
 
 def _parsed(text: str) -> Token:
-    """Thousands of colours are written with the same few hundred words, so tinycss2 reads each word only once."""
+    """Tokenises a colour. Thousands are written with the same few hundred words, so each word is read only once."""
     plain = _PLAIN_FUNCTION.fullmatch(text)
     if not plain:
         return tinycss2.parse_one_component_value(text, skip_comments=True)
@@ -145,7 +145,7 @@ def _absolute_or_relative(name: str, arguments: list[Token], dark: bool) -> Colo
 
 
 def _with_commas(name: str, arguments: list[Token]) -> Color:
-    """The older syntax of `rgb()` and `hsl()`, which is stricter about units."""
+    """Reads the older syntax of `rgb()` and `hsl()`, which is stricter about units."""
     notation = _NOTATIONS.get(name)
     if notation is not _RGB and notation is not _HSL:
         raise InvalidColorError
@@ -186,7 +186,7 @@ def _with_alpha(origin: Color | None, arguments: list[Token]) -> Color:
 
 
 def _alpha(tokens: list[Token], names: Names) -> float | None:
-    """From what follows the channels: nothing, or `/` and a value."""
+    """Reads the opacity from what follows the channels: nothing, or `/` and a value."""
     if not tokens:
         return names.get("alpha", 1.0)
     if tokens[0] != "/":
@@ -224,7 +224,7 @@ def _color_mix(arguments: list[list[Token]], dark: bool) -> Color:
 
 
 def _ingredient(tokens: list[Token], dark: bool) -> tuple[Color, float | None]:
-    """A colour and its percentage, in either order."""
+    """Reads a colour and its percentage, in either order."""
     if len(tokens) != 2:
         return _color(_only(tokens), dark), None
     first = tokens[0]
@@ -237,13 +237,13 @@ def _ingredient(tokens: list[Token], dark: bool) -> tuple[Color, float | None]:
 
 
 def _contrasting(background: Color) -> Color:
-    """Black or white, whichever has the higher contrast ratio by WCAG 2."""
+    """Returns black or white, whichever has the higher contrast ratio by WCAG 2."""
     luminance = Color.from_hex(background.swatch().hex[1:]).vector("xyz-d65")[1]
     return Color.from_hex("fff" if 1.05 / (luminance + 0.05) >= (luminance + 0.05) / 0.05 else "000")
 
 
 def _device_cmyk(arguments: list[Token]) -> Color:
-    """By the specification's conversion for when there is no colour profile."""
+    """Converts CMYK by the specification's formula for when there is no colour profile."""
     if len(arguments) == 7 and all(token == "," for token in arguments[1::2]):
         arguments = arguments[::2]
     if len(arguments) < 4:

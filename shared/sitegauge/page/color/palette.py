@@ -1,4 +1,4 @@
-"""How colours sit together: their order in a palette, and which of them the eye cannot tell apart."""
+"""Orders colours in a palette, and finds those that the eye cannot tell apart."""
 
 from bisect import bisect
 from collections import defaultdict
@@ -16,7 +16,7 @@ _PINK, _GREY = FAMILY_ORDER.index("pink"), FAMILY_ORDER.index("grey")
 _LINEAR = [convert((byte / 255, 0, 0), "srgb", "srgb-linear")[0] for byte in range(256)]
 
 JUST_NOTICEABLE = 1.0
-"""In DIN99o, a space made so that plain distance matches small perceived differences, as CIEDE2000 does."""
+"""The least distance that the eye sees in DIN99o, a space that matches small differences as CIEDE2000 does."""
 # Colours are filed in cells twice that wide, so all that look like one lie in two cells along each axis.
 _CELL = 2 * JUST_NOTICEABLE
 _ROW, _PLANE = 1 << 8, 1 << 16
@@ -37,7 +37,7 @@ def palette_key(hex_color: str) -> tuple[int, float, float, str]:
 
 
 def near_duplicates(hex_colors: Iterable[str]) -> list[list[str]]:
-    """Groups whose members all look like the first. Earlier colours lead, so give the most used first."""
+    """Finds groups whose members all look like the first. Earlier colours lead, so give the most used first."""
     groups: list[list[str]] = []
     leaders: defaultdict[int, list[tuple[tuple[float, ...], list[str]]]] = defaultdict(list)
     for hex_color in hex_colors:
@@ -57,7 +57,7 @@ def near_duplicates(hex_colors: Iterable[str]) -> list[list[str]]:
 
 
 def distance_between(one: str, other: str) -> float:
-    """Of two hex colours, in units of `JUST_NOTICEABLE`."""
+    """Returns how different two hex colours look, in units of `JUST_NOTICEABLE`."""
     return dist(_appearance(one), _appearance(other))
 
 
@@ -71,7 +71,7 @@ def _linear_light(hex_color: str) -> tuple[Vector, float]:
 
 
 def _appearance(hex_color: str) -> tuple[float, float, float, float]:
-    """DIN99o, without its last rotation, which changes no distance; then the opacity in percent."""
+    """Returns DIN99o coordinates, without the last rotation, which changes no distance, and the opacity in percent."""
     light, alpha = _linear_light(hex_color)
     lightness, a, b = convert(light, "srgb-linear", "lab")
     e, f = a * _TURN_COS + b * _TURN_SIN, 0.83 * (b * _TURN_COS - a * _TURN_SIN)

@@ -1,4 +1,4 @@
-"""The colour spaces of CSS Color 4, and the ways between them. The constants are the specification's."""
+"""Converts between the colour spaces of CSS Color 4. The constants are the specification's."""
 
 from collections.abc import Callable
 from functools import cache
@@ -61,7 +61,7 @@ def _linear(base: str, *matrix: Vector) -> Space:
 
 
 def _curved(base: str, gamma: float, offset: float = 0, knee: float = 0, slope: float = 1) -> Space:
-    """A transfer function: a straight line of `slope` up to the `knee`, then a power."""
+    """Makes a transfer function: a straight line of `slope` up to the `knee`, then a power."""
 
     def decode(value: float) -> float:
         return value / slope if abs(value) <= knee else copysign(((abs(value) + offset) / (1 + offset)) ** gamma, value)

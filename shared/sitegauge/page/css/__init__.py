@@ -1,1 +1,1 @@
-"""Style sheets: splitting, values, selectors and colours."""
+"""Reads style sheets in three steps (`masking`, `blocks`, `counting`), and then their values and colours."""

@@ -1,4 +1,4 @@
-"""Step 2: split masked text into its blocks."""
+"""Splits masked text into its blocks. This is the second step in reading a sheet."""
 
 import re
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ class Block:
     """The sheet itself, an at-rule, or a style rule that has rules in it."""
 
     at_name: str
-    """In lower case; empty for a style rule."""
+    """The at-rule's name in lower case. It is empty for a style rule."""
     prelude: str
     holds_declarations: bool
     statements: list[str] = field(default_factory=list)
@@ -33,7 +33,7 @@ class Block:
 
 
 class _BlockInValueError(Exception):
-    """`--name: {...}` is rare and dear to look for, so it is dealt with only once it turns up."""
+    """Signals `--name: {...}`, which is rare and slow to look for, so it is dealt with only once it turns up."""
 
 
 def split_blocks(masked: str) -> Block:
@@ -44,7 +44,7 @@ def split_blocks(masked: str) -> Block:
 
 
 def at_rule(text: str) -> tuple[str, str]:
-    """The name and prelude. What is no at-rule has no name, and is all prelude."""
+    """Returns the name and the prelude. Text that is not an at-rule has no name, and is all prelude."""
     match = _AT_RULE.match(text)
     return (unescaped(match[1]).lower(), text[match.end() :].strip(SPACE)) if match else ("", text)
 
@@ -76,7 +76,7 @@ def _split(masked: str) -> Block:
 
 
 def _open(parent: Block, head: str) -> Block:
-    """`head` is all between the last brace and the new block's: maybe some statements, then a prelude."""
+    """Starts a block. `head` is the text since the last brace: perhaps some statements, and then a prelude."""
     if ";" in head:
         statements = None if parent.holds_declarations else _STATEMENTS.match(head)
         start = statements.end() if statements else head.rindex(";") + 1

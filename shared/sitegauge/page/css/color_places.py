@@ -1,4 +1,4 @@
-"""Where in a declaration a colour can stand. `red` is a colour in `border`, and a name in `animation`."""
+"""Knows where in a declaration a colour can stand. `red` is a colour in `border`, and a name in `animation`."""
 
 import re
 from typing import Literal
@@ -56,7 +56,7 @@ class ColorPlaces:
         self._functions = Memo(_part_of_function)
 
     def expressions(self, value: str, takes: Takes) -> list[str]:
-        """The pieces of `value` that are written as a colour, and the `var()` calls that may hold one."""
+        """Finds the pieces of `value` that are written as a colour, and the `var()` calls that may hold one."""
         if "!" in value:  # `!ie`, which no current browser reads
             return []
         pieces = components(value)

@@ -1,4 +1,4 @@
-"""Every colour that a sheet's declarations give."""
+"""Finds every colour that a sheet's declarations give."""
 
 import re
 from collections import Counter, defaultdict
@@ -14,7 +14,7 @@ from sitegauge.page.css.syntax import Memo
 from sitegauge.page.css.variables import MAX_LENGTH, VAR, Home, Variables
 
 MAX_MEANINGS = 12
-"""Of a bare `var()`. One with more is a slot, not a name, and its colours are counted where they are written."""
+"""A bare `var()` with more meanings than this names no colour, so its colours count where they are written."""
 
 _CHANNELS_BY_NAME = re.compile(r"(?:rgb|hsl|hwb|(?:ok)?(?:lab|lch))a?\(\s*+var\(\s*+(--[\w-]+)\s*+\)\s*+\)")
 
@@ -27,7 +27,7 @@ class _Fault(Enum):
 _Meaning = Swatch | str | _Fault
 """A colour, a keyword, or why it is neither."""
 _Meanings = dict[_Meaning, bool]
-"""Each with whether it is the whole of the expression, and not a part, as in a shadow."""
+"""Meanings, each with whether it is the whole expression and not a part, as in a shadow."""
 
 
 Use = tuple[int, str, str, str | None]
@@ -37,7 +37,7 @@ Use = tuple[int, str, str, str | None]
 @dataclass(slots=True)
 class Colors:
     uses: defaultdict[str, list[Use]] = field(default_factory=lambda: defaultdict(list))
-    """By hex colour."""
+    """The uses of each hex colour."""
     outside_srgb: set[str] = field(default_factory=set)
     keywords: Counter[str] = field(default_factory=Counter)
     unresolved: Counter[str] = field(default_factory=Counter)
@@ -79,7 +79,7 @@ class _Finder:
         return self._colors
 
     def _variables_that_hold_names(self) -> set[str]:
-        """`--effect: tomato` is no colour if `animation-name` reads it."""
+        """Finds the custom properties that hold names: `--effect: tomato` is no colour if `animation-name` reads it."""
         values = [value for name, value, _ in self._sheet.declarations if name.startswith(TAKE_NAMES)]
         return {name for name, _ in VAR.findall(";".join(values))}
 

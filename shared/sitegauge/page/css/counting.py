@@ -1,4 +1,4 @@
-"""Step 3: count what is in the blocks, dropping what a browser drops."""
+"""Counts what is in the blocks, dropping what a browser drops. This is the third step in reading a sheet."""
 
 import re
 from collections import Counter, defaultdict
@@ -21,17 +21,19 @@ _DESCRIPTOR_RULES = frozenset(
 )
 _BATCH = 50_000
 _LONGEST_CONTEXT = 500
-"""Of a selector or a layer's name, as it is copied for each rule within."""
+"""A selector or a layer's name is cut to this length, since it is copied for each rule within."""
 _MEDIA_TYPE = re.compile(r"[^;,]*")
 _KEYFRAME = re.compile(r"from|to|(?:[a-z-]+\s+)?[+-]?[\d.]+(?:e[+-]?\d+)?%", re.A)
 
 
 class _Place(NamedTuple):
-    """All that the reading of a rule takes from the rules around it."""
+    """Where a rule stands. This is all that reading it needs to know of other rules."""
 
     depth: int = 0
     parent: Specificity | None = None
     is_conditional: bool = False
+    holds_rules: bool = False
+    """Whether other rules are nested in it, so that it is not empty even without declarations."""
 
 
 @dataclass(slots=True)
@@ -41,10 +43,10 @@ class _Rules:
     selectors: list[str] = field(default_factory=list)
     bodies: list[str] = field(default_factory=list)
     outermost: list[str] = field(default_factory=list)
-    """For each, the selector of the outermost style rule around it, if any."""
+    """For each rule, the selector of the outermost style rule around it, if any."""
 
     def take_batch(self) -> "_Rules":
-        """Batches keep the memory in proportion to what a huge sheet leaves behind, not to the work on it."""
+        """Removes and returns the next batch of rules. Batches bound the memory that work on a huge sheet takes."""
         columns = (self.selectors, self.bodies, self.outermost)
         batch = _Rules(*(column[:_BATCH] for column in columns))
         for column in columns:
@@ -59,7 +61,7 @@ def read_sheet(css: str) -> Sheet:
 
 
 def read_style_attributes(styles: Iterable[str]) -> Sheet:
-    """They add declarations, but no rules or selectors."""
+    """Reads `style` attributes, which add declarations but no rules or selectors."""
     reader = _Reader()
     for number, (style, count) in enumerate(Counter(styles).items()):
         text = reader.take(style, count)
@@ -75,7 +77,7 @@ class _Reader:
         self._sheet = Sheet()
         self._rules: defaultdict[_Place, _Rules] = defaultdict(_Rules)
         self._bodies: defaultdict[int, list[str]] = defaultdict(list)
-        """Of the blocks that are no style rules, by depth."""
+        """The bodies of the blocks that are not style rules, by depth."""
         self._variable_rules: defaultdict[tuple[str, bool], list[str]] = defaultdict(list)
         self._selector_readers = Memo(SelectorReader)
         self._declarations = DeclarationReader()
@@ -106,7 +108,7 @@ class _Reader:
                 self._walk_parent_rule(inner, place, outermost, layer)
 
     def add_declarations(self, body: str, place: _Place, selector: str, count: int = 1) -> None:
-        """Of a block that is no style rule."""
+        """Takes in the declarations of a block that is not a style rule."""
         self._bodies[place.depth] += [body] * count
         if _sets_variables(body):
             self._variable_rules[body, place.is_conditional] += [selector] * count
@@ -129,21 +131,13 @@ class _Reader:
         rules.outermost += [outermost] * len(selectors)
 
     def _walk_parent_rule(self, rule: Block, place: _Place, outermost: str, layer: str) -> None:
-        body = ";".join(rule.statements)
-        self._add_rules([rule.prelude], [body], place, outermost)
+        self._add_rules([rule.prelude], [";".join(rule.statements)], place._replace(holds_rules=True), outermost)
         if heaviest := self._heaviest[rule.prelude, place.parent]:
-            self._sheet.empty_rules -= not self._declarations.bodies[
-                body
-            ]  # it is counted as empty later, but holds rules
-            self.walk(
-                rule,
-                _Place(place.depth + 1, heaviest, place.is_conditional),
-                outermost or rule.prelude[:_LONGEST_CONTEXT],
-                layer,
-            )
+            inside = _Place(place.depth + 1, heaviest, place.is_conditional)
+            self.walk(rule, inside, outermost or rule.prelude[:_LONGEST_CONTEXT], layer)
 
     def _heaviest_selector(self, rule: tuple[str, Specificity | None]) -> Specificity | None:
-        """What `&` weighs within this rule. None if the rule is invalid."""
+        """Returns the specificity of `&` within this rule, or None if the rule is invalid."""
         text, parent = rule
         selectors = self._selector_readers[parent].lists[shapes([text])[0]]
         return max([selector.specificity for selector in selectors], default=None)
@@ -222,7 +216,8 @@ class _Reader:
 
         sheet.rules.update(zip(filter(None, selector_counts), declaration_counts, strict=True))
         sheet.rule_depths[place.depth] += len(rules.selectors)
-        sheet.empty_rules += declaration_counts.count(0)
+        if not place.holds_rules:
+            sheet.empty_rules += declaration_counts.count(0)
         sheet.selector_depths[place.depth] += sum(selector_counts)
         for shape, count in Counter(rule_shapes).items():
             for selector in lists[shape]:
@@ -259,7 +254,7 @@ class _Reader:
 
 
 def _sets_variables(body: str) -> bool:
-    """A quick test that now and then says yes in vain."""
+    """Tells quickly whether a block may set a custom property. It can wrongly say yes."""
     return body.count("--") > body.count("(--")
 
 

@@ -1,4 +1,4 @@
-"""Declarations, from the text of a block."""
+"""Reads declarations from the text of a block."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The `@import` rules that a browser obeys: those at the top of a sheet."""
+"""Finds the `@import` rules that a browser obeys: those at the top of a sheet."""
 
 import re
 
@@ -15,7 +15,7 @@ _OPENING_STATEMENTS = re.compile(
 
 
 def imported_urls(css: str) -> list[str]:
-    """As written, in order."""
+    """Returns the imported URLs as they are written, in order."""
     opening = _OPENING_STATEMENTS.match(css)
     if not opening or "@" not in opening[0]:
         return []

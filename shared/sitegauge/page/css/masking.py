@@ -1,4 +1,4 @@
-"""Step 1: make a sheet safe to split with plain string methods.
+"""Makes a sheet safe to split with plain string methods. This is the first step in reading a sheet.
 
 In masked text every `{`, `}` and `;` is structure, and every bracket has its partner. Comments are gone. Punctuation
 that only looks like structure (in a string, a URL, an escape or brackets) has become a control character, which
@@ -79,7 +79,7 @@ def unmasked(text: str) -> str:
 
 
 def blanked(css: str) -> str:
-    """Only the structure, but with everything at the position that it has in `css`."""
+    """Returns only the structure, but with everything at the position that it has in `css`."""
     text = _OPAQUE.sub(lambda piece: (" " if piece[0][0] == "/" else "_") * len(piece[0]), css)
     return text if _is_tidy(text) else repaired(text)
 
@@ -101,7 +101,7 @@ def _masked_inside(piece: str) -> str:
 
 
 def _is_tidy(text: str) -> bool:
-    """Whether all brackets pair up, none is deep, and only braces enclose `{`, `}` or `;`. True of most sheets."""
+    """Tells whether all brackets pair up, none is deep, and only braces enclose `{`, `}` or `;`, as in most sheets."""
     structure = text.encode(errors="replace").translate(None, _ALL_BUT_STRUCTURE)
     for _ in range(MAX_BRACKET_DEPTH // 2):
         structure = structure.replace(b"()", b"").replace(b"[]", b"")
@@ -116,7 +116,7 @@ def _is_tidy(text: str) -> bool:
 
 
 def repaired(text: str) -> str:
-    """The slow, exact way to pair brackets as a browser does. It also masks the braces of `--name: {...}`."""
+    """Pairs brackets exactly as a browser does, which is slow. It also masks the braces of `--name: {...}`."""
     data = bytearray(text.encode(errors="replace"))
     awaited = bytearray()  # the closing brackets of what is open in this statement
     rule_depth = statement_start = 0

@@ -1,4 +1,4 @@
-"""What a selector weighs and is made of, by Selectors 4 and CSS Nesting.
+"""Works out a selector's specificity and parts, by Selectors 4 and CSS Nesting.
 
 Only syntax is checked. A pseudo-class that one browser lacks is another's, so unknown names are kept.
 """
@@ -51,7 +51,7 @@ class Selector(NamedTuple):
 
 
 def shapes(selector_lists: list[str]) -> list[str]:
-    """With the class and id names erased. Tailwind's 39,000 selectors have fewer than a hundred shapes."""
+    """Erases class and id names from selectors. Tailwind's 39,000 then have fewer than a hundred shapes to read."""
     return _ID_NAME.sub("#_", _CLASS_NAME.sub("._", "}".join(selector_lists))).split("}")
 
 
@@ -59,7 +59,7 @@ class SelectorReader:
     """Reads the shapes of the rules that have the same parent."""
 
     def __init__(self, parent: Specificity | None) -> None:
-        """`parent` is what `&` weighs; None outside any style rule or `@scope`."""
+        """`parent` is the specificity of `&`, or None outside any style rule or `@scope`."""
         self._parent = parent
         self._complex = Memo(self._read_complex)
         self._pseudos = Memo(self._read_pseudo)
@@ -151,7 +151,7 @@ class SelectorReader:
         )
 
     def _read_argument(self, name: str, argument: str) -> list[Selector] | None:
-        """The selectors in a pseudo-class's brackets, or None if they make it invalid."""
+        """Returns the selectors in a pseudo-class's brackets, or None if they make it invalid."""
         if name.startswith(":nth-"):
             of = _NTH_OF.search(argument)
             if not of:

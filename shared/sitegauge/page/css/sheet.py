@@ -1,4 +1,4 @@
-"""What a style sheet holds, as counts of distinct things. Sheets add up to a site."""
+"""Holds the contents of a style sheet as counts of distinct things, so that sheets add up to a site."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -14,24 +14,24 @@ whether they are under a condition. A nested rule's selector begins with that of
 
 @dataclass(slots=True)
 class Sheet:
-    """All text in it is masked."""
+    """The counts for one style sheet, or for several. All text in it is masked."""
 
     size: int = 0
     lines: int = 0
     comments: int = 0
     comment_size: int = 0
     data_urls: Counter[tuple[str, int]] = field(default_factory=Counter)
-    """By media type and size."""
+    """Counts the `data:` URLs by media type and size."""
 
     at_rules: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """By name and prelude."""
+    """Counts the at-rules by name and prelude."""
     at_rule_depths: Counter[int] = field(default_factory=Counter)
     font_faces: list[dict[str, str]] = field(default_factory=list)
     layers_ordered: set[str] = field(default_factory=set)
     layers_filled: set[str] = field(default_factory=set)
 
     rules: Counter[tuple[int, int]] = field(default_factory=Counter)
-    """By their numbers of selectors and of declarations."""
+    """Counts the style rules by their numbers of selectors and of declarations."""
     rule_depths: Counter[int] = field(default_factory=Counter)
     empty_rules: int = 0
     invalid_rules: Counter[str] = field(default_factory=Counter)
@@ -48,7 +48,7 @@ class Sheet:
     invalid_declarations: Counter[str] = field(default_factory=Counter)
     variable_rules: list[VariableRule] = field(default_factory=list)
     initial_values: dict[str, str] = field(default_factory=dict)
-    """From `@property`."""
+    """The initial values that `@property` rules give to custom properties."""
 
 
 def added_up(sheets: Sequence[Sheet]) -> Sheet:

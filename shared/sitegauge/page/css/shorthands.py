@@ -1,4 +1,4 @@
-"""The parts of `font`, `animation` and `transition` that a design system cares about."""
+"""Picks out the parts of `font`, `animation` and `transition` that a design system cares about."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -18,7 +18,7 @@ _ANIMATION_WORDS = GLOBAL_KEYWORDS | frozenset(
 
 
 def font_parts(value: str) -> Iterator[tuple[str, str]]:
-    """Pairs of a longhand and its value. None where custom properties hide which part is which."""
+    """Returns pairs of a longhand and its value, or none where custom properties hide which part is which."""
     pieces = components(value)
     position = 0
     for index, piece in enumerate(pieces):
@@ -36,7 +36,7 @@ def font_parts(value: str) -> Iterator[tuple[str, str]]:
 
 
 def animation_parts(value: str) -> Iterator[tuple[str, str]]:
-    """Pairs of `duration`, `timing-function` or `name`, and its value. A transition's name is its property."""
+    """Pairs `duration`, `timing-function` and `name` with their values. A transition's name is its property."""
     for animation in split_list(value):
         seen = set()
         for piece in components(animation):
@@ -63,7 +63,7 @@ def _role(piece: str) -> str | None:
 
 
 def _token(piece: str) -> tuple[str, str]:
-    """Its type by tinycss2, and its name or unit in lower case. A function's arguments change neither."""
+    """Returns a part's type by tinycss2, and its name or unit in lower case. A function's arguments change neither."""
     return _first_token("".join(piece[:100].partition("(")[:2]))
 
 

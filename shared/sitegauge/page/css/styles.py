@@ -1,4 +1,4 @@
-"""All the CSS of a page, read once for the metrics that share it."""
+"""Reads all the CSS of a page once, for the metrics that share it."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ MAX_CHARACTERS = 128_000_000
 @dataclass(frozen=True, slots=True)
 class Styles:
     sheets: list[tuple[StyleSheet | None, Sheet]]
-    """Each with its source. The one without a source holds the `style` attributes."""
+    """Each sheet with its source. The one without a source holds the `style` attributes."""
     site: Sheet
 
 

@@ -1,4 +1,4 @@
-"""The small pieces of CSS syntax that every step shares. All of it expects masked text (see masking.py)."""
+"""Handles the small pieces of CSS syntax that every step shares. It all expects masked text (see masking.py)."""
 
 import re
 import weakref
@@ -31,7 +31,7 @@ _COMPONENT = re.compile(
 
 
 class Memo(dict[Key, Result]):
-    """Real CSS repeats itself, so each distinct piece is worked out once. Unlike `cache`, it goes with its page."""
+    """A cache that is freed with its page. Real CSS repeats itself, so each distinct piece is worked out once."""
 
     __slots__ = ("_work_out",)
 
@@ -48,7 +48,7 @@ class Memo(dict[Key, Result]):
 
 
 def after_closing(text: str, inside: int) -> int:
-    """The position after the `)` that closes the bracket opened just before `inside`."""
+    """Returns the position after the `)` that closes the bracket opened just before `inside`."""
     depth = 1
     while depth:
         closing = text.index(")", inside)
@@ -58,7 +58,7 @@ def after_closing(text: str, inside: int) -> int:
 
 
 def split_list(text: str) -> list[str]:
-    """The items between the commas that no bracket encloses."""
+    """Returns the items between the commas that no bracket encloses."""
     parts = text.split(",")
     if "(" not in text or len(parts) == 1:
         return [part.strip(SPACE) for part in parts]
@@ -72,7 +72,7 @@ def split_list(text: str) -> list[str]:
 
 
 def components(value: str) -> list[str]:
-    """The words, strings and whole functions of a value, without the punctuation between them."""
+    """Returns the words, strings and whole functions of a value, without the punctuation between them."""
     if value.count("(") < 3:
         return _COMPONENT.findall(value)
     found, position = [], 0
@@ -85,7 +85,7 @@ def components(value: str) -> list[str]:
 
 
 def unescaped(name: str) -> str:
-    """With escaped letters, digits and hyphens written out. Other escapes stay, so that they remain inert."""
+    """Writes out escaped letters, digits and hyphens. Other escapes stay, so that they remain inert."""
     return _ESCAPE.sub(_plain_character, name) if "\\" in name else name
 
 
@@ -98,6 +98,6 @@ def _plain_character(escape: re.Match[str]) -> str:
 
 
 def unprefixed(name: str) -> str:
-    """`-webkit-transform` is `transform`."""
+    """Removes a vendor's prefix, so that `-webkit-transform` becomes `transform`."""
     prefix = name[:1] == "-" and _VENDOR_PREFIX.match(name)
     return name[prefix.end() :] if prefix else name

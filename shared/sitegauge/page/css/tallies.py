@@ -1,10 +1,11 @@
-"""Counts as the CSS metrics report them: whole totals, and a bounded number of entries of bounded length."""
+"""Makes tallies, as the CSS metrics report them: whole totals, and a bounded number of short entries."""
 
 from collections.abc import Mapping
 from operator import itemgetter
 
 from typing_extensions import TypedDict
 
+from sitegauge.model.text import shortened
 from sitegauge.page.css.masking import unmasked
 
 TOP_ENTRIES = 50
@@ -23,7 +24,7 @@ def tally(counts: Mapping[str, int]) -> Tally:
 
 
 def most_frequent(counts: Mapping[str, int], limit: int = TOP_ENTRIES) -> dict[str, int]:
-    """Equal counts keep the order in which they were met."""
+    """Returns the most frequent entries. Equal counts keep the order in which they were met."""
     entries = sorted(counts.items(), key=_COUNT, reverse=True)[:limit] if len(counts) > 1 else counts.items()
     top = dict(entries)
     joined = "".join(top)
@@ -37,6 +38,6 @@ def most_frequent(counts: Mapping[str, int], limit: int = TOP_ENTRIES) -> dict[s
 
 
 def readable(masked: str) -> str:
-    """As it was written, on one line, and cut short if long."""
+    """Returns masked text as it was written, on one line, and cut short if it is long."""
     text = " ".join(unmasked(masked[: 4 * LONGEST_ENTRY]).encode(errors="replace").decode().split())
-    return text if len(text) <= LONGEST_ENTRY else text[: LONGEST_ENTRY - 1] + "…"
+    return shortened(text, LONGEST_ENTRY)

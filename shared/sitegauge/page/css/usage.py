@@ -1,4 +1,4 @@
-"""How much of a sheet's style rules applied to the rendered page.
+"""Works out how much of a sheet's style rules applied to the rendered page.
 
 Chromium's ranges cannot simply be added up. That of a rule spans its unused nested rules, and that of an `@layer` or
 `@scope` its whole block. So the rules are found here, and one counts as used if a range ends where it ends.
@@ -32,7 +32,7 @@ def sheet_usage(css: str, used: Iterable[tuple[int, int]]) -> Usage:
 
 
 def _style_rules(text: str) -> Iterator[tuple[int, int]]:
-    """Where each ends, and its length without the style rules nested in it."""
+    """Finds where each style rule ends, and its length without the style rules nested in it."""
     # For each open block: its start, what `taken` was then, whether it is a style rule, and whether it can hold any.
     open_blocks: list[tuple[int, int, bool, bool]] = []
     taken = previous = 0

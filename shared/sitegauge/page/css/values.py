@@ -1,4 +1,4 @@
-"""A sheet's values, by property, and the words in them."""
+"""Groups a sheet's values by property, and counts the words in them."""
 
 import re
 from collections import Counter, defaultdict
@@ -27,7 +27,7 @@ _PARTS_OF = (
 
 
 class Values:
-    """Words are counted for many values at once: all that occur equally often are joined into one text."""
+    """The values of a sheet. For speed, all that occur equally often are joined, and their words counted at once."""
 
     def __init__(self, sheet: Sheet) -> None:
         self.properties: dict[str, dict[str, int]] = {}
@@ -37,7 +37,7 @@ class Values:
             values[value] = values.get(value, 0) + count
 
         self.by_standard_name: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        """Without custom properties, and without prefixes."""
+        """The same values by unprefixed property name, leaving out custom properties."""
         by_count: defaultdict[int, list[str]] = defaultdict(list)
         for name, values in self.properties.items():
             if not name.startswith("--"):
@@ -69,7 +69,7 @@ class Values:
         return set(text.translate(_BETWEEN_WORDS).split())
 
     def containing(self, signs: tuple[str, ...]) -> Iterator[tuple[str, int]]:
-        """The values that hold any of these texts, with their counts."""
+        """Returns the values that hold any of these texts, with their counts."""
         for count, text in self._texts:
             if present := [sign for sign in signs if sign in text]:
                 values = text.split(";")
@@ -94,14 +94,14 @@ class Values:
         return named | self.names_in("position-anchor")
 
     def names_in(self, *properties: str) -> set[str]:
-        """The author's own names among the values of these properties. What follows a `/` is a type."""
+        """Finds the author's own names among the values of these properties. What follows a `/` is a type."""
         values = [value for name in properties for value in self.by_standard_name[name]]
         words = {word for value in values for word in components(value.partition("/")[0]) if "(" not in word}
         return words - KEYWORDS - {"normal"}
 
     @cached_property
     def longhands(self) -> defaultdict[str, Counter[str]]:
-        """The parts of fonts, animations and transitions, whether written alone or in their shorthand."""
+        """Returns the parts of fonts, animations and transitions, whether written alone or in their shorthand."""
         parts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for name in _PARTS_OF:
             for value, count in self.by_standard_name[name].items():

@@ -1,4 +1,4 @@
-"""What a `var()` can stand for.
+"""Works out what a `var()` can stand for.
 
 A sheet does not say which elements a rule meets. So a value is worked out once with the page-wide definitions, and
 once more for each rule that changes something it reads. That keeps a theme's hue with the same theme's lightness,
@@ -15,9 +15,9 @@ from sitegauge.page.css.syntax import SPACE, Memo, after_closing, unescaped
 MAX_DEPTH = 100
 MAX_LENGTH = 10_000
 MAX_BRACKETS = 120
-"""In one expansion, which can nest deeper than any value as written, and is then read by recursion."""
+"""The most brackets in one expansion, which can nest deeper than any written value and is read by recursion."""
 MAX_VARIANTS = 256
-"""Of one value, by the rules that change its custom properties."""
+"""The most variants that one value may have through the rules that change its custom properties."""
 
 # Work is counted in characters written and in names and rules looked at. Real sheets need under a tenth of this.
 _WORK_FOR_ANY_PAGE = 3_000_000
@@ -31,17 +31,17 @@ _INHERITING = {"inherit", "unset", "revert", "revert-layer"}
 
 
 @dataclass(eq=False, slots=True)
-class Scope:
+class VariableSet:
     """Custom properties that are set together, and the selectors of all the rules that set just these."""
 
     definitions: dict[str, str]
     selectors: list[str] = field(default_factory=list)
 
 
-Home = tuple[Scope, str]
-"""The scope and selector of the rule in which a value is written, if that rule sets custom properties itself."""
-_Scopes = tuple[Scope, ...]
-"""Those in force, strongest first. The page-wide definitions lie under them all."""
+Home = tuple[VariableSet, str]
+"""The variable set and selector of the rule in which a value is written, if that rule sets custom properties."""
+_VariableSets = tuple[VariableSet, ...]
+"""The variable sets in force, strongest first. The page-wide definitions lie under them all."""
 _Expansion = tuple[str | None, set[str]]
 """The text, and the names that were read for it. No text if it is undefined, in a cycle, or past a limit."""
 _Template = tuple[list[tuple[str, str, str | None]], str]
@@ -52,27 +52,29 @@ class Variables:
     def __init__(self, sheet: Sheet) -> None:
         self.homes: list[tuple[VariableRule, Home]] = []
         self._page_wide = dict(sheet.initial_values)
-        scopes: dict[tuple[tuple[str, str], ...], Scope] = {}
+        variable_sets: dict[tuple[tuple[str, str], ...], VariableSet] = {}
         for rule in sheet.variable_rules:
             selectors, declarations, is_conditional = rule
             pairs = tuple([each[:2] for each in declarations if each[0][:2] == "--" and each[1] not in _INHERITING])
-            scope = scopes.get(pairs) or scopes.setdefault(pairs, Scope(dict(pairs)))
-            scope.selectors += selectors
+            variable_set = variable_sets.get(pairs) or variable_sets.setdefault(pairs, VariableSet(dict(pairs)))
+            variable_set.selectors += selectors
             if not is_conditional and _PAGE_WIDE.search(f",{','.join(selectors)},"):
                 self._page_wide.update(pairs)
             else:
-                self.homes.append((rule, (scope, selectors[0])))
+                self.homes.append((rule, (variable_set, selectors[0])))
 
-        self._changed_by: defaultdict[str, list[Scope]] = defaultdict(list)
-        for scope in scopes.values():
-            for name, value in scope.definitions.items():
+        self._changed_by: defaultdict[str, list[VariableSet]] = defaultdict(list)
+        for variable_set in variable_sets.values():
+            for name, value in variable_set.definitions.items():
                 if self._page_wide.get(name) != value:
-                    self._changed_by[name].append(scope)
+                    self._changed_by[name].append(variable_set)
 
-        self._selector_text: Memo[Scope, str] = Memo(lambda scope: ",".join(scope.selectors)[:MAX_LENGTH])
+        self._selector_text: Memo[VariableSet, str] = Memo(
+            lambda variable_set: ",".join(variable_set.selectors)[:MAX_LENGTH]
+        )
         self._variants_at = Memo(self._variants_at_home)
         self._templates = Memo(_template)
-        self._values: defaultdict[_Scopes, dict[str, _Expansion]] = defaultdict(dict)
+        self._values: defaultdict[_VariableSets, dict[str, _Expansion]] = defaultdict(dict)
         self._unfinished: list[str] = []
         self._in_cycle: set[str] = set()
         self._work_left = _WORK_FOR_ANY_PAGE + _WORK_FOR_EACH_BYTE * sheet.size
@@ -82,17 +84,17 @@ class Variables:
         return not home[0].definitions.keys().isdisjoint(self._usual[value][1])
 
     def expand(self, value: str, home: Home | None, most: int = MAX_VARIANTS) -> tuple[list[str], bool]:
-        """The texts that `value` can become, and whether that is all. With over `most` variants, just the usual one."""
+        """Returns the texts that `value` can become, and whether that is all. Past `most`, only the usual one."""
         text, reads = self._substitute(value, home[:1]) if home else self._usual[value]
         variants = self._variants(reads, home, most)
         found = dict.fromkeys(
-            [text, *[self._substitute(value, scopes)[0] for scopes in variants]] if variants else [text]
+            [text, *[self._substitute(value, variable_sets)[0] for variable_sets in variants]] if variants else [text]
         )
         texts = [text for text in found if text is not None and text.count("(") <= MAX_BRACKETS]
         return texts, variants is not None and self._work_left > 0
 
-    def _variants(self, reads: set[str], home: Home | None, most: int) -> dict[_Scopes, None] | None:
-        found: dict[_Scopes, None] = {}
+    def _variants(self, reads: set[str], home: Home | None, most: int) -> dict[_VariableSets, None] | None:
+        found: dict[_VariableSets, None] = {}
         for name in sorted(self._changed_by.keys() & reads):
             changers = self._changed_by[name]
             is_own = home is not None and name in home[0].definitions
@@ -103,29 +105,33 @@ class Variables:
             self._work_left -= len(found)
         return found if len(found) <= most else None
 
-    def _variants_at_home(self, key: tuple[Home, str]) -> dict[_Scopes, None]:
-        """A rule's own definition stands, except against a selector that extends its own, as `.button:hover` does."""
+    def _variants_at_home(self, key: tuple[Home, str]) -> dict[_VariableSets, None]:
+        """Finds the variants in a rule. Its own definition stands unless a selector extends it, as `a:hover` does."""
         (own, selector), name = key
         changers, texts = self._changed_by[name], self._selector_text
         self._work_left -= len(changers)
-        extending = [(scope, own) for scope in changers if selector in texts[scope] and scope is not own]
-        beneath = [] if name in own.definitions else [(own, scope) for scope in changers]
+        extending = [
+            (variable_set, own)
+            for variable_set in changers
+            if selector in texts[variable_set] and variable_set is not own
+        ]
+        beneath = [] if name in own.definitions else [(own, variable_set) for variable_set in changers]
         return dict.fromkeys(extending + beneath)
 
-    def _substitute(self, value: str, scopes: _Scopes = (), depth: int = 0) -> _Expansion:
+    def _substitute(self, value: str, variable_sets: _VariableSets = (), depth: int = 0) -> _Expansion:
         reads: set[str] = set()
         if depth > MAX_DEPTH or self._work_left <= 0:
             return None, reads
         references, rest = self._templates[value]
-        known, result = self._values[scopes], ""
+        known, result = self._values[variable_sets], ""
         for before, name, fallback in references:
-            if fallback is None or name in self._page_wide or _scoped_definition(name, scopes) is not None:
-                text, also_read = known.get(name) or self._work_out(name, scopes, depth + 1)
+            if fallback is None or name in self._page_wide or _strongest_definition(name, variable_sets) is not None:
+                text, also_read = known.get(name) or self._work_out(name, variable_sets, depth + 1)
             else:
                 text, also_read = None, {name}
             reads |= also_read
             if text is None and fallback is not None:
-                text, also_read = self._substitute(fallback, scopes, depth + 1)
+                text, also_read = self._substitute(fallback, variable_sets, depth + 1)
                 reads |= also_read
             self._work_left -= len(reads)
             if text is None or len(result) + len(text) > MAX_LENGTH:
@@ -134,8 +140,8 @@ class Variables:
         self._work_left -= len(result) + len(rest)
         return (result + rest).strip(SPACE), reads
 
-    def _work_out(self, name: str, scopes: _Scopes, depth: int) -> _Expansion:
-        definition = _scoped_definition(name, scopes)
+    def _work_out(self, name: str, variable_sets: _VariableSets, depth: int) -> _Expansion:
+        definition = _strongest_definition(name, variable_sets)
         if definition is None:
             definition = self._page_wide.get(name)
         if definition is None and name in self._changed_by:  # an ancestor has presumably set it
@@ -148,19 +154,19 @@ class Variables:
             return None, {name}
         else:
             self._unfinished.append(name)
-            text, reads = self._substitute(definition, scopes, depth)
+            text, reads = self._substitute(definition, variable_sets, depth)
             reads.add(self._unfinished.pop())
             if name in self._in_cycle:  # then not even its fallbacks count
                 self._in_cycle.remove(name)
                 text = None
-        self._values[scopes][name] = text, reads
+        self._values[variable_sets][name] = text, reads
         return text, reads
 
 
-def _scoped_definition(name: str, scopes: _Scopes) -> str | None:
-    for scope in scopes:
-        if name in scope.definitions:
-            return scope.definitions[name]
+def _strongest_definition(name: str, variable_sets: _VariableSets) -> str | None:
+    for variable_set in variable_sets:
+        if name in variable_set.definitions:
+            return variable_set.definitions[name]
     return None
 
 

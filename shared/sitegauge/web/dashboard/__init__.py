@@ -1,1 +1,1 @@
-"""The pages that `sitegauge serve` shows to people."""
+"""Serves the pages that `sitegauge serve` shows to people."""

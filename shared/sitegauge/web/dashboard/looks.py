@@ -1,4 +1,4 @@
-"""A site's screenshots over time."""
+"""Groups a site's days by the screenshot that they show."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Look:
 
 
 def looks_of(days: Iterable[Day]) -> list[Look]:
-    """Oldest first, as the days are."""
+    """Returns one look for each run of days with the same screenshot, oldest first."""
     summaries = ((day.date, day.records[_METRIC].summary) for day in days if _METRIC in day.records)
     shots = ((date, summary) for date, summary in summaries if "screenshot" in summary)
     runs = ((digest, list(run)) for digest, run in groupby(shots, lambda shot: shot[1]["screenshot"]))
@@ -28,7 +28,7 @@ def looks_of(days: Iterable[Day]) -> list[Look]:
 
 
 def to_compare(looks: Sequence[Look], day: str, other_day: str | None) -> list[Look]:
-    """The look of `day` and that of `other_day`, or else the one before it. The older comes first."""
+    """Returns the look of `day` and that of `other_day`, or else the one before it. The older comes first."""
     so_far = [look for look in looks if look.first <= day]
     others = [look for look in looks if look.first <= other_day] if other_day else so_far[:-1]
     return [look for look in looks if look in (*so_far[-1:], *others[-1:])]

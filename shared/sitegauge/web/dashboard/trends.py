@@ -1,4 +1,4 @@
-"""A site's key numbers over time, placed for drawing. Positions are in percent, so a chart takes any width."""
+"""Places a site's key numbers over time for drawing. Positions are in percent, so a chart takes any width."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ class Point(NamedTuple):
     date: str
     x: float
     y: float | None
-    """None on a day on which the metric failed."""
+    """This is None on a day on which the metric failed."""
     text: str
 
 
@@ -42,12 +42,12 @@ class Trend:
         return "".join(f"M{run[0].x},100 {_corners(run)} {run[-1].x},100z" for run in self._runs())
 
     def _runs(self) -> Iterator[list[Point]]:
-        """A failed day breaks the line."""
+        """Splits the points at each failed day, which breaks the line."""
         return (list(run) for failed, run in groupby(self.points, lambda point: point.y is None) if not failed)
 
 
 def trends_of(days: Sequence[Day]) -> list[Trend]:
-    """One for each key number that any of the days has. They come oldest first, and every scale starts at zero."""
+    """Returns a trend for each key number that any of the days, given oldest first, has. Every scale starts at zero."""
     if not days:
         return []
     ordinals = [date.fromisoformat(day.date).toordinal() for day in days]

@@ -1,4 +1,4 @@
-"""The dashboard's routes. Whatever acts is a POST, which `web.access` refuses to pages of other sites."""
+"""Mounts the dashboard's routes. Whatever acts is a POST, which `web.access` refuses to pages of other sites."""
 
 from fastapi import FastAPI
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -10,7 +10,7 @@ from sitegauge.web.dashboard.routes.pages import answer_errors_as_pages
 
 
 def with_dashboard(api: FastAPI) -> ASGIApp:
-    """The dashboard is an app of its own, so that its errors are pages and the API's stay problems."""
+    """Adds the dashboard to the API. It is an app of its own, so that its errors are pages and the API's stay JSON."""
     dashboard = FastAPI(openapi_url=None, redirect_slashes=False)
     dashboard.state = api.state  # the two share one limit on loads
     answer_errors_as_pages(dashboard)

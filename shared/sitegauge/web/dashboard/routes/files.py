@@ -1,4 +1,4 @@
-"""The dashboard's own files, and screenshots. Nothing else that came from a site is ever served."""
+"""Serves the dashboard's own files, and screenshots. Nothing else that came from a site is ever served."""
 
 from functools import lru_cache
 from typing import Annotated, Literal

@@ -1,4 +1,4 @@
-"""The gallery of sites, in which they are added and removed."""
+"""Serves the gallery of sites, in which they are added and removed."""
 
 from fastapi import APIRouter, Response
 
@@ -55,7 +55,7 @@ def remove_site(settings: AppSettings, form: Form) -> Response:
 
 
 def _was_removed(key: str, settings: Settings) -> bool:
-    """Anyone can write a link, so the page says only what the store confirms."""
+    """Asks the store whether the site was removed, since anyone can write a link that says so."""
     sites = Sites.open(settings)
     return key in sites.removed() and sites.get(key) is None
 

@@ -1,4 +1,4 @@
-"""The failure ledger of a day."""
+"""Serves the failure ledger of a day."""
 
 from fastapi import APIRouter, Response
 

@@ -1,4 +1,4 @@
-"""What the routes share: pages as answers, forms as input, and errors as pages."""
+"""Holds what the routes share: pages as answers, forms as input, and errors as pages."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -55,7 +55,7 @@ class Part(Generic[Item]):
 
 
 def part_of(items: Sequence[Item], number: int, size: int) -> Part[Item]:
-    """A number past the end gives the last page, since the list may have shrunk."""
+    """Returns one page of a list. A number past the end gives the last page, since the list may have shrunk."""
     last = max(1, -(-len(items) // size))
     number = min(number, last)
     return Part(items[(number - 1) * size : number * size], number, last, len(items))

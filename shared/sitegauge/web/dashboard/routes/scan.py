@@ -1,4 +1,4 @@
-"""The URL box: a report at once, and the state of the page's links when it is known."""
+"""Serves the URL box: a report at once, and the state of the page's links when it is known."""
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from starlette.concurrency import run_in_threadpool
@@ -41,7 +41,7 @@ async def scan_page(settings: AppSettings, request: Request, form: Form) -> Resp
 
 @router.get("/links/{job_id}")
 def link_check(settings: AppSettings, job_id: str) -> Response:
-    """Where the page's script fetches the result. Without script, a link leads here."""
+    """Shows the result of a link check. The page's script fetches it here, and without script a link leads here."""
     job = read_job(job_id, settings)
     if job is None or (job.result is not None and "links" not in job.result):
         raise HTTPException(404, "There is no such link check, or it has expired")
@@ -49,7 +49,7 @@ def link_check(settings: AppSettings, job_id: str) -> Response:
 
 
 def _check_links(loaded: Page, settings: Settings) -> tuple[str | None, Job]:
-    """A check that cannot start must not cost the report."""
+    """Starts the link check. If it cannot start, the job holds the failure and the report is still shown."""
     try:
         arguments = link_job(loaded.url, list(link_targets(loaded.document)))
         return started(link_states_after_scrolling, arguments, settings, at_once=2), Job()

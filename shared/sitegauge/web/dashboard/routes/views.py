@@ -1,4 +1,4 @@
-"""The change feed, and the views over all sites."""
+"""Serves the change feed, and the views over all sites."""
 
 from fastapi import APIRouter, Response
 
