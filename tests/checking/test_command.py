@@ -4,7 +4,7 @@ import json
 import signal
 import subprocess
 import sys
-import time
+import threading
 from xml.etree import ElementTree
 
 import pytest
@@ -95,13 +95,17 @@ def test_a_missing_folder_is_not_taken_for_a_host(cli):
 
 
 def test_ctrl_c_prints_what_was_found(serve):
-    site = serve({"/": links("gone", "slow"), "/slow": Reply(delay=60)})
+    reached = threading.Event()
+
+    def slow(_):
+        reached.set()
+        return Reply(delay=60)
+
+    site = serve({"/": links("gone", "fine", "slow"), "/fine": links(), "/slow": slow})
     with subprocess.Popen(
         [*COMMAND, site.url(), "--format=json", "--concurrency=1"], stdout=subprocess.PIPE
     ) as running:
-        while "/slow" not in site.paths and running.poll() is None:
-            time.sleep(0.01)
-        time.sleep(0.2)
+        assert reached.wait(60)
         running.send_signal(signal.SIGINT)
         result = json.loads(running.communicate(timeout=10)[0])
     assert (running.returncode, result["complete"]) == (1, False)

@@ -2,15 +2,16 @@
 
 import gzip
 import threading
-import time
 import uuid
 
 import pytest
 
 import sitegauge
 from sitegauge import CrawlOptions
-from sitegauge.checking.crawler import sources
+from sitegauge.checking import site_texts
+from sitegauge.checking.crawler import hosts
 from sitegauge.frontier import traps
+from tests.checking.clock import PretendClock
 from tests.sites.pages import IMAGE, html, links, sitemap
 from tests.sites.server import Reply, Site, redirect
 
@@ -181,23 +182,22 @@ def test_a_start_url_that_leads_to_another_site_fails(serve, found, monkeypatch)
     assert found(serve({"/": redirect(other.url(), 301)})) == [("http-error", other.url("/gone"))]
 
 
-def test_other_hosts_get_fewer_requests_at_once(serve, found):
-    def counting(peaks):
-        running, lock = [], threading.Lock()
+def test_other_hosts_get_fewer_requests_at_once(serve, found, monkeypatch):
+    def meeting(parties):
+        """Routes that answer only when that many of them are requested at once."""
+        barrier = threading.Barrier(parties, timeout=20)
+        return {f"/{number}": lambda _: (barrier.wait(), IMAGE)[1] for number in range(2 * parties)}
 
-        def route(_):
-            with lock:
-                running.append(1)
-                peaks.append(len(running))
-            time.sleep(0.12)
-            running.pop()
-            return IMAGE
-
-        return {f"/{number}": route for number in range(7)}
+    def take_and_count(host, now, take=hosts.Host.take):
+        fetch = take(host, now)
+        (own if host.own else foreign).append(host.running)
+        return fetch
 
     own, foreign = [], []
-    other = serve(counting(foreign))
-    site = serve({"/": links(*other.routes, *map(other.url, other.routes)), **counting(own)})
+    monkeypatch.setattr(hosts.Host, "take", take_and_count)
+    monkeypatch.setattr(hosts, "FOREIGN_INTERVAL", 0)
+    other, routes = serve(meeting(2)), meeting(5)
+    site = serve({"/": links(*routes, *map(other.url, other.routes)), **routes})
     assert found(site, options=CrawlOptions(concurrency=5)) == []
     assert (max(own), max(foreign)) == (5, 2)
 
@@ -221,7 +221,7 @@ def test_a_limit_keeps_what_was_found(serve, limit):
 
 
 def test_lines_are_found_in_sources_that_left_memory(serve, monkeypatch):
-    monkeypatch.setattr(sources, "MEMORY_BYTES", 0)
+    monkeypatch.setattr(site_texts, "MEMORY_BYTES", 0)
     site = serve({"/": links("a"), "/a": links("/", "gone")})
     assert sitegauge.check(site.url()).findings[0].found_on == ((site.url("/a"), 3),)
 
@@ -259,8 +259,8 @@ def test_an_empty_folder_fails(tmp_path):
     assert not sitegauge.check(tmp_path).ok
 
 
-def test_the_crawl_delay_is_kept(serve, found):
-    site = serve({"/": links("a"), "/a": html(), "/robots.txt": "User-agent: *\nCrawl-delay: 0.1"})
-    started = time.monotonic()
+def test_the_crawl_delay_is_kept(serve, found, monkeypatch):
+    clock = PretendClock(monkeypatch)
+    site = serve({"/": links("a"), "/a": html(), "/robots.txt": "User-agent: *\nCrawl-delay: 3"})
     assert found(site) == []
-    assert time.monotonic() - started >= 0.1 * (len(site.paths) - 2) >= 0.2
+    assert clock.now >= 3 * (len(site.paths) - 2) >= 6

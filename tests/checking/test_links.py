@@ -1,10 +1,9 @@
 """The built-in rules, on the kinds of link that checkers get wrong."""
 
-import time
-
 import pytest
 
 import sitegauge
+from tests.checking.clock import PretendClock
 from tests.sites.pages import IMAGE, html, in_turn, links
 from tests.sites.server import Reply, Site, redirect
 
@@ -94,17 +93,18 @@ def test_verdict(serve, found, markup, routes, expected):
     assert found(serve({"/": html(markup), **routes})) == expected
 
 
-def test_retry_after_pauses_the_host(serve, found):
+def test_retry_after_pauses_the_host(serve, found, monkeypatch):
+    clock = PretendClock(monkeypatch)
     times = []
 
     def limited(_):
-        times.append(time.monotonic())
-        return Reply("", 429, {"Retry-After": "1"}) if len(times) == 1 else html()
+        times.append(clock.now)
+        return Reply("", 429, {"Retry-After": "30"}) if len(times) == 1 else html()
 
     site = serve({"/": links("x", "y"), "/x": limited, "/y": limited})
     assert found(site, options=sitegauge.CrawlOptions(concurrency=1)) == []
     assert len(times) == 3
-    assert times[1] - times[0] >= 1
+    assert times[1] - times[0] >= 30
 
 
 def test_preconnect_is_not_requested(serve, found):

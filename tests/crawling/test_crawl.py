@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 import sys
-import time
+import threading
 from collections import Counter
 
 import pytest
@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitegauge.crawling.domains import Domains
-from sitegauge.crawling.state import Count, CrawlState, Known
+from sitegauge.crawling.state import Count, CrawlState, KnownPage
 from tests.capture.test_rendered import own_browser_processes
 from tests.scanning.test_sign_in import log_in
 from tests.sites.server import Reply, redirect
@@ -172,13 +172,21 @@ def test_retries_then_retry_and_restart_update_in_place(project, serve):
 
 
 def test_a_killed_crawl_continues(project, serve):
-    site = serve({"/": links(*(f"/{number}" for number in range(12))), "*": links()})
+    halfway, killed = threading.Event(), threading.Event()
+
+    def page(_):
+        if len(site.paths) >= 7:
+            halfway.set()
+            killed.wait(60)
+        return links()
+
+    site = serve({"/": links(*(f"/{number}" for number in range(12))), "*": page})
     command = [sys.executable, "-m", "sitegauge", "crawl", "--config", project.set_up(site).config]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
-        while len(site.paths) < 7 and process.poll() is None:
-            time.sleep(0.01)
+        assert halfway.wait(60)
         assert "Another crawl" in project.run().stderr
         process.kill()
+    killed.set()
     assert project.run().exit_code == 0
     assert project.counts == dict.fromkeys(["/", *(f"/{number}" for number in range(12))], (1, 0))
     assert len(site.paths) <= 13 + 2  # only the pages that were open are loaded twice
@@ -188,13 +196,13 @@ def test_a_killed_crawl_continues(project, serve):
 def test_a_state_file_cut_anywhere_keeps_each_page_with_its_links(tmp_path_factory, data):
     path = tmp_path_factory.mktemp("state") / "state"
     with CrawlState(path) as state:
-        state.record({"0": Known(0)})
+        state.record({"0": KnownPage(0)})
         for number in range(3):
-            state.record({str(number + 1): Known(number + 1)}, (str(number), Count(1, 2, error="é\n")))
+            state.record({str(number + 1): KnownPage(number + 1)}, (str(number), Count(1, 2, error="é\n")))
     path.write_bytes(path.read_bytes()[: data.draw(st.integers(0, path.stat().st_size))])
     with CrawlState(path) as state:
         assert [page.is_due for page in state.pages.values()] == [False, False, False, True][4 - len(state.pages) :]
-        state.record({"last": Known(0)})
+        state.record({"last": KnownPage(0)})
     with CrawlState(path) as state:
         assert "last" in state.pages
 

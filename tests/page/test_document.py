@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 from sitegauge.capture.browser.launch import browser_candidates
 from sitegauge.checking.extraction.facts import read_facts
 from sitegauge.checking.extraction.locations import Locations
-from sitegauge.checking.extraction.references import Outline
+from sitegauge.checking.extraction.references import PageReferences
 from sitegauge.model.failure import Failure
 from sitegauge.model.response import Headers
 from sitegauge.page.document import Document
@@ -133,7 +133,7 @@ def test_lines_are_right_with_any_line_end(line_end):
         <img src=5><p style="background: url(6)"><a>unclosed
         <p>and opened again""".replace("\n", line_end).encode()
     document, locations = Document(source, "https://example.com/"), Locations(source)
-    lines = {found.written: locations.line_of_reference(found) for found in Outline(document).references}
+    lines = {found.written: locations.line_of_reference(found) for found in PageReferences(document).references}
     assert lines == {"2": 3, "3": 4, "4": 6, "5": 7, "6": 7}
     assert [lines for _, lines in read_facts(document, Headers(())).faults] == [[7]]
 
@@ -182,9 +182,9 @@ SHAPES = {
 MEASURE = """import re, sys
 from sitegauge.metrics.html.census import take_census
 from sitegauge.page.document import Document
-from sitegauge.checking.extraction.references import Outline
+from sitegauge.checking.extraction.references import PageReferences
 document = Document(sys.stdin.buffer.read(), "")
-Outline(document), take_census(document), document.serialize()
+PageReferences(document), take_census(document), document.serialize()
 print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])"""
 
 

@@ -75,7 +75,6 @@ def test_switches():
         ("url,n\na.com,1\nb.com/x,y,2", "more cells than the header"),
         ("url,n\na.com,1\n,2", "names no site"),
         ("url,browser\na.com\nb.com,maybe", "must say yes or no, not 'maybe'"),
-        ("a.com\nb.com/café".encode("cp1252"), "Save the file as CSV UTF-8"),
     ],
 )
 def test_an_unusable_row_is_reported_with_its_line(content, cause):
@@ -85,20 +84,17 @@ def test_an_unusable_row_is_reported_with_its_line(content, cause):
     assert "s3cret" not in problem
 
 
-def test_a_legacy_encoding_matters_only_in_the_cells_that_are_used():
-    assert read("name;url\nCafé;a.com".encode("cp1252")) == ["a.com"]
-
-
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
+        ("name;url\nCafé;a.com".encode("cp1252"), "Line 2 is not in UTF-8. Save it as UTF-8"),
         (b"PK\x03\x04\x14\0\0\0", "workbook"),
         ('url,note\na.com,"oops\nb.com,fine\n', "Line 2 opens a quote"),
         ('a.com\n"' + "b.com\n" * 50_000, "Line 2 opens a quote"),
         ("url,URL\na.com,b.com", "two columns called 'url'"),
         (b" " * (site_list.MAX_LIST_BYTES + 1), "larger than 64 MB"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_an_unusable_file_is_refused(content, cause):
     with pytest.raises(UsageError, match=cause):

@@ -1,4 +1,4 @@
-"""A page's outline at once, and the state of its links as a job."""
+"""Outlines a page at once, and checks its links later as a job."""
 
 import json
 from dataclasses import dataclass
@@ -22,13 +22,15 @@ _MAX_EVENT_BYTES = 900_000  # an asynchronous invocation takes 1 MB
 
 @dataclass(frozen=True, slots=True)
 class Analysis:
+    """The outline of a page, and the job that checks its links."""
+
     report: Report
     link_job: dict[str, Any]
     """The arguments for `link_states`."""
 
 
 def analyze(url: str, timeout: float, settings: Settings) -> Analysis:
-    """Raises the failure if the page cannot be measured."""
+    """Scans the page's outline, or raises the failure if the page cannot be measured."""
     report, page = Scanner([find_metric("page")], settings, timeout=timeout, scrolls=True).scan_and_keep(url)
     if page is None or not report.ok:
         raise report.failures["page"]
@@ -36,19 +38,21 @@ def analyze(url: str, timeout: float, settings: Settings) -> Analysis:
 
 
 def link_job(page: str, links: list[str]) -> dict[str, Any]:
+    """Returns the arguments of a job, with as many of the links as fit into it."""
     sizes = accumulate(len(json.dumps(link)) + 2 for link in links[:MAX_LINKS])
     fitting = sum(size <= _MAX_EVENT_BYTES for size in sizes)
     return {"page": page, "links": links[:fitting], "left_out": len(links) - fitting}
 
 
 def link_states_after_scrolling(arguments: dict[str, Any], settings: Settings) -> dict[str, Any]:
-    """For a job that was made from a load without scrolling: a second load adds the links that it could not see."""
+    """Loads the page again to add the links that appear on scrolling, and then checks them all."""
     scrolled = analyze(arguments["page"], _SCROLLED_LOAD_WITHIN, settings).link_job
     job = link_job(arguments["page"], list(dict.fromkeys([*arguments["links"], *scrolled["links"]])))
     return link_states(job | {"left_out": max(each["left_out"] for each in (job, arguments, scrolled))}, settings)
 
 
 def link_states(arguments: dict[str, Any], settings: Settings) -> dict[str, Any]:
+    """Runs a job from `link_job`, and returns the state of each link."""
     from sitegauge.checking.crawler.link_list import check_links
 
     policy = AddressPolicy.allowing(settings.allow)

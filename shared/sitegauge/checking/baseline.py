@@ -1,4 +1,4 @@
-"""The results of earlier runs, which may have checked the same site at another address."""
+"""Reads the results of earlier runs, which may have checked the same site at another address."""
 
 import json
 from collections.abc import Callable
@@ -8,8 +8,8 @@ from sitegauge.model.failure import UsageError
 from sitegauge.page.urls import is_web_url
 
 
-def mover(earlier_start: str, start: str) -> Callable[[str], str]:
-    """Brings an earlier run's text to this run's origin, since each preview of a site has a host of its own."""
+def origin_mover(earlier_start: str, start: str) -> Callable[[str], str]:
+    """Returns a function that moves an earlier run's URLs to this run's origin, since each preview has its own."""
     if not is_web_url(earlier_start):
         return str
     before, now = ("/".join(url.split("/")[:3]) + "/" for url in (earlier_start, start))
@@ -17,13 +17,13 @@ def mover(earlier_start: str, start: str) -> Callable[[str], str]:
 
 
 def read_baseline(content: bytes, start: str) -> set[tuple[str, str]]:
-    """The rule and URL of each finding in the output of `--format json`."""
+    """Returns the rule and URL of each finding in the output of `--format json`."""
     try:
         baseline = json.loads(content)
         version = int(baseline.get("version", FORMAT_VERSION))
         if version > FORMAT_VERSION:
             raise UsageError(f"It is in format {version}, which needs a later release of sitegauge")
-        move = mover(baseline.get("url", ""), start)
+        move = origin_mover(baseline.get("url", ""), start)
         findings = [*baseline["findings"], *baseline.get("known", [])]
         return {(finding["rule"], url) for finding in findings for url in (finding["url"], move(finding["url"]))}
     except json.JSONDecodeError as error:

@@ -1,4 +1,4 @@
-"""The protocol that the built-in rules and users' own checkers share."""
+"""Defines the protocol that the built-in checkers and users' own checkers share."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -16,7 +16,7 @@ class Item:
     """One answer from the site itself. On anything but a page, the look-ups find nothing."""
 
     facts: PageFacts | None = None
-    """For an HTML page that came with a status of 2xx."""
+    """The facts of an HTML page that came with a status of 2xx. Anything else has none."""
     document: Document | None = None
     """The page's parsed document."""
     source = b""
@@ -28,7 +28,7 @@ class Item:
 
     @property
     def path(self) -> str:
-        """With the query."""
+        """The URL's path, with its query."""
         return path_of(self.url)
 
     @property
@@ -53,27 +53,27 @@ class Item:
 
 
 class Checker:
-    """Every hook is optional, and a checker need not inherit from this class."""
+    """Looks for findings. Every hook is optional, and a checker need not inherit from this class."""
 
     def start(self, site: Site) -> None:
-        """Once, before the first request."""
+        """Is called once, before the first request."""
 
     def should_stop(self, url: str) -> Finding | str | bool | None:
-        """Before each fetch from the site. Anything true ends the crawl as incomplete; a text says why."""
+        """Is called before each fetch from the site. A true value ends the crawl as incomplete; a text says why."""
         return None
 
     def analyse(self, item: Item) -> Any:
-        """What to keep of an answer, or None. Keep it small, and not the item: it stays until the crawl ends."""
+        """Returns what to keep of an answer, or None. It stays until the end, so keep it small and not the item."""
         return None
 
     def check(self, analysis: Any) -> Iterable[Finding] | None:
-        """For each analysis. A checker without `analyse` gets the item."""
+        """Returns the findings of one analysis. A checker without `analyse` gets the item."""
         return None
 
     def columns(self, analysis: Any) -> Mapping[str, object] | None:
-        """Cells for the URL's row in the report. A checker without `analyse` gets the item."""
+        """Returns cells for the URL's row in the report. A checker without `analyse` gets the item."""
         return None
 
     def finish(self, analyses: Mapping[str, Any], site: Site) -> Iterable[Finding] | None:
-        """Once, with the analyses by URL. `site.report` is the whole report."""
+        """Is called once at the end, with the analyses by URL. `site.report` is the whole report."""
         return None

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from sitegauge.checking.checker import Checker, Item
-from sitegauge.checking.report import CheckReport
-from sitegauge.checking.resource import Resource
 from sitegauge.checking.site import Site
 from sitegauge.model.failure import UsageError
 from sitegauge.model.finding import Finding, Place
@@ -15,7 +13,9 @@ _HOOKS = ("start", "should_stop", "analyse", "check", "columns", "finish")
 Hook = Callable[..., Any]
 
 
-class _Member:
+class _Hooks:
+    """One checker, with the hooks that it defines and the analyses that it has made."""
+
     def __init__(self, checker: object) -> None:
         if isinstance(checker, type):
             raise UsageError(f"A checker is an object: pass {checker.__name__}(), not {checker.__name__}")
@@ -30,21 +30,20 @@ class _Member:
         self.analyses: dict[str, Any] = {}
 
     def findings(self, given: Iterable[Finding | str] | Finding | str | None, url: str) -> list[Finding]:
-        """A plain text is an error about `url`."""
+        """Turns what a hook returned into findings. A plain text becomes an error about `url`."""
         listed = [given] if isinstance(given, str | Finding) else given or ()
         return [Finding(self.rule, url, found) if isinstance(found, str) else found for found in listed]
 
 
 class CheckerRunner:
+    """Passes each step of a check to the checkers that have a hook for it."""
+
     def __init__(self, checkers: Sequence[object], site: Site) -> None:
-        self._members = [_Member(checker) for checker in checkers]
+        self._members = [_Hooks(checker) for checker in checkers]
         self._readers = [member for member in self._members if member.hooks.keys() & {"analyse", "check", "columns"}]
         self._stoppers = self._with("should_stop")
         self._site = site
         self._findings: dict[str, list[Finding]] = {}
-        self._cells: dict[str, dict[str, object]] = {}
-        self._report: CheckReport | None = None
-        site.make_report = self._make_report
 
     def start(self) -> None:
         for _, hook in self._with("start"):
@@ -67,38 +66,23 @@ class CheckerRunner:
             if "check" in hooks and (given := hooks["check"](analysis)):
                 findings += member.findings(given, url)
             if "columns" in hooks and (cells := hooks["columns"](analysis)):
-                self._cells.setdefault(url, {}).update(cells)
+                self._site.report_cells.setdefault(url, {}).update(cells)
         if findings or url in self._findings:  # a URL in a cookie's redirect loop answers twice
             self._findings[url] = findings
 
     def finish(self, others: Iterable[Finding]) -> list[Finding]:
-        """One finding for each rule and URL, each with its places, errors first."""
+        """Returns one finding for each rule and URL, each with its places, errors first."""
         findings = [*others, *(finding for found in self._findings.values() for finding in found)]
         for member, hook in self._with("finish"):
             findings += member.findings(hook(member.analyses, self._site), self._site.url)
         return _merged([*_placed(findings, self._site), *_left_alone(self._site)])
 
-    def _with(self, name: str) -> list[tuple[_Member, Hook]]:
+    def _with(self, name: str) -> list[tuple[_Hooks, Hook]]:
         return [(member, member.hooks[name]) for member in self._members if name in member.hooks]
-
-    def _make_report(self) -> CheckReport:
-        site = self._site
-        if self._report is None:
-            resources = sorted(site.resources.values(), key=lambda resource: (resource.url != site.url, resource.url))
-            unrequested: dict[str, Resource] = {}
-            for url, reason in sorted(site.left_alone.items()):
-                resource = unrequested[site.shown(url)] = Resource(site.shown(url))
-                resource.doubt = reason
-                self._cells[resource.url] = {"leftAlone": reason}
-            for resource in resources:
-                if resource.location and resource.location in site.left_alone:
-                    self._cells.setdefault(resource.url, {})["location"] = site.shown(resource.location)
-            self._report = CheckReport.of([*resources, *unrequested.values()], self._cells)
-        return self._report
 
 
 def _left_alone(site: Site) -> list[Finding]:
-    """These are listed whichever checkers run. A URL is masked only once its places have been found."""
+    """Warns of each link that may act, whichever checkers run. Its URL is masked once its places are found."""
     findings = [
         Finding("left-alone", url, f"It was not requested, since {reason}", "warning")
         for url, reason in site.left_alone.items()
@@ -107,6 +91,7 @@ def _left_alone(site: Site) -> list[Finding]:
 
 
 def _placed(findings: list[Finding], site: Site) -> list[Finding]:
+    """Gives each finding that has no places the places that refer to its URL."""
     urls = {finding.url for finding in findings if not finding.found_on}
     leads_to = {target: [url] for url in urls if "#" not in url for target in site.spellings(url)}
     for url in urls:
@@ -127,6 +112,7 @@ def _placed(findings: list[Finding], site: Site) -> list[Finding]:
 
 
 def _merged(findings: list[Finding]) -> list[Finding]:
+    """Joins the findings that share a severity, a rule and a URL."""
     groups: dict[tuple[str, ...], list[Finding]] = {}
     for finding in findings:
         apart = finding.message if finding.rule == "unused-rule" else ""  # those are about no URL in particular

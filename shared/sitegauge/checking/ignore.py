@@ -1,4 +1,4 @@
-"""Spider Crab's ignore file: a rule and a URL on each line."""
+"""Reads the ignore file, which has a rule and a URL on each line, as Spider Crab's does."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -18,6 +18,8 @@ class _Line(NamedTuple):
 
 
 class IgnoreList:
+    """The findings that the user has chosen to ignore."""
+
     def __init__(self, text: str, name: str, start: str, rewrite: Callable[[str], str]) -> None:
         """A URL may be relative to `start`."""
         self._name = name
@@ -34,7 +36,7 @@ class IgnoreList:
             self._lines.append(_Line(number, words[0].strip("()").lower(), url))
 
     def apply(self, findings: Iterable[Finding], covers: Callable[[str], bool]) -> tuple[list[Finding], list[Finding]]:
-        """What is left, and what is ignored. A line that did nothing is a warning, if the crawl `covers` its URL."""
+        """Returns the findings that remain and those ignored. An unused line is a warning if its URL is covered."""
         listed = {(line.rule, line.url) for line in self._lines}
         used: set[tuple[str, str]] = set()
         left: list[Finding] = []

@@ -1,4 +1,4 @@
-"""Does a link work?"""
+"""Decides whether a link works."""
 
 from http import HTTPStatus
 
@@ -8,8 +8,8 @@ from sitegauge.model.finding import Finding
 _PHRASES = {status.value: f" {status.phrase}" for status in HTTPStatus}
 
 
-def verdict(url: str, trail: Trail) -> Finding | None:
-    """None if it does, or if the end of its trail was not fetched."""
+def link_finding(url: str, trail: Trail) -> Finding | None:
+    """Returns what is wrong with a link. It is None if the link works, or if its last redirect was not followed."""
     if trail.loops:
         return Finding("unable-to-retrieve", url, "It redirects without end")
     if (end := trail.end) is None:

@@ -1,4 +1,4 @@
-"""How a check crawls, and where."""
+"""Defines the options of a check, and works out where it starts."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -23,6 +23,8 @@ MAX_CONCURRENCY = 256
 
 
 class CrawlOptions(NamedTuple):
+    """How a check crawls the site."""
+
     external: bool = True
     """Check the links to other sites."""
     concurrency: int = 16
@@ -33,7 +35,7 @@ class CrawlOptions(NamedTuple):
     """Seconds for the whole crawl."""
     max_urls: int = 1_000_000
     ignore_robots: bool = False
-    """For the site itself. Other hosts' robots.txt is always obeyed."""
+    """Ignore the site's own robots.txt. Other hosts' robots.txt is always obeyed."""
     mapped: Mapping[str, str | None] = {}
     """Production URLs, each with the URL to check in its place. None stands for the site that is checked."""
     base_url: str | None = None
@@ -55,7 +57,9 @@ class CrawlOptions(NamedTuple):
             raise UsageError("A limit on URLs or on time must be more than 0")
 
 
-class Start(NamedTuple):
+class StartingPoint(NamedTuple):
+    """The first URL of a check, with what may be contacted from there and with which credentials."""
+
     url: str
     scope: Scope
     policy: AddressPolicy
@@ -63,8 +67,10 @@ class Start(NamedTuple):
     folder: "Folder | None" = None
 
 
-def find_start(site: File, options: CrawlOptions, skipped: Sequence[re.Pattern[str]], settings: Settings) -> Start:
-    """The hosts that the user named may be contacted even if they are not public."""
+def find_start(
+    site: File, options: CrawlOptions, skipped: Sequence[re.Pattern[str]], settings: Settings
+) -> StartingPoint:
+    """Resolves a URL or a folder. The hosts that the user named may be contacted even if they are private."""
     policy = AddressPolicy.allowing(settings.allow)
     folder = _folder(site, options)
     if folder and options.render:
@@ -83,10 +89,11 @@ def find_start(site: File, options: CrawlOptions, skipped: Sequence[re.Pattern[s
         scope.restrain(allowed, [without_fragment(target.url)])
     if not folder:
         scope.add_host_of(root)
-    return Start(without_fragment(target.url), scope, policy, credentials, folder)
+    return StartingPoint(without_fragment(target.url), scope, policy, credentials, folder)
 
 
 def _folder(site: File, options: CrawlOptions) -> "Folder | None":
+    """Returns the folder that the user named, or None if it is a URL."""
     text = str(site)
     if text and "://" not in text and len(text) < 4096:
         path = Path(site)

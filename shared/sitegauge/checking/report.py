@@ -1,13 +1,13 @@
-"""The report: a row for each URL, saved as CSV between runs."""
+"""Builds the report of a check, which has a row for each URL and is saved as CSV between runs."""
 
 import re
 from collections.abc import Iterable, Mapping
-from io import StringIO
 from typing import NamedTuple
 
 from sitegauge.checking.resource import Resource
+from sitegauge.files.csv_writer import csv_lines, without_formula
 from sitegauge.model.failure import UsageError
-from sitegauge.model.text import printable, spreadsheet_cell
+from sitegauge.model.text import printable
 
 VERSION = 1
 _VERSION_COLUMN = "__reportVersion"
@@ -18,30 +18,26 @@ _CONTROLLING_SPACE = re.compile("[\t-\r\x1c-\x1f\x85\u2028\u2029]")
 
 
 class CheckReport(NamedTuple):
+    """A table with a row for each URL."""
+
     columns: list[str]
     rows: list[dict[str, object]]
     """A row leaves out the columns that do not apply to it."""
 
     @classmethod
     def of(cls, resources: Iterable[Resource], cells: Mapping[str, Mapping[str, object]]) -> "CheckReport":
-        """`cells` are the checkers' own, by URL."""
+        """Builds the report. `cells` holds the cells that checkers add, by URL."""
         rows = [{**_row(resource), **cells.get(resource.url, {})} for resource in resources]
         added = dict.fromkeys(column for row in cells.values() for column in row)
         return cls(list(dict.fromkeys((*_OBSERVED, *added, *_DIAGNOSTIC))), rows)
 
     def to_csv(self) -> str:
-        import csv
-
-        text = StringIO()
-        writer = csv.writer(text)
-        writer.writerow([*map(_cell, self.columns), _VERSION_COLUMN])
-        for row in self.rows:
-            writer.writerow([*(_cell(row.get(column)) for column in self.columns), VERSION])
-        return text.getvalue()
+        rows = ([*(_cell(row.get(column)) for column in self.columns), VERSION] for row in self.rows)
+        return "".join(csv_lines([*map(cell_text, self.columns), _VERSION_COLUMN], rows))
 
     @classmethod
     def from_csv(cls, content: bytes) -> "CheckReport":
-        """As this module or a spreadsheet saved it. Every value is text."""
+        """Reads a report that sitegauge or a spreadsheet saved. Every value is text."""
         from sitegauge.files.spreadsheet import Spreadsheet
 
         sheet = Spreadsheet(content)
@@ -70,18 +66,19 @@ class CheckReport(NamedTuple):
 
 
 def cell_text(value: object) -> str:
-    """As it is saved, and so as it comes back."""
+    """Returns a value as the text that is saved, which is also the text that is read back."""
     text = "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-    # On reading, the replacement character is the mark of a file in a wrong encoding.
+    # Saved reports have "?" for an unprintable character, and this one must compare equal to them.
     return printable(_CONTROLLING_SPACE.sub(" ", text[:_LONGEST_CELL])).replace("\ufffd", "?")
 
 
 def _cell(value: object) -> object:
-    return value if type(value) in (int, float) else spreadsheet_cell(cell_text(value))
+    return value if type(value) in (int, float) else cell_text(value)
 
 
 def _unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and spreadsheet_cell(cell[1:]) == cell else cell
+    """Removes the apostrophe that was put before a formula."""
+    return cell[1:] if cell.startswith("'") and without_formula(cell[1:]) == cell else cell
 
 
 def _row(resource: Resource) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""The files that a check reads and writes."""
+"""Loads and saves the files of a check."""
 
 from sitegauge.checking.report import CheckReport
 from sitegauge.files.user_files import File, about, write_file

@@ -1,4 +1,4 @@
-"""The few facts that a crawl keeps of each URL, once its response is dropped."""
+"""Holds the few facts that a check keeps of each URL once it has dropped the response."""
 
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
@@ -20,7 +20,7 @@ class Resource:
     """One URL's own answer. Each step of a redirect is a resource of its own."""
 
     status = 0
-    """0 when no answer came."""
+    """The HTTP status, or 0 if no answer came."""
     content_type = ""
     content: Literal["html", "labelled as html", "other"] = "other"
     location: str | None = None
@@ -28,14 +28,14 @@ class Resource:
     failure: Failure | None = None
     """Why no answer came."""
     doubt: str | None = None
-    """Why nothing can be said about it."""
+    """Why it could not be verified, such as a bot challenge or robots.txt."""
     first_byte_ms = 0.0
     total_ms = 0.0
     transferred = 0
 
     title: str | None = None
     anchors: str | None = None
-    """Those of an HTML page, joined with NUL: a set for each page would take ten times the memory."""
+    """The anchors of an HTML page, joined with NUL. A set for each page would take ten times the memory."""
     onward: str | None = None
     """The page to which a meta refresh leads at once."""
     signals: Signals | None = None
@@ -50,7 +50,7 @@ class Resource:
 
 
 class Trail(NamedTuple):
-    """Where a URL leads."""
+    """The redirects that a URL leads through, and the resource at their end."""
 
     redirects: tuple[Resource, ...]
     end: Resource | None
@@ -59,6 +59,7 @@ class Trail(NamedTuple):
 
 
 def follow(url: str, resources: Mapping[str, Resource]) -> Trail:
+    """Follows a URL's redirects through resources that have been fetched already."""
     redirects: tuple[Resource, ...] = ()
     resource = resources.get(url)
     while resource and resource.location:

@@ -1,17 +1,20 @@
-"""What a check gives back."""
+"""Defines the result that a check returns."""
 
 from collections.abc import Sequence
 from typing import Any
 
+from sitegauge.checking.formats.text import format_findings, styled
 from sitegauge.checking.report import CheckReport
 from sitegauge.checking.site import Site
 from sitegauge.model.finding import Finding
-from sitegauge.model.redaction import Secrets
+from sitegauge.model.text import counted
 
 FORMAT_VERSION = 1
 
 
 class CheckResult:
+    """The findings of a check, and what it learnt about the site."""
+
     def __init__(
         self,
         site: Site,
@@ -20,15 +23,14 @@ class CheckResult:
         known: Sequence[Finding] = (),
         ignored: Sequence[Finding] = (),
         files: dict[str, str] | None = None,
-        secrets: Secrets | None = None,
     ) -> None:
         self.site = site
-        self.secrets = secrets or Secrets()
+        self.secrets = site.secrets
         """The findings and the report are masked with these. `site` keeps the real addresses."""
         self.findings = findings
-        """Errors first."""
+        """The findings that count, errors first."""
         self.known = known
-        """Those that the baseline has too."""
+        """The findings that do not count, since the baseline has them too."""
         self.ignored = ignored
         self.files = files or {}
         """When a folder was checked, the path of each page with a finding."""
@@ -59,9 +61,22 @@ class CheckResult:
             **({"known": [finding.to_dict() for finding in self.known]} if self.known else {}),
         }
 
-    def __str__(self) -> str:
-        from sitegauge.checking.formats.text import to_text
+    def to_text(self, *, verbosity: int = 0, color: bool = False) -> str:
+        """Returns what the command prints. A verbosity below 0 leaves out warnings, and one above 0 cuts nothing."""
+        findings = self.findings if verbosity >= 0 else self.errors
+        listed = format_findings(findings, everything=verbosity > 0, color=color, files=self.files)
+        return f"{listed}\n{styled(self._summary(), 'ok' if self.ok else 'error', color)}".lstrip("\n")
 
-        return to_text(self)
+    def _summary(self) -> str:
+        errors = len(self.errors)
+        counts = [counted(errors, "error"), counted(len(self.findings) - errors, "warning")]
+        counts += [f"{len(self.known):,} in the baseline"] if self.known else []
+        counts += [f"{len(self.ignored):,} ignored"] if self.ignored else []
+        checked = f"{counted(self.pages, 'page')} and {counted(self.urls, 'URL')}"
+        opening = f"Checked {checked}" if self.complete else f"Incomplete, after {checked}"
+        return f"{opening}: {', '.join(counts)}."
+
+    def __str__(self) -> str:
+        return self.to_text()
 
     __repr__ = __str__  # so that a failed `assert result.ok` shows the findings

@@ -1,4 +1,4 @@
-"""Crawl a site or a build folder once, and run the checkers over it."""
+"""Runs a check: crawls a site or a build folder once, and has the checkers examine it."""
 
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -14,14 +14,14 @@ from sitegauge.checking.checkers.built_in import built_in_checkers
 from sitegauge.checking.crawler.fetcher import Fetcher, Obeying
 from sitegauge.checking.crawler.parsing import PageParser
 from sitegauge.checking.crawler.site_crawl import SiteCrawl
-from sitegauge.checking.crawler.sources import Sources
 from sitegauge.checking.ignore import IGNORE_FILE, IgnoreList
-from sitegauge.checking.options import CrawlOptions, Start, find_start
+from sitegauge.checking.options import CrawlOptions, StartingPoint, find_start
 from sitegauge.checking.report import CheckReport
 from sitegauge.checking.report_files import load_report
 from sitegauge.checking.resource import Resource
 from sitegauge.checking.result import CheckResult
 from sitegauge.checking.site import Site
+from sitegauge.checking.site_texts import SiteTexts
 from sitegauge.files.user_files import File, about, read_text
 from sitegauge.frontier.queue import UNLIMITED
 from sitegauge.model.failure import UsageError
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from sitegauge.checking.rules import Rules
 
 Watcher = Callable[[Resource | None, int, int], str | None]
-"""Called often, with any URL just answered, and how many are done and waiting. A text stops the crawl."""
+"""Gets the resource just answered, if any, and the numbers of URLs done and waiting. It may return a reason to stop."""
 
 
 def check(
@@ -58,30 +58,28 @@ def check(
     options.validate()
     if depth < UNLIMITED:
         raise UsageError("The depth must be 0 or more, or -1 for no limit")
-    ruled = _rules(rules, previous)
-    keys = ruled.keys if ruled else frozenset()
+    rule_set = _rules(rules, previous)
+    keys = rule_set.keys if rule_set else frozenset()
     settings = Settings.from_environment()
-    start = find_start(site, options, ruled.skipped if ruled else [], settings)
+    start = find_start(site, options, rule_set.skipped if rule_set else [], settings)
     ignore_list, known = _ignore_list(ignore, start), _baseline(baseline, start)
-    everyone = [*(built_in_checkers(own_statuses="statusCode" not in keys) if built_in else ()), *custom]
+    checkers_to_run = [*(built_in_checkers(own_statuses="statusCode" not in keys) if built_in else ()), *custom]
 
     secrets = Secrets(start.credentials)
 
-    with closing(Sources()) as sources:
-        crawled = Site(start.url, start.scope, sources)
+    with closing(SiteTexts()) as texts:
+        crawled = Site(start.url, start.scope, texts, secrets)
         if rules and not isinstance(rules, Mapping):
             crawled.rules_place = Place(str(rules))
-        runner = CheckerRunner([*everyone, *(ruled.checkers if ruled else ())], crawled)
+        runner = CheckerRunner([*checkers_to_run, *(rule_set.checkers if rule_set else ())], crawled)
         runner.start()
-        make_report = crawled.make_report
-        crawled.make_report = lambda: secrets.mask(make_report())
         parser = _browser_parser(start, options, secrets, settings) if options.render else PageParser()
         whole_bodies = bool(custom) or "dataSize" in keys
         with closing(parser):
-            stop = _crawl(crawled, start, runner, parser, depth, options, whole_bodies, watcher, secrets)
+            stop = _crawl(crawled, start, runner, parser, depth, options, whole_bodies, watcher)
         if stop is None and not any(crawled.pages):
             crawled.complete = crawled.exhaustive = False
-        findings = runner.finish([*filter(None, [stop]), *_unused_skips(ruled, start, crawled)])
+        findings = runner.finish([*filter(None, [stop]), *_unused_skips(rule_set, start, crawled)])
 
     secrets.note_public([start.url, *(host_of(url) for url in crawled.resources if secrets)])
     findings, ignored = secrets.mask(ignore_list.apply(findings, partial(_covers, crawled, options.external)))
@@ -92,21 +90,20 @@ def check(
     if not crawled.complete and not any(finding.severity == "error" for finding in findings):
         why = secrets.mask(stop.message if stop else _why_no_page(crawled))
         findings.insert(0, Finding("incomplete", start.url, why))
-    return CheckResult(crawled, findings, known=old, ignored=ignored, files=_files(findings, start), secrets=secrets)
+    return CheckResult(crawled, findings, known=old, ignored=ignored, files=_files(findings, start))
 
 
 def _crawl(
     site: Site,
-    start: Start,
+    start: StartingPoint,
     runner: CheckerRunner,
     parser: PageParser,
     depth: int,
     options: CrawlOptions,
     whole_bodies: bool,
     watcher: Watcher | None,
-    secrets: Secrets,
 ) -> Finding | None:
-    """Gives the reason why it ended early."""
+    """Crawls the site, and returns a finding if the crawl ended early."""
     end = time.monotonic() + options.time_limit if options.time_limit else None
     sent = Secrets(start.credentials)  # those of the site may grow with each answer, too often to search anew
 
@@ -121,7 +118,7 @@ def _crawl(
         return watcher(resource, len(site.resources), crawl.waiting) if watcher else None
 
     with HttpClient(start.policy, options.timeout, start.credentials, options.concurrency) as client:
-        client.on_header = secrets.note_header
+        client.on_header = site.secrets.note_header
         obeying: Obeying = "on other hosts" if options.ignore_robots else "everywhere"
         crawl = SiteCrawl(
             site,
@@ -136,14 +133,11 @@ def _crawl(
         )
         crawl.run(watch)
     if restraint := start.scope.restraint:
-        from sitegauge.frontier.actions import without_keys
-
         site.left_alone = {url: why for url, why in dict(restraint.left_alone).items() if url not in site.resources}
-        site.shown = without_keys
     return crawl.stop
 
 
-def _browser_parser(start: Start, options: CrawlOptions, secrets: Secrets, settings: Settings) -> PageParser:
+def _browser_parser(start: StartingPoint, options: CrawlOptions, secrets: Secrets, settings: Settings) -> PageParser:
     from sitegauge.capture.browser.chromium import shared_chromium
     from sitegauge.checking.crawler.browser_parsing import BrowserParser
     from sitegauge.scanning.concurrency import default_concurrency
@@ -167,19 +161,19 @@ def _rules(rules: File | Mapping[str, object] | None, previous: File | CheckRepo
         return read_rules(parse_rules(read_text(path)), report)
 
 
-def _ignore_list(file: File | None, start: Start) -> IgnoreList:
+def _ignore_list(file: File | None, start: StartingPoint) -> IgnoreList:
     with about(file or IGNORE_FILE) as path:
         text = read_text(path) if file or path.exists() else ""
     return IgnoreList(text, str(path), start.url, start.scope.rewrite)
 
 
 def _covers(site: Site, external: bool, url: str) -> bool:
-    """Would a fault of this URL have been found?"""
+    """Whether this check would have found a fault of the URL, if it had one."""
     may_lead_away = url not in site.scope or (url in site.resources and site.resources[url].location)
     return site.exhaustive and (external or not may_lead_away)
 
 
-def _baseline(file: File | None, start: Start) -> set[tuple[str, str]]:
+def _baseline(file: File | None, start: StartingPoint) -> set[tuple[str, str]]:
     if file is None:
         return set()
     from sitegauge.checking.baseline import read_baseline
@@ -188,7 +182,8 @@ def _baseline(file: File | None, start: Start) -> set[tuple[str, str]]:
         return read_baseline(path.read_bytes(), start.url)
 
 
-def _unused_skips(rules: "Rules | None", start: Start, site: Site) -> list[Finding]:
+def _unused_skips(rules: "Rules | None", start: StartingPoint, site: Site) -> list[Finding]:
+    """Warns of each pattern in `skipUrls` that matched no URL."""
     if not rules or not site.complete:
         return []
     from sitegauge.checking.rules.entries import unused_rule
@@ -212,7 +207,8 @@ def _why_no_page(site: Site) -> str:
     return f"No page could be checked{cause}"
 
 
-def _files(findings: list[Finding], start: Start) -> dict[str, str]:
+def _files(findings: list[Finding], start: StartingPoint) -> dict[str, str]:
+    """Returns the path of each page that has a finding, if a folder was checked."""
     if not start.folder:
         return {}
     pages = {place.page for finding in findings for place in finding.found_on}

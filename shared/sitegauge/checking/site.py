@@ -1,46 +1,32 @@
-"""What a crawl has learnt about a site: a few facts for each URL, and who refers to what."""
+"""Holds what a check has learnt about a site: a few facts for each URL, and what refers to what."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
-from typing import NamedTuple, Protocol
+from collections.abc import Collection, Iterator
+from functools import cached_property
 
 from sitegauge.checking.extraction.locations import Locations
 from sitegauge.checking.extraction.references import Kind, Reference
 from sitegauge.checking.report import CheckReport
 from sitegauge.checking.resource import Resource, Trail, follow
+from sitegauge.checking.site_texts import SiteTexts
+from sitegauge.frontier.scope import Scope
+from sitegauge.frontier.traps import Traps
 from sitegauge.model.finding import Place
+from sitegauge.model.redaction import Secrets
 from sitegauge.page.document import Document
 from sitegauge.page.robots import Robots
 
 
-class Source(NamedTuple):
-    """A page, a style sheet or a sitemap. Its targets are those of `links`, then those of `references`."""
-
-    text: bytes
-    links: list[str]
-    references: list[Reference]
-
-
-class SourceStore(Protocol):
-    def __getitem__(self, url: str, /) -> Source: ...
-    def __setitem__(self, url: str, source: Source, /) -> None: ...
-
-
-class Boundary(Protocol):
-    def __contains__(self, url: str, /) -> bool: ...
-    def rewrite(self, url: str, /) -> str: ...
-    def published(self, url: str, /) -> str: ...
-
-
 class Site:
-    """The crawl fills it in. A checker's `finish` sees it whole."""
+    """The site that is being checked. The crawl fills it in, and a checker's `finish` sees all of it."""
 
-    def __init__(self, url: str, scope: Boundary, sources: SourceStore) -> None:
+    def __init__(self, url: str, scope: Scope, texts: SiteTexts, secrets: Secrets) -> None:
         self.url = url
-        """Where the crawl starts."""
+        """The URL at which the crawl starts."""
         self.scope = scope
-        """`url in site.scope` for the site's own URLs."""
-        self.sources = sources
+        """`url in site.scope` is true of the site's own URLs."""
+        self.texts = texts
+        self.secrets = secrets
         self.resources: dict[str, Resource] = {}
         self.targets: dict[str, tuple[str, ...]] = {}
         """For each page, style sheet and sitemap, the URLs that it refers to, with their fragments."""
@@ -49,28 +35,44 @@ class Site:
         self.uses: defaultdict[Kind, set[str]] = defaultdict(set)
         """The targets of the references that are no plain links, by kind."""
         self.sitemaps: dict[str, str | None] = {}
-        """With what is wrong with each."""
+        """The URL of each sitemap, with what is wrong with it, if anything."""
         self.left_alone: dict[str, str] = {}
         """The URLs that a signed-in check did not request because they may act, each with the reason."""
-        self.shown: Callable[[str], str] = str
-        """Masks the nonces and session keys in such a URL."""
-        self.traps: dict[str, str] = {}
-        self.in_trap: Callable[[str], bool] = lambda _: False
+        self.traps = Traps()
         self.robots = Robots()
         self.unknown_page: Document | None = None
         """What the site serves with status 200 for a made-up URL."""
         self.unknown_location: str | None = None
-        """Or where it redirects such a URL."""
+        """Where the site redirects a made-up URL."""
         self.not_found_pages: set[str] = set()
         self.rules_place = Place("the rules")
         self.complete = True
         self.exhaustive = True
         """False if a depth limit or a stop left pages unread."""
-        self.make_report: Callable[[], CheckReport] = lambda: CheckReport([], [])
+        self.report_cells: dict[str, dict[str, object]] = {}
+        """For each URL, the cells that checkers add to its row in the report."""
 
     @property
     def report(self) -> CheckReport:
-        return self.make_report()
+        """A table with a row for each URL, in which secrets are masked. Read it only once the crawl has ended."""
+        return self.secrets.mask(self._unmasked_report)
+
+    @cached_property
+    def _unmasked_report(self) -> CheckReport:
+        resources = sorted(self.resources.values(), key=lambda resource: (resource.url != self.url, resource.url))
+        unrequested: dict[str, Resource] = {}
+        for url, reason in sorted(self.left_alone.items()):
+            resource = unrequested[self.shown(url)] = Resource(self.shown(url))
+            resource.doubt = reason
+            self.report_cells[resource.url] = {"leftAlone": reason}
+        for resource in resources:
+            if resource.location and resource.location in self.left_alone:
+                self.report_cells.setdefault(resource.url, {})["location"] = self.shown(resource.location)
+        return CheckReport.of([*resources, *unrequested.values()], self.report_cells)
+
+    def shown(self, url: str) -> str:
+        """Returns a URL that was not requested, with its nonces and session keys masked if the check is signed in."""
+        return self.scope.restraint.without_keys(url) if self.scope.restraint else url
 
     @property
     def pages(self) -> Iterator[Resource]:
@@ -78,9 +80,9 @@ class Site:
         return (resource for resource in self.resources.values() if resource.signals)
 
     def content_pages(self) -> Iterator[Resource]:
-        """Those that are there to be read: no "not found" page, no step on the way to another, no part of a trap."""
+        """Yields the pages, except "not found" pages, pages that refresh to another, and pages in a trap."""
         for page in self.pages:
-            if not (page.onward or page.url in self.not_found_pages or self.in_trap(page.url)):
+            if not (page.onward or page.url in self.not_found_pages or self.traps.surrounds(page.url)):
                 yield page
 
     def follow(self, url: str) -> Trail:
@@ -88,7 +90,7 @@ class Site:
 
     def place(self, page: str, tag: str, attribute: str = "", word: str = "") -> Place:
         """Returns the place of the page's first such element, or else the top of the page."""
-        return Place(page, Locations(self.sources[page].text).line_of_element(tag, attribute, word) or 1)
+        return Place(page, Locations(self.texts[page].text).line_of_element(tag, attribute, word) or 1)
 
     def referrers(self, targets: Collection[str]) -> Iterator[tuple[str, Reference, Place]]:
         """Yields each reference to one of the targets, which include their fragments."""
@@ -98,7 +100,7 @@ class Site:
         for page, found in self.targets.items():
             if wanted.isdisjoint(found):
                 continue
-            text, links, references = self.sources[page]
+            text, links, references = self.texts[page]
             locations = Locations(text)
             for written, target in [pair for pair in zip(links, found, strict=False) if pair[1] in wanted]:
                 link = Reference(written, "link", "a", "href", written)
@@ -108,5 +110,5 @@ class Site:
                     yield target, reference, Place(page, locations.line_of_reference(reference))
 
     def spellings(self, url: str) -> list[str]:
-        """The targets that lead to a URL: itself, with any fragment."""
+        """Returns the URL, and the URL with each fragment that a reference asks of it."""
         return [url, *(f"{url}#{fragment}" for fragment in self.fragments.get(url, ()))]

@@ -1,27 +1,32 @@
-"""The crawl's configuration file."""
+"""Reads the configuration file of a crawl."""
 
 import re
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from sitegauge.files.config_value import ConfigValue
 from sitegauge.files.json_text import parse_json
 from sitegauge.files.user_files import about, read_text
 from sitegauge.frontier.scope import allowed_patterns
 from sitegauge.model.failure import Failure, UsageError
 from sitegauge.model.target import Target, printable_url
 
-# Least, most, default
-_NUMBERS = {
-    "MAX_CONNECTIONS": (1, 64, 4),
-    "TIMEOUT": (100, 3_600_000, 30_000),
-    "RETRY_COUNT": (0, 20, 1),
-    "DEPTH": (-1, 10_000, 1),
-    "MAX_PAGES": (1, 10_000_000, 100_000),
+_DEFAULTS = {
+    "MAX_CONNECTIONS": 4,
+    "TIMEOUT": 30_000,
+    "RETRY_COUNT": 1,
+    "DEPTH": 1,
+    "MAX_PAGES": 100_000,
+    "SEARCH_CONFIG": "search_config.csv",
+    "CRAWLER_STATE": "crawler_state.jsonl",
+    "RESULT_CSV": "result.csv",
+    "HEADLESS": True,
+    "AUTH": {},
+    "DOMAINS": [],
+    "SESSION": None,
+    "ALLOW_ACTIONS": [],
 }
-_FILES = {"SEARCH_CONFIG": "search_config.csv", "CRAWLER_STATE": "crawler_state.jsonl", "RESULT_CSV": "result.csv"}
-_KEYS = (*_NUMBERS, *_FILES, "HEADLESS", "AUTH", "DOMAINS", "SESSION", "ALLOW_ACTIONS")
 _AUTH_SHAPE = 'AUTH must look like {"example.com": {"username": "...", "password": "..."}}'
 
 
@@ -29,7 +34,7 @@ _AUTH_SHAPE = 'AUTH must look like {"example.com": {"username": "...", "password
 class CrawlConfig:
     connections: int
     timeout: float
-    """Seconds."""
+    """The seconds that each page may take."""
     retries: int
     depth: int
     max_pages: int
@@ -44,69 +49,47 @@ class CrawlConfig:
 
     @property
     def left_alone(self) -> Path:
-        """The list of the links that were not requested, beside the results."""
+        """The file beside the results that lists the links that were not requested."""
         return self.results.with_name(f"{self.results.stem}.left-alone.csv")
 
 
 def read_config(path: Path) -> CrawlConfig:
-    """Paths in it count from its own folder."""
+    """Reads and validates the file. A key may be in any letter case, and `null` stands for its default."""
     with about(path):
-        return _config(_settings(parse_json(read_text(path))), path)
+        written = ConfigValue(parse_json(read_text(path)), "")
+        fields = written.fields(optional=list(_DEFAULTS), spelling=lambda key: key.strip().upper())
+        given = {key: each.value for key, each in fields.items() if each.value is not None}
+        return _config({key: ConfigValue(value, key) for key, value in (_DEFAULTS | given).items()}, path)
 
 
-def _settings(written: Any) -> dict[str, Any]:
-    if not isinstance(written, dict):
-        raise UsageError("It must hold one JSON object")
-    settings = {key.strip().upper(): value for key, value in written.items()}
-    if len(settings) < len(written):
-        raise UsageError("A key is given twice, in different spellings")
-    for key in sorted(settings.keys() - set(_KEYS)):
-        close = get_close_matches(key, _KEYS, 1)
-        hint = f"Did you mean {close[0]}?" if close else f"The keys are {', '.join(_KEYS)}"
-        raise UsageError(f"There is no key {key[:60]!r}. {hint}")
-    return {key: value for key, value in settings.items() if value is not None}
-
-
-def _config(settings: dict[str, Any], path: Path) -> CrawlConfig:
-    numbers = {key: _number(key, settings.get(key, limits[2])) for key, limits in _NUMBERS.items()}
-    files = {key: _file(key, settings.get(key, default), path) for key, default in _FILES.items()}
-    session = _file("SESSION", settings["SESSION"], path) if "SESSION" in settings else None
-    named = [file.resolve() for file in (path, *files.values(), session) if file]
+def _config(values: dict[str, ConfigValue], path: Path) -> CrawlConfig:
+    starts, state, results = (_file(values[key], path) for key in ("SEARCH_CONFIG", "CRAWLER_STATE", "RESULT_CSV"))
+    session = None if values["SESSION"].value is None else _file(values["SESSION"], path)
+    named = [file.resolve() for file in (path, starts, state, results, session) if file]
     if len(set(named)) < len(named):
         raise UsageError("SEARCH_CONFIG, CRAWLER_STATE, RESULT_CSV and SESSION must each be a file of its own")
-    headless = str(settings.get("HEADLESS", True)).strip().lower()
-    if headless not in ("true", "false"):
-        raise UsageError("HEADLESS must be true or false")
     return CrawlConfig(
-        connections=numbers["MAX_CONNECTIONS"],
-        timeout=numbers["TIMEOUT"] / 1000,
-        retries=numbers["RETRY_COUNT"],
-        depth=numbers["DEPTH"],
-        max_pages=numbers["MAX_PAGES"],
-        headless=headless == "true",
-        starts=files["SEARCH_CONFIG"],
-        state=files["CRAWLER_STATE"],
-        results=files["RESULT_CSV"],
+        connections=values["MAX_CONNECTIONS"].whole_number(1, 64),
+        timeout=values["TIMEOUT"].whole_number(100, 3_600_000, "milliseconds") / 1000,
+        retries=values["RETRY_COUNT"].whole_number(0, 20),
+        depth=values["DEPTH"].whole_number(-1, 10_000),
+        max_pages=values["MAX_PAGES"].whole_number(1, 10_000_000),
+        headless=values["HEADLESS"].switch(),
+        starts=starts,
+        state=state,
+        results=results,
         session=session,
-        domains=_domains(settings.get("DOMAINS", [])),
-        passwords=_passwords(settings.get("AUTH") or {}),
-        allowed_actions=allowed_patterns(settings.get("ALLOW_ACTIONS", []), "ALLOW_ACTIONS"),
+        domains=_domains(values["DOMAINS"].value),
+        passwords=_passwords(values["AUTH"].value or {}),
+        allowed_actions=allowed_patterns(values["ALLOW_ACTIONS"].value, "ALLOW_ACTIONS"),
     )
 
 
-def _number(key: str, written: Any) -> int:
-    least, most, _ = _NUMBERS[key]
-    digits = str(written).strip().removesuffix(".0")
-    if not digits.removeprefix("-").isdecimal() or len(digits) > 20 or not least <= int(digits) <= most:
-        unit = " of milliseconds" if key == "TIMEOUT" else ""
-        raise UsageError(f"{key} must be a whole number{unit} from {least:,} to {most:,}, not {str(written)[:40]!r}")
-    return int(digits)
-
-
-def _file(key: str, written: Any, config: Path) -> Path:
-    if not isinstance(written, str) or not written.strip() or "\0" in written:
-        raise UsageError(f"{key} must be the path of a file")
-    return config.parent / Path(written.strip()).expanduser()
+def _file(written: ConfigValue, config: Path) -> Path:
+    """Returns a path that counts from the folder of the configuration file."""
+    if not (name := written.text().strip()) or "\0" in name:
+        written.refuse("must be the path of a file")
+    return config.parent / Path(name).expanduser()
 
 
 def _domains(written: Any) -> tuple[str, ...]:
@@ -128,7 +111,7 @@ def _passwords(written: Any) -> dict[str, str]:
 
 
 def _name_and_password(domain: str, written: dict[str, Any]) -> str:
-    """A message never repeats a value, which may be the password."""
+    """Returns `name:password`. No error repeats a value, since it may be the password."""
     fields = {key.strip().lower(): value for key, value in written.items()}
     if len(written) != 2 or fields.keys() != {"username", "password"}:
         raise UsageError(_AUTH_SHAPE)

@@ -1,4 +1,4 @@
-"""The domains that may be crawled."""
+"""Decides which domains a crawl may visit."""
 
 from collections.abc import Iterable
 
@@ -15,7 +15,7 @@ class Domains(Scope):
 
     def __init__(self, domains: Iterable[str]) -> None:
         self.hosts: set[str] = set()
-        """Those named in full."""
+        """The hosts that the user named, which may be private."""
         self._any_port: set[str] = set()
         origins, suffixes = [], []
         for domain in domains:

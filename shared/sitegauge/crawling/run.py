@@ -1,4 +1,4 @@
-"""The crawl itself: which page comes next, and what is kept of each."""
+"""Runs a crawl: decides which page comes next, and what is kept of each."""
 
 import re
 import time
@@ -12,7 +12,7 @@ from sitegauge.capture.guard import AddressPolicy
 from sitegauge.crawling.config import CrawlConfig
 from sitegauge.crawling.domains import Domains
 from sitegauge.crawling.request_counter import RequestCounter, Visited
-from sitegauge.crawling.state import Count, CrawlState, Known
+from sitegauge.crawling.state import Count, CrawlState, KnownPage
 from sitegauge.crawling.tables import read_starts, refuse_to_overwrite_other_file, write_left_alone, write_results
 from sitegauge.frontier.actions import without_keys
 from sitegauge.frontier.queue import Frontier
@@ -35,7 +35,7 @@ _RESULTS_EVERY = 5.0
 
 
 class Crawl:
-    """Everything that can be wrong with the files is found on entering, before any request and any change."""
+    """One run of `sitegauge crawl`. Entering it finds any fault in the files, before any request or change."""
 
     def __init__(self, config: CrawlConfig, settings: Settings, mode: Mode = "continue") -> None:
         self._settings = settings
@@ -100,7 +100,7 @@ class Crawl:
         return sum(page.is_due and not self._restraint.refuses(url) for url, page in self.state.pages.items())
 
     def run(self) -> Iterator[tuple[str, Count]]:
-        """Each page, once it is safe in the state file."""
+        """Visits the pages, and yields each one once it is safe in the state file."""
         due = time.monotonic() + _RESULTS_EVERY
         for url, visited in self._visits():
             self._keep(url, visited)
@@ -110,6 +110,7 @@ class Crawl:
                 due = now + max(_RESULTS_EVERY, 50 * (time.monotonic() - now))
 
     def _credentials(self, login_origins: set[str]) -> dict[str | None, Credentials]:
+        """Returns the credentials for each origin that signs in, and under None those for all other pages."""
         passwords = self.config.passwords
         each = (
             SignIn(passwords).credentials_for(start.target, self._settings).authorizations for start in self._starts
@@ -125,6 +126,7 @@ class Crawl:
         return logins
 
     def _plan(self) -> None:
+        """Queues the pages that this run is to visit, from the start rows and the state file."""
         pages = self.state.pages
         self._restraint.labelled.update(self.state.left_alone)
         if self._mode == "restart" and pages:
@@ -133,7 +135,7 @@ class Crawl:
         elif self._mode == "continue" and (widened := self._pages_with_room_for_more()):
             self.state.visit_again(widened)
         starts = {
-            page_address(start.target.url): Known(0, start.target.origin if start.login else None)
+            page_address(start.target.url): KnownPage(0, start.target.origin if start.login else None)
             for start in self._starts
         }
         if changed := {url: page for url, page in starts.items() if url not in pages or not pages[url].is_like(page)}:
@@ -152,11 +154,11 @@ class Crawl:
             return []
         return [url for url, page in self.state.pages.items() if page.is_cut_short and not self._is_at_limit(page)]
 
-    def _is_at_limit(self, page: Known) -> bool:
+    def _is_at_limit(self, page: KnownPage) -> bool:
         return 0 <= self.config.depth <= page.depth
 
     def _visits(self) -> Iterator[tuple[str, Visited]]:
-        """A crash may be another page's doing, so a page that saw one is visited again, alone."""
+        """Yields pages as they finish. One that saw a crash is visited again alone, as another may be to blame."""
         running: dict[Future[Visited], str] = {}
         suspects: list[str] = []
         pool = ThreadPoolExecutor(self.config.connections)
@@ -181,15 +183,16 @@ class Crawl:
         return self._counter.visit(self._secret_addresses.get(url, url), self.state.pages[url].login)
 
     def _visit_alone(self, url: str) -> Visited:
-        """The first try may still meet the browser that the page before it brought down."""
+        """Tries twice, since the first try may still meet the browser that another page brought down."""
         visited = self._visit(url)
         return self._visit(url) if visited.saw_crash else visited
 
     def _keep(self, url: str, visited: Visited) -> None:
+        """Records a page's counts, and queues its new links as far as the limits allow."""
         if visited.failure and visited.failure.code is ErrorCode.BROWSER_UNAVAILABLE:
             raise visited.failure
         page = self.state.pages[url]
-        found: dict[str, Known] = {}
+        found: dict[str, KnownPage] = {}
         is_full = False
         self._login = page.login
         self._secrets = visited.secrets
@@ -200,7 +203,7 @@ class Crawl:
             if len(self.state.pages) + len(found) >= self.config.max_pages:
                 is_full = True
             elif self._mode == "retry" or self._frontier.add(link, page.depth + 1, url):  # a retry only notes it
-                found[link] = Known(page.depth + 1, page.login)
+                found[link] = KnownPage(page.depth + 1, page.login)
         for link in links:
             if link in self.state.pages and self.state.pages[link].is_due and link != url:
                 self._restraint.refuses(link)  # so that a later run knows of a caption that only this page has

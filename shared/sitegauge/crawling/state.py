@@ -1,4 +1,4 @@
-"""What a crawl knows, as a journal of JSON lines. A page's counts and links are one line: both are kept, or neither."""
+"""Keeps a crawl's progress as JSON lines. A page's counts and links share a line, so both are kept or neither."""
 
 import fcntl
 import json
@@ -17,6 +17,8 @@ _HEADER = {"sitegauge": "crawl", "format": 1}
 
 @dataclass(frozen=True, slots=True)
 class Count:
+    """The requests that one page made. They are -1 if the page failed."""
+
     html: int = -1
     json: int = -1
     forwarded: bool = False
@@ -24,7 +26,9 @@ class Count:
 
 
 @dataclass(slots=True)
-class Known:
+class KnownPage:
+    """A page that the crawl has found, whether or not it has been visited."""
+
     depth: int
     login: str | None = None
     """The origin of the row that led here, if that row signs in."""
@@ -38,14 +42,16 @@ class Known:
     def has_failed(self) -> bool:
         return self.count is not None and self.count.html < 0
 
-    def is_like(self, other: "Known") -> bool:
+    def is_like(self, other: "KnownPage") -> bool:
         return (self.depth, self.login) == (other.depth, other.login)
 
 
 class CrawlState:
+    """The state file, which is locked while it is open. Each change is on the disk before it takes effect."""
+
     def __init__(self, path: Path) -> None:
-        self.pages: dict[str, Known] = {}
-        """In the order in which they were found."""
+        self.pages: dict[str, KnownPage] = {}
+        """The pages by URL, in the order in which they were found."""
         self.left_alone: dict[str, str] = {}
         """The reason for each URL that may act. Nonces and session keys are masked."""
         self.is_full = False
@@ -69,12 +75,13 @@ class CrawlState:
 
     def record(
         self,
-        found: dict[str, Known],
+        found: dict[str, KnownPage],
         visited: tuple[str, Count] | None = None,
         *,
         is_full: bool = False,
         is_too_deep: bool = False,
     ) -> None:
+        """Appends the pages that were found, with the counts of the page that led to them."""
         line: dict[str, Any] = {"found": [[url, page.depth, page.login] for url, page in found.items()]}
         if visited:
             line |= {"visited": visited[0], "count": asdict(visited[1])}
@@ -90,7 +97,7 @@ class CrawlState:
         self._append({"again": list(urls)})
 
     def back_up(self) -> Path:
-        """Never over an earlier backup."""
+        """Copies the file to a name that no earlier backup has, and returns that path."""
         number = 1
         while (backup := self.path.with_name(f"{self.path.name}.{number}.bak")).exists():
             number += 1
@@ -134,7 +141,7 @@ class CrawlState:
         if not line.keys() & {"found", "again"}:
             raise ValueError
         for url, depth, login in line.get("found", ()):
-            page = self.pages.setdefault(url, Known(int(depth)))
+            page = self.pages.setdefault(url, KnownPage(int(depth)))
             page.depth, page.login = int(depth), login
         self.left_alone.update(line.get("left_alone", {}))
         self.is_full = "full" in line or (self.is_full and "again" not in line)

@@ -1,17 +1,15 @@
-"""The crawl's two CSV files: the pages to start from, and the results."""
+"""Reads the CSV file of the pages that a crawl starts from, and writes its results as CSV."""
 
-import csv
 from collections.abc import Iterable
 from dataclasses import dataclass
-from io import StringIO
 from pathlib import Path
 
 from sitegauge.crawling.state import Count
+from sitegauge.files.csv_writer import csv_lines
 from sitegauge.files.spreadsheet import Header, Row, Spreadsheet, parse_switch
 from sitegauge.files.user_files import about, write_file
 from sitegauge.model.failure import Failure, UsageError
 from sitegauge.model.target import Target
-from sitegauge.model.text import printable, spreadsheet_cell
 from sitegauge.page.urls import origin_of
 
 _COLUMNS = {"Domain": ["domain"], "Path": ["path"], "parameters": ["parameters", "params"], "Login": ["login"]}
@@ -19,12 +17,14 @@ _RESULT_COLUMNS = ("Domain", "Path", "HTML request count", "JSON request count",
 
 
 @dataclass(frozen=True, slots=True)
-class Start:
+class StartRow:
+    """A page to start from, and whether to sign in for it."""
+
     target: Target
     login: bool
 
 
-def read_starts(path: Path) -> list[Start]:
+def read_starts(path: Path) -> list[StartRow]:
     with about(path):
         sheet = Spreadsheet(path.read_bytes())
         header = sheet.header(_COLUMNS, required="Domain")
@@ -36,7 +36,7 @@ def read_starts(path: Path) -> list[Start]:
     return starts
 
 
-def _start(row: Row, header: Header) -> Start:
+def _start(row: Row, header: Header) -> StartRow:
     try:
         domain, path, parameters, login = (row.cell(header.positions[column]) for column in _COLUMNS)
         if not domain:
@@ -45,37 +45,26 @@ def _start(row: Row, header: Header) -> Start:
             raise UsageError("It has more cells than the header. Put quotes around a cell that holds the separator")
         address, mark, fragment = (f"{domain.rstrip('/')}/{path.lstrip('/')}" if path else domain).partition("#")
         query = f"{'&' if '?' in address else '?'}{parameters.lstrip('?&')}" if parameters else ""
-        return Start(Target.entered(address + query + mark + fragment), bool(parse_switch(login, "Login")))
+        return StartRow(Target.entered(address + query + mark + fragment), bool(parse_switch(login, "Login")))
     except (UsageError, Failure) as error:
         raise UsageError(f"Line {row.line}: {error}") from None
 
 
 def write_results(path: Path, counts: Iterable[tuple[str, Count]]) -> None:
-    rows = (
-        (*_place(url), count.html, count.json, str(count.forwarded).lower(), printable(count.error))
-        for url, count in counts
-    )
-    _write_table(path, _RESULT_COLUMNS, rows)
+    rows = ((*_place(url), count.html, count.json, str(count.forwarded).lower(), count.error) for url, count in counts)
+    write_file(path, "".join(csv_lines(_RESULT_COLUMNS, rows)).encode())
 
 
 def write_left_alone(path: Path, reasons: dict[str, str]) -> None:
     """Writes no file for an empty list, unless there is an earlier one to bring up to date."""
     if reasons or path.exists():
-        rows = ((*_place(url), printable(reason)) for url, reason in reasons.items())
-        _write_table(path, ("Domain", "Path", "Reason"), rows)
+        rows = ((*_place(url), reason) for url, reason in reasons.items())
+        write_file(path, "".join(csv_lines(("Domain", "Path", "Reason"), rows)).encode())
 
 
 def _place(url: str) -> tuple[str, str]:
     origin = origin_of(url)
     return origin.removeprefix("https://"), url.removeprefix(origin)
-
-
-def _write_table(path: Path, columns: Iterable[str], rows: Iterable[Iterable[str | int]]) -> None:
-    text = StringIO(newline="")
-    writer = csv.writer(text)
-    writer.writerow(columns)
-    writer.writerows(map(spreadsheet_cell, cells) for cells in rows)
-    write_file(path, text.getvalue().encode())
 
 
 def refuse_to_overwrite_other_file(path: Path) -> None:

@@ -1,4 +1,4 @@
-"""Files that a kill or a full disk must not leave half written."""
+"""Writes files so that neither a kill nor a full disk leaves them half written."""
 
 import os
 import secrets
@@ -9,7 +9,7 @@ DRAFTS = "." + "[0-9a-f]" * 16
 
 
 def write_whole(path: Path, content: bytes, *, private: bool = False) -> None:
-    """The file has its old content or its new one, never a part. A private one is never readable by others."""
+    """Replaces the file in one step. A private file is never readable by others, not even as a draft."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{secrets.token_hex(8)}")
     try:

@@ -1,4 +1,4 @@
-"""JSON that a person wrote, in which a repeated key is a mistake."""
+"""Parses JSON that a person wrote, in which a repeated key is a mistake."""
 
 import json
 from typing import Any
@@ -8,7 +8,7 @@ from sitegauge.model.target import printable_url
 
 
 class JsonSyntaxError(UsageError):
-    pass
+    """The text is not JSON at all, so it may be in another format."""
 
 
 def parse_json(text: str) -> object:

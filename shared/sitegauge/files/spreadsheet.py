@@ -1,4 +1,4 @@
-"""CSV files as people and spreadsheets save them: with any usual separator, a byte-order mark, a title, empty rows."""
+"""Reads CSV as people and spreadsheets save it: with any usual separator, a byte-order mark, a title, empty rows."""
 
 import csv
 import re
@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from io import StringIO
 from itertools import chain, islice
 
-import webencodings
-
+from sitegauge.files.user_files import decode_text
 from sitegauge.model.failure import UsageError
 
 Columns = Mapping[str, Sequence[str]]
@@ -34,11 +33,8 @@ class Row:
     """The cells with their padding, up to the last that holds something."""
 
     def cell(self, position: int | None) -> str:
-        """Empty if the row has no such cell. Raises if it was not saved as Unicode, since that lost its letters."""
-        text = "" if position is None or position >= len(self.written) else self.written[position].strip(PADDING)
-        if "\ufffd" in text:
-            raise UsageError("A cell is not in UTF-8. Save the file as CSV UTF-8")
-        return text
+        """Returns the cell without its padding, or an empty string if the row has no such cell."""
+        return "" if position is None or position >= len(self.written) else self.written[position].strip(PADDING)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,20 +42,20 @@ class Header:
     line: int
     width: int
     positions: Mapping[str, int]
-    """Of the wanted columns that the file has."""
+    """The position of each wanted column that the file has."""
 
 
 class Spreadsheet:
+    """A CSV file, whose separator is the one that splits the most rows."""
+
     def __init__(self, content: bytes) -> None:
-        self._text: str = webencodings.decode(content, "utf-8")[0]
-        if "\0" in self._text:
-            raise UsageError("The file is a workbook or other binary file, not text. Save it as CSV UTF-8")
+        self._text = decode_text(content)
         named = _NAMED_SEPARATOR.match(self._text)
         self._first_line = 2 if named else 1
         self.separator = named[1] if named else max(_SEPARATORS, key=self._rows_split_by)
 
     def rows(self, below: Header | None = None) -> Iterator[Row]:
-        """Without empty rows, and without the header where pasted files repeat it."""
+        """Yields the rows that are not empty. With `below`, it skips the header and wherever that is repeated."""
         rows = self._rows(self.separator)
         if below is None:
             return rows
@@ -71,7 +67,7 @@ class Spreadsheet:
         return max(sorted(widths), key=widths.__getitem__, default=1)
 
     def header(self, columns: Columns, required: str) -> Header | None:
-        """The row near the top that names most of the columns, `required` among them. Rows above it are a title."""
+        """Finds the row near the top that names the most columns, `required` among them. Above it is a title."""
         candidates = [row for row in islice(self.rows(), _SAMPLE_ROWS) if _may_be_header(row, columns, required)]
         if not candidates:
             return None
@@ -111,7 +107,7 @@ class Spreadsheet:
 
 
 def parse_switch(cell: str, column: str) -> bool | None:
-    """None for an empty cell."""
+    """Reads a cell that says yes or no, in one of several languages. An empty cell gives None."""
     word = cell.lower()
     if word and word not in _YES and word not in _NO:
         raise UsageError(f"The column {column} must say yes or no, not {cell[:40]!r}")
@@ -133,7 +129,7 @@ def _headings(row: Row, columns: Columns) -> dict[str, str]:
 
 
 def _may_be_header(row: Row, columns: Columns, required: str) -> bool:
-    """`example.com,website` is data, though one cell is spelt like a heading."""
+    """Whether the row could be the header. `example.com,website` is data, though one cell is like a heading."""
     headings = _headings(row, columns)
     has_address = any(_ADDRESS.fullmatch(cell.strip()) for cell in row.written)
     return required in headings and (len(headings) > 1 or not has_address)

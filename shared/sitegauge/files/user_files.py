@@ -1,4 +1,4 @@
-"""The files that a user names. A complaint about one starts with its name."""
+"""Reads and writes the files that a user names. An error about one starts with its name."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,9 +9,13 @@ from sitegauge.model.failure import UsageError
 
 File = str | PathLike[str]
 
+_BINARY = "The file is a workbook or other binary file, or text in an encoding that cannot be read"
+_REMEDY = "Save it as UTF-8, which a spreadsheet calls CSV UTF-8"
+
 
 @contextmanager
 def about(file: File) -> Iterator[Path]:
+    """Gives the file's path, and puts its name before any error that reading it raises."""
     try:
         yield Path(file)
     except OSError as error:
@@ -21,16 +25,26 @@ def about(file: File) -> Iterator[Path]:
 
 
 def read_text(path: Path) -> str:
+    return decode_text(path.read_bytes())
+
+
+def decode_text(content: bytes) -> str:
+    """Decodes UTF-8, or UTF-16 with a byte-order mark. Anything else is refused, since a guess could change a URL."""
     import webencodings
 
-    text: str = webencodings.decode(path.read_bytes(), "utf-8")[0]
-    if "\ufffd" in text or "\0" in text:
-        raise UsageError("It is not text in UTF-8. Save it as that")
+    try:
+        text: str = webencodings.decode(content, "utf-8", errors="strict")[0]
+    except UnicodeDecodeError as error:
+        line = len(error.object[: error.start + 1].splitlines())
+        cause = _BINARY if b"\0" in content else f"Line {line} is not in UTF-8"
+        raise UsageError(f"{cause}. {_REMEDY}") from None
+    if "\0" in text:
+        raise UsageError(f"{_BINARY}. {_REMEDY}")
     return text
 
 
 def write_file(file: File, content: bytes, *, private: bool = False) -> None:
-    """A write that fails leaves what was there. A symbolic link stays, and its target is written."""
+    """Writes the file whole or not at all. A symbolic link stays, and its target is written."""
     from sitegauge.files.atomic import write_whole
 
     path = Path(file)

@@ -1,4 +1,4 @@
-"""The URLs that a crawl has yet to visit. It fetches nothing itself, so any kind of client can work through it."""
+"""Queues the URLs that a crawl has yet to visit. It fetches nothing, so both crawlers can use it."""
 
 from collections import deque
 
@@ -35,7 +35,7 @@ class Frontier:
         return len(self._queue) + len(self._deeper) + len(self._taken)
 
     def add(self, url: str, depth: int = 0, via: str | None = None) -> bool:
-        """Takes a normalised URL without a fragment, and the page that led to it. False if it is not queued anew."""
+        """Queues a normalised URL without a fragment, found on `via`. Returns False if it is known or refused."""
         if url in self.depths:
             if url in self._deeper and depth <= self._level:  # a redirect is a shorter way to it
                 del self._deeper[url]
@@ -49,11 +49,11 @@ class Frontier:
         return True
 
     def mark_visited(self, url: str, depth: int) -> None:
-        """For a URL that an earlier run visited, or at which a browser arrived by itself."""
+        """Notes a URL that an earlier run visited, or at which a browser arrived by itself."""
         self.depths.setdefault(url, depth)
 
     def take(self) -> str | None:
-        """None when nothing can be visited now. More may come until the frontier is empty."""
+        """Returns the next URL, or None if none can be visited now. More may come until the frontier is empty."""
         while True:
             if not self._queue and not self._taken and self._deeper:
                 self._level = min(map(self.depths.__getitem__, self._deeper))

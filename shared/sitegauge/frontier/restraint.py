@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Iterable
 
-from sitegauge.frontier.actions import OTHER_METHOD, judge_links, why_address_acts, why_address_is_keyed
+from sitegauge.frontier.actions import OTHER_METHOD, judge_links, why_address_acts, why_address_is_keyed, without_keys
 from sitegauge.page.document import Document
 
 
 class Restraint:
-    """Both crawlers ask it before each request. The browser's thread may do so too."""
+    """Judges whether a URL may act. Both crawlers ask before each request, and so may the browser's thread."""
+
+    without_keys = staticmethod(without_keys)
 
     def __init__(self, is_own: Callable[[str], bool], allowed: Iterable[re.Pattern[str]] = ()) -> None:
         """URLs that match a pattern in `allowed` are requested whatever they look like."""
@@ -23,7 +25,7 @@ class Restraint:
         self._allowed = tuple(allowed)
 
     def read(self, document: Document, rewrite: Callable[[str], str] = str) -> None:
-        """Call it before the page's links are followed: some act though their address does not say so."""
+        """Notes the links whose caption or markup says that they act. Call it before they are followed."""
         for target, reason in judge_links(document):
             url = rewrite(target)
             if reason is None:
@@ -35,6 +37,7 @@ class Restraint:
         return any(pattern.search(url) for pattern in self._allowed)
 
     def refuses(self, url: str, *, expects_key: bool = False) -> bool:
+        """Whether the URL must be left alone. If so, the reason is noted in `left_alone`."""
         if self.allows(url):
             return False
         reason = why_address_acts(url) or self._why_labelled(url)
@@ -50,5 +53,5 @@ class Restraint:
         return None if reason and reason.startswith(OTHER_METHOD) and url in self._plainly_linked else reason
 
     def refuses_in_browser(self, url: str, kind: str) -> bool:
-        """A page needs its scripts, style sheets and data, and their addresses often carry a key or a hash."""
+        """Judges a page's own request. Its scripts, style sheets and data may carry a key or a hash."""
         return self.refuses(url, expects_key=kind in ("script", "stylesheet", "xhr", "fetch", "eventsource", "font"))

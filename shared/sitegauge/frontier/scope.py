@@ -1,4 +1,4 @@
-"""Which URLs are the site's own, which are left alone, and which stand for others."""
+"""Decides which URLs are the site's own, which are skipped, and which stand for others."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -23,6 +23,8 @@ def allowed_patterns(written: object, setting: str) -> tuple[re.Pattern[str], ..
 
 
 class Scope:
+    """The URLs that a crawl may follow. `url in scope` is true of the site's own."""
+
     def __init__(
         self,
         roots: Iterable[str] = (),
@@ -41,7 +43,7 @@ class Scope:
         return url.startswith(self.roots)
 
     def add_host_of(self, url: str) -> None:
-        """With both schemes, since sites mix them."""
+        """Takes in the URL's host with both schemes, since sites mix them."""
         host = origin_of(url).partition("://")[2]
         self.roots = tuple(dict.fromkeys((*self.roots, f"{origin_of(url)}/", f"https://{host}/", f"http://{host}/")))
 
@@ -63,7 +65,7 @@ class Scope:
         return self.leaves_alone(url)
 
     def rewrite(self, url: str) -> str:
-        """The URL to check in place of a production one."""
+        """Returns the URL to check in place of a production URL."""
         for published, checked in self._mapped:
             if url.startswith(checked) and len(checked) > len(published):  # a preview below the production URL
                 return url
@@ -72,7 +74,7 @@ class Scope:
         return url
 
     def published(self, url: str) -> str:
-        """The URL that a page will have in production."""
+        """Returns the URL that a page will have in production."""
         for published, checked in self._mapped:
             if url.startswith(checked):
                 return published + url[len(checked) :]

@@ -18,6 +18,8 @@ LinksOf = Callable[[str], Iterable[str]]
 
 
 class Traps:
+    """Recognises paths that repeat themselves, URLs that keep growing, and numbered series without an end."""
+
     def __init__(self, links_of: LinksOf | None = None) -> None:
         """With `links_of`, a long series is a trap only if it still goes on far ahead. Without, it always is."""
         self.found: dict[str, str] = {}
@@ -31,7 +33,7 @@ class Traps:
         self._growing_urls: tuple[str, ...] = ()
 
     def refuses(self, url: str, via: str) -> bool:
-        """Call it once for each new URL, with the page on which it was found."""
+        """Whether a URL leads into a trap. Call it once for each new URL, with the page on which it was found."""
         if self.has_closed(url):
             return True
         if reason := self._repeats(url) or self._grows(url, via) or self._counts_on(url, via):
@@ -39,13 +41,14 @@ class Traps:
         return bool(reason)
 
     def has_closed(self, url: str) -> bool:
+        """Whether the URL belongs to a trap that has been found already."""
         if not self.found:
             return False
         loops = url.startswith(self._looping_folders) and not self._looping_names.isdisjoint(_repeated(url))
         return loops or _shape(url) in self._closed_series
 
     def surrounds(self, url: str) -> bool:
-        """Is this page part of a trap, though it was visited before that showed?"""
+        """Whether a page is part of a trap, even if it was visited before the trap was found."""
         if not self.found:
             return False
         on_the_way = url.startswith(self._looping_folders) and any(trap.startswith(url) for trap in self.found)
@@ -99,12 +102,13 @@ class Traps:
 
 
 def _repeated(url: str) -> Counter[str]:
-    """How often each folder's name comes again."""
+    """Counts how often each folder's name comes again in the path."""
     names = [segment for segment in url.partition("?")[0].split("/")[3:-1] if not segment.isdigit()]
     return Counter(names) - Counter(set(names))
 
 
 def _shape(url: str) -> str:
+    """Returns the URL without its numbers and its query, which is the same for a whole series."""
     start = url.index("/", 8)
     path, mark, _ = url[start:].partition("?")
     return url[:start] + _NUMBERED.sub("#", path) + mark
@@ -115,7 +119,7 @@ def _numbers(url: str) -> list[int]:
 
 
 def _far_ahead(url: str, via: str) -> str | None:
-    """A URL of the same series that no real site has reached."""
+    """Returns a URL of the same series that no real site would have reached."""
     start = url.index("/", 8)
     if year := _YEAR.search(url, start):
         return f"{url[: year.start()]}{int(year[0]) + 500}{url[year.end() :]}"

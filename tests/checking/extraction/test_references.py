@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitegauge.checking.extraction.locations import Locations
-from sitegauge.checking.extraction.references import Outline, Reference, srcset_urls
+from sitegauge.checking.extraction.references import PageReferences, Reference, srcset_urls
 from sitegauge.checking.extraction.style_urls import style_urls
 from sitegauge.checking.extraction.targets import INVALID, NOT_WEB, Targets
 from sitegauge.page.document import Document
@@ -31,7 +31,7 @@ def test_css_gives_its_urls_and_no_decoys(uses):
 def test_each_link_is_on_its_line(names, form):
     links = [form % escape(name) + "</a>" for name in names]
     source = "\n".join(f"<!-- {link} --><script>{link}</script>\n{link}" for link in links).encode()
-    assert Outline(Document(source, "https://example.com/")).links == names
+    assert PageReferences(Document(source, "https://example.com/")).links == names
     locations = Locations(source)
     found = [locations.line_of_reference(Reference(name, "link", "a", "href", name)) for name in names]
     assert found == [2 * number + 2 for number in range(len(names))]

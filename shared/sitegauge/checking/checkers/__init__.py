@@ -1,1 +1,1 @@
-"""The checkers that every check runs, whatever the rules file says."""
+"""Holds the checkers that every check runs, whatever the rules file says."""

@@ -1,4 +1,4 @@
-"""The checkers that every check runs."""
+"""Lists the checkers that every check runs."""
 
 from sitegauge.checking.checker import Checker
 from sitegauge.checking.checkers.links import Links

@@ -1,4 +1,4 @@
-"""Rules about where references lead."""
+"""Finds broken links, missing anchors, chains of redirects and files of the wrong type."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from sitegauge.checking.checker import Checker
 from sitegauge.checking.extraction.anchors import leads_somewhere
 from sitegauge.checking.extraction.references import Kind
-from sitegauge.checking.link_status import verdict
+from sitegauge.checking.link_status import link_finding
 from sitegauge.checking.resource import Resource, Trail
 from sitegauge.checking.site import Site
 from sitegauge.model.finding import Finding
@@ -28,7 +28,7 @@ class Links(Checker):
     def finish(self, analyses: Mapping[str, Any], site: Site) -> Iterator[Finding]:
         for url, fragments in site.fragments.items():
             trail = site.follow(url)
-            if finding := verdict(url, trail):
+            if finding := link_finding(url, trail):
                 is_own_status = finding.rule == "http-error" and trail.end and trail.end.url in site.scope
                 if self._own_statuses or not is_own_status:
                     yield finding
@@ -36,11 +36,11 @@ class Links(Checker):
                 yield from _missing_fragments(url, fragments, _shown(trail.end, site), site)
                 yield from _chain(url, trail, site)
         yield from _wrong_types(site)
-        yield from (Finding("crawl-trap", url, reason, "warning") for url, reason in site.traps.items())
+        yield from (Finding("crawl-trap", url, reason, "warning") for url, reason in site.traps.found.items())
 
 
 def _shown(page: Resource, site: Site) -> Resource | None:
-    """A page that refreshes at once has no anchors of its own: its visitors end up on another."""
+    """Returns the page that a visitor ends up on, which is another one if this page refreshes at once."""
     return site.follow(page.onward).end if page.onward else page
 
 

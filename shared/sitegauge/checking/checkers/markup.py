@@ -1,4 +1,4 @@
-"""Rules about a page's own markup. Their findings carry the URL of that page."""
+"""Finds faults in a page's own markup. Such a finding has the URL of that page."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any

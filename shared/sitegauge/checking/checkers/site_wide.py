@@ -1,10 +1,10 @@
-"""Warnings that only a view of the whole site can give."""
+"""Warns of what shows only across pages: duplicate titles, and faults of canonicals, languages and sitemaps."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sitegauge.checking.checker import Checker
-from sitegauge.checking.link_status import verdict
+from sitegauge.checking.link_status import link_finding
 from sitegauge.checking.resource import Resource, Signals
 from sitegauge.checking.site import Site
 from sitegauge.model.finding import Finding
@@ -35,7 +35,7 @@ def _checked(url: str, site: Site) -> str:
 
 
 def _file(url: str) -> str:
-    """The same for the addresses under which a server gives one page."""
+    """Returns a key that is the same for all the addresses under which a server gives one page."""
     return url.partition(":")[2].removesuffix("/index.html").removesuffix("/")
 
 
@@ -53,7 +53,7 @@ def _duplicate_titles(pages: list[tuple[Resource, Signals]], site: Site) -> Iter
 
 
 def _rivals(pages: list[tuple[str, Signals]], site: Site) -> list[str]:
-    """Without copies that name their original, and without translations."""
+    """Returns the pages that compete for a title. Translations and copies that name their original do not."""
     originals: dict[object, str] = {}
     for url, signals in sorted(pages):
         canonical = signals.canonicals[0] if signals.canonicals else url
@@ -83,7 +83,7 @@ def _canonical_problem(page: Resource, signals: Signals, site: Site) -> str | No
         return f"It names {counted(len(signals.canonicals), 'canonical URL')}: {', '.join(signals.canonicals)}"
     canonical = _checked(signals.canonicals[0], site)
     trail = site.follow(canonical)
-    if (broken := verdict(canonical, trail)) and broken.severity == "error":
+    if (broken := link_finding(canonical, trail)) and broken.severity == "error":
         return f"Its canonical URL, {canonical}, is broken. {broken.message}"
     if not trail.end or trail.end is page:
         return None
@@ -93,6 +93,7 @@ def _canonical_problem(page: Resource, signals: Signals, site: Site) -> str | No
 
 
 def _orphans(site: Site) -> Iterator[Finding]:
+    """Warns of the pages that a sitemap lists and no other page links to."""
     if not (listed := site.uses["sitemap entry"]):
         return
     linked = {site.url}

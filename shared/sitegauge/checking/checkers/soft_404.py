@@ -1,4 +1,4 @@
-"""A "not found" page that comes with status 200."""
+"""Finds "not found" pages that come with status 200."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -13,7 +13,7 @@ from sitegauge.page.document import Document
 
 class Soft404(Checker):
     def finish(self, analyses: Mapping[str, Any], site: Site) -> Iterator[Finding]:
-        pages = [page for page in site.pages if not site.in_trap(page.url)]
+        pages = [page for page in site.pages if not site.traps.surrounds(page.url)]
         found = {page.url for page in pages if page.title and is_plainly_not_found(page.title)}
         site.not_found_pages = found | _like_the_unknown_page(pages, site) | _where_unknown_urls_lead(site)
         if not site.not_found_pages:
@@ -24,6 +24,7 @@ class Soft404(Checker):
 
 
 def _like_the_unknown_page(pages: list[Resource], site: Site) -> set[str]:
+    """Returns the pages that read like the site's answer to a made-up URL."""
     if (unknown := site.unknown_page) is None:
         return set()
     title, words = wording(unknown.title or "", unknown.url), page_wording(unknown)
@@ -38,10 +39,10 @@ def _like_the_unknown_page(pages: list[Resource], site: Site) -> set[str]:
 
 
 def _where_unknown_urls_lead(site: Site) -> set[str]:
-    """Only if it says so itself: it could as well be the start page, or a sign-in form."""
+    """Returns the page that a made-up URL redirects to, if it says "not found". It could be the start page."""
     page = site.follow(site.unknown_location).end if site.unknown_location else None
     return {page.url} if page and page.signals and admits_not_found(_document(page.url, site)) else set()
 
 
 def _document(url: str, site: Site) -> Document:
-    return Document(site.sources[url].text, url, scripting=False, again=True)
+    return Document(site.texts[url].text, url, scripting=False, again=True)

@@ -1,4 +1,4 @@
-"""For a check of a site whose links exist only after scripts run: each page's document comes from the browser."""
+"""Takes each page's document from the browser, for sites whose links exist only after their scripts have run."""
 
 from concurrent import futures
 from dataclasses import replace
@@ -24,7 +24,7 @@ _WAITING_PER_WINDOW = 8
 
 
 class BrowserParser(PageParser):
-    """Pages are fetched as ever, which settles status, redirects and robots.txt, and then opened in windows."""
+    """Opens pages in browser windows, after a plain fetch has settled their status, redirects and robots.txt."""
 
     runs_scripts = True
 

@@ -7,7 +7,8 @@ from sitegauge.checking.extraction.facts import PageFacts
 from sitegauge.checking.extraction.references import Reference, read_anchors, sheet_references
 from sitegauge.checking.extraction.targets import INVALID, NOT_WEB, Targets
 from sitegauge.checking.resource import Resource
-from sitegauge.checking.site import Site, Source
+from sitegauge.checking.site import Site
+from sitegauge.checking.site_texts import SiteText
 from sitegauge.model.response import Response
 from sitegauge.page.document import Document
 from sitegauge.page.refresh import onward_url
@@ -16,7 +17,9 @@ Discover = Callable[[str, int, str | None], None]
 """Takes a URL, its depth, and the page that led to it."""
 
 
-class Reader:
+class Discovery:
+    """Records what each text refers to, and calls `discover` once for each new URL."""
+
     def __init__(self, site: Site, discover: Discover) -> None:
         self._site = site
         self._discover = discover
@@ -26,20 +29,20 @@ class Reader:
     def read_page(self, facts: PageFacts, source: bytes, resource: Resource, depth: int) -> None:
         resource.title, resource.anchors, resource.signals = facts.title, facts.anchors, facts.signals
         resource.onward = facts.onward and self._site.scope.rewrite(facts.onward)
-        url, found = resource.url, Source(source, facts.links, facts.references)
+        url, found = resource.url, SiteText(source, facts.links, facts.references)
         self._refer(url, found, depth + 1, base=facts.base_url, encoding=facts.encoding, via=url)
 
     def read_anchors(self, document: Document, response: Response, resource: Resource) -> None:
-        """Of a page that is linked to, but not checked itself."""
+        """Reads only the anchors of a page that is linked to, but is not checked itself."""
         resource.anchors = "\0".join(read_anchors(document))
         resource.onward = onward_url(document, response.headers)
 
     def read_sheet(self, response: Response, depth: int) -> None:
-        """What a sheet needs is part of the same page, and so no deeper."""
+        """Reads a style sheet. What it needs belongs to the same page, and so has the same depth."""
         import webencodings
 
         css, _ = webencodings.decode(response.body, webencodings.lookup(response.headers.charset or "") or "utf-8")
-        self._refer(response.url, Source(css.encode(), [], sheet_references(css)), depth, via=response.url)
+        self._refer(response.url, SiteText(css.encode(), [], sheet_references(css)), depth, via=response.url)
 
     def read_sitemap(self, response: Response) -> None:
         from sitegauge.checking.extraction.sitemap import SitemapError, read_sitemap
@@ -54,21 +57,21 @@ class Reader:
             return
         targets = self._targets.of(sitemap.urls, response.url)
         own = [url for url, target in zip(sitemap.urls, targets, strict=True) if target in self._site.scope]
-        self._refer(response.url, Source(sitemap.source, [], [Reference(url, "sitemap entry") for url in own]), 1)
+        self._refer(response.url, SiteText(sitemap.source, [], [Reference(url, "sitemap entry") for url in own]), 1)
 
     def list_sitemaps(self, url: str, text: bytes, sitemaps: list[str]) -> None:
-        """`url` is robots.txt or an index."""
+        """Records the sitemaps that robots.txt or a sitemap index, at `url`, lists."""
         for target in self._targets.of(sitemaps, url):
             self._site.sitemaps.setdefault(target, None)
-        self._refer(url, Source(text, [], [Reference(sitemap, "file") for sitemap in sitemaps]), 0)
+        self._refer(url, SiteText(text, [], [Reference(sitemap, "file") for sitemap in sitemaps]), 0)
 
     def _refer(
-        self, url: str, source: Source, depth: int, *, base: str = "", encoding: str = "utf-8", via: str | None = None
+        self, url: str, source: SiteText, depth: int, *, base: str = "", encoding: str = "utf-8", via: str | None = None
     ) -> None:
         site, known, (_, links, references) = self._site, self._known, source
         written = links + [reference.written for reference in references]
         targets = site.targets[url] = self._targets.of(written, base or url, encoding)
-        site.sources[url] = source
+        site.texts[url] = source
         for reference, target in zip(references, targets[len(links) :], strict=True):
             site.uses[reference.kind].add(target)
         for target in [target for target in targets if target not in known]:

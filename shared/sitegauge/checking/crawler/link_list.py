@@ -1,4 +1,4 @@
-"""Checks a plain list of URLs, with the retries, politeness and verdicts of a site check."""
+"""Checks a plain list of URLs, with the same retries, politeness and findings as a check of a site."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from sitegauge.capture.deadline import Deadline
 from sitegauge.capture.guard import AddressPolicy
 from sitegauge.checking.crawler.fetcher import Fetcher
 from sitegauge.checking.crawler.visits import Visits, is_small
-from sitegauge.checking.link_status import verdict
+from sitegauge.checking.link_status import link_finding
 from sitegauge.checking.resource import Resource, follow
 from sitegauge.frontier.scope import Scope
 from sitegauge.model.response import Headers
@@ -37,7 +37,7 @@ def check_links(
     timeout: float = 15,
     obey_robots: bool = True,
 ) -> list[LinkState]:
-    """A state for each normalised http(s) URL, in order. Only the host of `page` gets `concurrency` at once."""
+    """Returns the state of each normalised URL, in order. Only the host of `page` gets `concurrency` at once."""
     addresses = [(url := without_credentials(written), without_fragment(url)) for written in urls]
     own = Scope()
     if page:
@@ -67,7 +67,7 @@ def _state(url: str, address: str, resources: Mapping[str, Resource], deadline: 
     status, final_url = ((last.status or None), last.location or last.url) if last else (None, address)
     reachable: bool | None = True
     problem = None
-    if finding := verdict(address, trail):
+    if finding := link_finding(address, trail):
         reachable, problem = (None if finding.rule == "unverified" else False), finding.message
     elif trail.end is None:
         reachable, problem = None, deadline.missed("It was not checked").message

@@ -9,11 +9,11 @@ from sitegauge.capture.page_failures import is_html, may_be_html
 from sitegauge.capture.transfer import ACCEPT_PAGE, Fetch
 from sitegauge.checking.checker import Item
 from sitegauge.checking.checker_runner import CheckerRunner
-from sitegauge.checking.crawler.discovery import Reader
+from sitegauge.checking.crawler.discovery import Discovery
 from sitegauge.checking.crawler.fetcher import Answer, Fetcher
 from sitegauge.checking.crawler.parsing import PageParser, served_document
 from sitegauge.checking.crawler.visits import Visits, is_small
-from sitegauge.checking.extraction.references import Outline
+from sitegauge.checking.extraction.references import PageReferences
 from sitegauge.checking.resource import Resource
 from sitegauge.checking.site import Site
 from sitegauge.frontier.queue import UNLIMITED, Frontier
@@ -34,6 +34,8 @@ _PERMANENT = (301, 308)
 
 
 class SiteCrawl:
+    """Fetches URL after URL, records each answer in the `Site`, and passes the site's own to the checkers."""
+
     def __init__(
         self,
         site: Site,
@@ -56,22 +58,21 @@ class SiteCrawl:
         max_depth = depth if depth == UNLIMITED else depth + 1
         self._frontier = Frontier(scope, max_depth, Traps(self._links_of), by_level=self._signed_in)
         self._visits = Visits(fetcher, scope.rewrite)
-        self._reader = Reader(site, self._discover)
+        self._discovery = Discovery(site, self._discover)
         self._foreign: dict[str, int] = {}
         self._requested: set[str] = set()
         self._guesses: list[str] = []
         """Where a sitemap may be, until one is found."""
         self._start = site.url
         self._unlinked_pages = folder.unvisited_pages() if folder and depth == UNLIMITED else iter(())
-        site.resources, site.traps = self._visits.resources, self._frontier.traps.found
-        site.in_trap = self._frontier.traps.surrounds
+        site.resources, site.traps = self._visits.resources, self._frontier.traps
 
     @property
     def waiting(self) -> int:
         return len(self._frontier) + self._fetcher.unanswered - len(self._requested)
 
     def run(self, watch: Callable[[Resource | None], str | None]) -> None:
-        """`watch` is called with each URL's result, and often in between. It may give a reason to stop at once."""
+        """Crawls to the end. `watch` gets each result, and often None in between. It may return a reason to stop."""
         self._frontier.add(self._site.url)
         while self._request_more():
             answered = self._fetcher.poll(wait=not self._parser.pending)
@@ -88,7 +89,7 @@ class SiteCrawl:
         self._site.exhaustive = not self.stop and self._depth == UNLIMITED
 
     def _request_more(self) -> bool:
-        """False when all is done."""
+        """Keeps the fetcher supplied with URLs, and returns False when nothing is left to wait for."""
         if not self._frontier:
             for page in self._unlinked_pages:
                 self._frontier.add(page)
@@ -112,6 +113,7 @@ class SiteCrawl:
             self._visits.request(url, None if url in self._site.sitemaps else _wants_body)
 
     def _take(self, fetch: Fetch, answer: Answer) -> Resource | None:
+        """Handles one answer, and returns its resource unless the URL is being requested again."""
         if fetch.tag is MADE_UP_PATH:
             self._note_unknown_page(answer)
             return None
@@ -145,11 +147,11 @@ class SiteCrawl:
         self._discover(location, depth, None)
 
     def _read(self, response: Response, resource: Resource) -> Item | None:
-        """Gives a page that is to be checked, and deals with anything else."""
+        """Returns the item if the response is a page to check. Anything else is dealt with here."""
         url, depth = response.url, self._depth_of(response.url)
         is_own = url in self._scope
         if resource.ok and url in self._site.sitemaps:
-            self._reader.read_sitemap(response)
+            self._discovery.read_sitemap(response)
             if url in self._site.targets or _is_meant_as_sitemap(response):
                 self._guesses.clear()
                 resource.content = "other"
@@ -161,11 +163,11 @@ class SiteCrawl:
             elif is_own and not UNLIMITED < self._depth < depth:
                 return Item(response)
             elif not (is_own and self._parser.runs_scripts) and (document := _readable(response)):
-                self._reader.read_anchors(document, response, resource)
+                self._discovery.read_anchors(document, response, resource)
                 self._read_labels(document if is_own else None)
             return None
         if is_own and resource.ok and response.headers.media_type == "text/css":
-            self._reader.read_sheet(response, depth)
+            self._discovery.read_sheet(response, depth)
         if is_own:
             self._runner.examine(Item(response))
         return None
@@ -178,16 +180,17 @@ class SiteCrawl:
             resource.doubt = unreadable.message
         if item.facts and not (self._signed_in and item.url == self._start and self._is_turned_back(item)):
             self._read_labels(item.document)
-            self._reader.read_page(item.facts, item.source, resource, self._depth_of(item.url))
+            self._discovery.read_page(item.facts, item.source, resource, self._depth_of(item.url))
             self._runner.examine(item)
         self._frontier.done(item.url)
 
     def _read_labels(self, document: Document | None) -> None:
+        """Notes the links whose captions say that they act, if the check is signed in."""
         if self._scope.restraint and document:
             self._scope.restraint.read(document, self._scope.rewrite)
 
     def _arrive(self, resource: Resource) -> None:
-        """The start URL's redirects decide which site this is."""
+        """Handles the answer of the start URL, whose redirects decide which site this is."""
         url, location = resource.url, resource.location
         self._start = location or url
         if location is None:
@@ -201,7 +204,7 @@ class SiteCrawl:
                 self.stop = Finding("incomplete", self._site.url, message)
 
     def _is_turned_back(self, start: Item) -> bool:
-        """A sign-in form must not pass for the site."""
+        """Stops the crawl if the start URL leads to a sign-in form, which must not pass for the site."""
         from sitegauge.page.login import has_login_form
 
         if start.url == self._site.url or not has_login_form(Document(start.source, start.url, again=True)):
@@ -221,7 +224,7 @@ class SiteCrawl:
         if self._depth != UNLIMITED:
             return
         if robots.sitemaps:
-            self._reader.list_sitemaps(f"{root}robots.txt", robots.source, robots.sitemaps)
+            self._discovery.list_sitemaps(f"{root}robots.txt", robots.source, robots.sitemaps)
         elif self._frontier.add(guess := f"{root}sitemap.xml"):
             self._guesses.append(guess)
             self._site.sitemaps[guess] = None
@@ -235,7 +238,7 @@ class SiteCrawl:
             self._site.unknown_page = _readable(answer, self._parser.document_of)
 
     def _forget_wrong_guesses(self) -> None:
-        """A site need not have a sitemap, nor a folder an index."""
+        """Drops the URLs that were only guessed: a site need not have a sitemap, nor a folder an index."""
         site = self._site
         for url in self._guesses:
             del site.sitemaps[url]
@@ -246,11 +249,12 @@ class SiteCrawl:
             del site.resources[site.url]
 
     def _links_of(self, url: str) -> Iterable[str]:
+        """Fetches a page outside the crawl and returns its links, so that a suspected trap can be tested."""
         if self._scope.skips(url):
             return []
         answer = self._fetcher.get(Fetch(url, ACCEPT_PAGE, follow_redirects=False))
         document = _readable(answer) if isinstance(answer, Response) and answer.status == 200 else None
-        links = filter(None, map(document.resolve, Outline(document).links)) if document else ()
+        links = filter(None, map(document.resolve, PageReferences(document).links)) if document else ()
         return [without_fragment(link) for link in map(self._scope.rewrite, links) if link in self._scope]
 
 
@@ -262,7 +266,7 @@ def _readable(response: Response, document_of: Callable[[Response], Document] = 
 
 
 def _is_meant_as_sitemap(response: Response) -> bool:
-    """Many sites answer any path with a page, or with a line of text."""
+    """Whether the answer tries to be a sitemap. Many sites answer any path with a page or a line of text."""
     if not response.body:
         return response.headers.media_type.endswith("/xml")
     return response.body.startswith(b"\x1f\x8b") or b"<urlset" in response.body or b"<sitemapindex" in response.body

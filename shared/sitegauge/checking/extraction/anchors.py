@@ -1,4 +1,4 @@
-"""The places in a page that a URL's fragment can name."""
+"""Decides whether a URL's fragment names a place in the page."""
 
 import re
 from collections.abc import Container

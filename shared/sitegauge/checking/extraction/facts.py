@@ -1,8 +1,8 @@
-"""All that the built-in rules need of a page, as plain data, so that its tree can be dropped at once."""
+"""Reads all that the built-in checkers need of a page as plain data, so that its tree can be dropped at once."""
 
 from typing import NamedTuple
 
-from sitegauge.checking.extraction.references import Fault, Outline, Reference
+from sitegauge.checking.extraction.references import Fault, PageReferences, Reference
 from sitegauge.checking.extraction.signals import read_signals
 from sitegauge.checking.resource import Signals
 from sitegauge.model.response import Headers
@@ -27,22 +27,22 @@ class PageFacts(NamedTuple):
 
 def read_facts(document: Document, headers: Headers) -> PageFacts:
     """Reads what the built-in rules need from a page and from the headers that came with it."""
-    outline = Outline(document)
-    links, references = outline.links, outline.references
-    onward = onward_url(document, headers) if outline.refreshes or headers.first("refresh") else None
-    if onward and not outline.refreshes:
+    referring = PageReferences(document)
+    links, references = referring.links, referring.references
+    onward = onward_url(document, headers) if referring.refreshes or headers.first("refresh") else None
+    if onward and not referring.refreshes:
         references = [*references, Reference(onward, "refresh")]
     if document.base_url == document.url:
-        anchors = set(outline.anchors)
+        anchors = set(referring.anchors)
         links = [link for link in links if link[0] != "#" or link[1:] not in anchors]
     return PageFacts(
         document.title,
-        "\0".join(outline.anchors),
-        read_signals(document, outline, headers),
+        "\0".join(referring.anchors),
+        read_signals(document, referring, headers),
         onward,
         links,
         references,
-        [(fault, [line for line, _ in sorted(positions)]) for fault, positions in outline.faults.items()],
+        [(fault, [line for line, _ in sorted(positions)]) for fault, positions in referring.faults.items()],
         document.base_url,
         document.encoding,
     )

@@ -1,4 +1,4 @@
-"""Everything that a page refers to, wherever a browser finds it, and the anchors that it offers."""
+"""Finds everything that a page refers to, wherever a browser would, and the anchors that it offers."""
 
 import re
 from functools import lru_cache
@@ -50,6 +50,8 @@ _SRCSET_CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,++|(?:[^,(]++|\([^)]*+\)?
 
 
 class Reference(NamedTuple):
+    """One URL as a page, a style sheet or a sitemap writes it, and what it is used as."""
+
     written: str
     kind: Kind
     tag: str = ""
@@ -60,12 +62,14 @@ class Reference(NamedTuple):
 
 
 class Fault(NamedTuple):
+    """A tag that should refer to something and does not."""
+
     rule: Literal["missing-attribute", "empty-attribute", "empty-script"]
     tag: str
     message: str
 
 
-class Outline:
+class PageReferences:
     """Reads a document once, and holds its anchors, its references and the faults of its markup."""
 
     def __init__(self, document: Document) -> None:

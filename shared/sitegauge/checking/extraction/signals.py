@@ -1,8 +1,8 @@
-"""Canonical URLs, languages and robots directives, from a page's markup and its headers."""
+"""Reads canonical URLs, languages and robots directives from a page's markup and its headers."""
 
 import re
 
-from sitegauge.checking.extraction.references import Outline
+from sitegauge.checking.extraction.references import PageReferences
 from sitegauge.checking.resource import Signals
 from sitegauge.model.response import Headers
 from sitegauge.page.document import Document
@@ -16,10 +16,10 @@ _FOR_ONE_CRAWLER = re.compile(r"(?:^|,)\s*+(?!max-|unavailable_after)[\w-]++\s*+
 _VALUED = re.compile(r"\bmax-[\w-]++\s*+:\s*+[\w-]*+")
 
 
-def read_signals(document: Document, outline: Outline, headers: Headers) -> Signals:
-    canonicals = [document.resolve(found.written) for found in outline.references if found.kind == "canonical"]
-    hreflang = [(language, document.resolve(href)) for language, href in outline.hreflang]
-    robots = outline.robots
+def read_signals(document: Document, referring: PageReferences, headers: Headers) -> Signals:
+    canonicals = [document.resolve(found.written) for found in referring.references if found.kind == "canonical"]
+    hreflang = [(language, document.resolve(href)) for language, href in referring.hreflang]
+    robots = referring.robots
     for name, value in headers:
         if name == "x-robots-tag":
             robots = [*robots, _FOR_ONE_CRAWLER.sub("", value)]

@@ -1,4 +1,4 @@
-"""Sitemaps and their indexes: XML, a feed or plain text, gzipped or not."""
+"""Reads sitemaps and their indexes, which may be XML, a feed or plain text, and may be gzipped."""
 
 import zlib
 from gzip import BadGzipFile, GzipFile
@@ -21,7 +21,7 @@ _URL_PATHS = {
 
 
 class SitemapError(ValueError):
-    pass
+    """Says why a sitemap cannot be read."""
 
 
 class Sitemap(NamedTuple):

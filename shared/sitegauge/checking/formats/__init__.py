@@ -1,1 +1,1 @@
-"""A check's result as text: for people, for CI systems and for Graphviz."""
+"""Writes the result of a check for people, for CI systems and for Graphviz."""

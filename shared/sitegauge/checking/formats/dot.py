@@ -1,4 +1,4 @@
-"""The link graph for Graphviz: a node for each URL, coloured by its state."""
+"""Writes the link graph for Graphviz, with a node for each URL that is coloured by its state."""
 
 from sitegauge.checking.result import CheckResult
 from sitegauge.checking.site import Site

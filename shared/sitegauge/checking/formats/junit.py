@@ -1,4 +1,4 @@
-"""JUnit XML: a test case for each finding. A warning is a skipped test, which fails no build."""
+"""Writes JUnit XML with a test case for each finding. A warning is a skipped test, which fails no build."""
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 

@@ -1,4 +1,4 @@
-"""SARIF 2.1.0, for code scanning: a result for each place, since viewers show only a result's first location."""
+"""Writes SARIF 2.1.0 with a result for each place, since viewers show only a result's first location."""
 
 import json
 from pathlib import PurePath

@@ -1,14 +1,10 @@
-"""Findings for people, grouped by rule."""
+"""Writes findings for people, grouped by rule."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from sitegauge.model.finding import FOLDER_URL, Finding, Place
 from sitegauge.model.text import counted, printable
-
-if TYPE_CHECKING:
-    from sitegauge.checking.result import CheckResult
 
 PLACES_SHOWN = 5
 WARNINGS_SHOWN = 20
@@ -16,26 +12,20 @@ WARNINGS_SHOWN = 20
 _STYLES = {"error": "1;31", "warning": "1;33", "ok": "1;32", "bold": "1", "dim": "2"}
 
 
-def to_text(result: "CheckResult", *, verbosity: int = 0, color: bool = False) -> str:
-    """Below 0, only errors and the summary. Above 0, nothing is cut short."""
-    findings = result.findings if verbosity >= 0 else result.errors
-    listed = format_findings(findings, everything=verbosity > 0, color=color, files=result.files)
-    return f"{listed}\n{_summary(result, color)}".lstrip("\n")
-
-
 def format_findings(
     findings: Iterable[Finding], *, everything: bool = True, color: bool = False, files: Mapping[str, str] | None = None
 ) -> str:
+    """Returns the findings as text. Without `everything`, long lists of warnings and places are cut short."""
     lines = []
     for (severity, rule), grouped in groupby(sorted(findings, key=_kind), _kind):
         group = list(grouped)
-        lines.append(_styled(f"{rule}: {counted(len(group), severity)}", severity, color))
+        lines.append(styled(f"{rule}: {counted(len(group), severity)}", severity, color))
         entries = _entries(group)
         shown = entries if everything or severity == "error" else entries[:WARNINGS_SHOWN]
         for url, message, places in shown:
-            lines += [f"  {_styled(_short(url), 'bold', color)}"] if rule != "unused-rule" else []
+            lines += [f"  {styled(_short(url), 'bold', color)}"] if rule != "unused-rule" else []
             lines.append(f"    {_short(message)} ({_short(rule)})")
-            lines += [_styled(f"    {line}", "dim", color) for line in _places(places, everything, files or {})]
+            lines += [styled(f"    {line}", "dim", color) for line in _places(places, everything, files or {})]
         if len(shown) < len(entries):
             lines.append(f"  and {len(entries) - len(shown):,} more, which -v lists")
         lines.append("")
@@ -43,7 +33,7 @@ def format_findings(
 
 
 def _entries(findings: list[Finding]) -> list[tuple[str, str, list[Place]]]:
-    """A fault in a template is on every page, and is told once."""
+    """Groups findings for display, so that a fault in a template, which is on every page, is told once."""
     alike: dict[tuple[str, str], list[Finding]] = {}
     for finding in findings:
         on_itself = {place.page for place in finding.found_on} == {finding.url}
@@ -59,7 +49,7 @@ def _entries(findings: list[Finding]) -> list[tuple[str, str, list[Place]]]:
 
 
 def describe_place(place: Place, files: Mapping[str, str]) -> str:
-    """A file is written as editors and terminals open it."""
+    """Names a page and a line. A file is written as `path:line`, which editors and terminals can open."""
     if place.page in files:
         return printable(files[place.page]) + (f":{place.line}" if place.line else "")
     return _short(place.page) + (f", line {place.line}" if place.line else "")
@@ -76,19 +66,9 @@ def _places(places: list[Place], everything: bool, files: Mapping[str, str]) -> 
         yield f"and in {counted(len(places) - len(shown), 'more place')}, which -v lists"
 
 
-def _summary(result: "CheckResult", color: bool) -> str:
-    errors = len(result.errors)
-    counts = [counted(errors, "error"), counted(len(result.findings) - errors, "warning")]
-    counts += [f"{len(result.known):,} in the baseline"] if result.known else []
-    counts += [f"{len(result.ignored):,} ignored"] if result.ignored else []
-    checked = f"{counted(result.pages, 'page')} and {counted(result.urls, 'URL')}"
-    opening = f"Checked {checked}" if result.complete else f"Incomplete, after {checked}"
-    return _styled(f"{opening}: {', '.join(counts)}.", "ok" if result.ok else "error", color)
-
-
 def _short(text: str) -> str:
     return printable(text.replace(FOLDER_URL, "/"))
 
 
-def _styled(text: str, style: str, color: bool) -> str:
+def styled(text: str, style: str, color: bool) -> str:
     return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if color else text

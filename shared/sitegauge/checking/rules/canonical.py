@@ -1,22 +1,23 @@
-"""The URLs that a page must name as its canonical one, and for its other languages."""
+"""Checks the URLs that a page names as its canonical one and for its other languages."""
 
 from collections.abc import Iterator
 
 from sitegauge.checking.checker import Item
 from sitegauge.checking.rules.entries import Entry, ListRule
-from sitegauge.checking.rules.setting import Setting, filled
+from sitegauge.checking.rules.expressions import filled, read_template
 from sitegauge.checking.site import Site
+from sitegauge.files.config_value import ConfigValue
 from sitegauge.model.finding import Finding
 from sitegauge.page.urls import resolve
 
 
 class Canonical(ListRule[str]):
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: ConfigValue) -> None:
         super().__init__([])
         for entry in setting.entries():
             fields = entry.fields(("url", "expected"))
             pattern = fields["url"].pattern()
-            self.entries.append(Entry(entry.name, pattern, fields["expected"].template(pattern)))
+            self.entries.append(Entry(entry.name, pattern, read_template(fields["expected"], pattern)))
 
     def check(self, analysis: Item) -> Iterator[Finding]:
         if analysis.signals and (applying := self.for_page(analysis)):
@@ -30,12 +31,13 @@ class Canonical(ListRule[str]):
 
 
 class Hreflang(ListRule[dict[str, str]]):
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: ConfigValue) -> None:
         super().__init__([])
         for entry in setting.entries():
             fields = entry.fields(("url", "expected"))
             pattern = fields["url"].pattern()
-            expected = {language.lower(): url.template(pattern) for language, url in fields["expected"].pairs().items()}
+            urls = fields["expected"].pairs()
+            expected = {language.lower(): read_template(url, pattern) for language, url in urls.items()}
             self.entries.append(Entry(entry.name, pattern, expected))
 
     def check(self, analysis: Item) -> Iterator[Finding]:
@@ -54,6 +56,6 @@ class Hreflang(ListRule[dict[str, str]]):
 
 
 def _are_the_same(expected: list[str], found: list[str], item: Item, site: Site) -> bool:
-    """A URL on the preview and the production URL that it stands for count as one."""
+    """Compares URLs. One on the preview and the production URL that it stands for count as the same."""
     rewrite = site.scope.rewrite
     return [rewrite(resolve(item.url, url) or url) for url in expected] == list(map(rewrite, found))

@@ -1,4 +1,4 @@
-"""Patterns that the text at an XPath must match."""
+"""Checks that the text at an XPath matches a pattern."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,8 @@ from unicodedata import normalize
 
 from sitegauge.checking.checker import Item
 from sitegauge.checking.rules.entries import Entry, ListRule
-from sitegauge.checking.rules.setting import Setting, filled
+from sitegauge.checking.rules.expressions import filled, read_template, read_xpath
+from sitegauge.files.config_value import ConfigValue
 from sitegauge.model.finding import Finding
 
 _LAST_ELEMENT = re.compile(r".*/([a-z][a-z0-9]*)(?![\w(:-])")
@@ -20,14 +21,14 @@ class _Observed(NamedTuple):
 
 
 class Content(ListRule[dict[str, re.Pattern[str]]]):
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: ConfigValue) -> None:
         super().__init__([])
         for entry in setting.entries():
             fields, expected = entry.fields(("url", "expected")), {}
             url = fields["url"].pattern()
             for xpath, pattern in fields["expected"].pairs().items():
-                compiled = expected[Setting(xpath, pattern.name).xpath()] = pattern.pattern()
-                Setting(compiled.pattern, pattern.name).template(url)
+                compiled = expected[read_xpath(ConfigValue(xpath, pattern.name))] = pattern.pattern()
+                read_template(ConfigValue(compiled.pattern, pattern.name), url)
             self.entries.append(Entry(entry.name, url, expected))
 
     def analyse(self, item: Item) -> _Observed | None:

@@ -1,4 +1,4 @@
-"""Limits on the size of responses."""
+"""Checks the size of responses against limits."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -6,8 +6,8 @@ from typing import Any
 
 from sitegauge.checking.checker import Item
 from sitegauge.checking.rules.entries import Entry, ListRule
-from sitegauge.checking.rules.setting import Setting
 from sitegauge.checking.site import Site
+from sitegauge.files.config_value import ConfigValue
 from sitegauge.model.failure import ErrorCode
 from sitegauge.model.finding import Finding
 from sitegauge.page.urls import path_of
@@ -18,7 +18,7 @@ _LIMITS = ("minDataSize", "maxDataSize", "minUncompressedDataSize", "maxUncompre
 class DataSize(ListRule[dict[str, int]]):
     patterns_are_users = False
 
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: ConfigValue) -> None:
         super().__init__([])
         for entry in setting.entries():
             fields = entry.fields(optional=("condition", *_LIMITS))

@@ -1,4 +1,4 @@
-"""A rule that is a list: the first entry that matches applies, and one that never did is a warning."""
+"""Holds what the rules that are lists of entries share."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -18,6 +18,8 @@ class Entry(NamedTuple, Generic[Expected]):
 
 
 class ListRule(Checker, Generic[Expected]):
+    """A rule in which the first entry that matches applies. An entry that never applied gives a warning."""
+
     site: Site
     patterns_are_users = True
 
@@ -29,6 +31,7 @@ class ListRule(Checker, Generic[Expected]):
         self.site = site
 
     def first(self, *texts: str) -> tuple[Expected, re.Match[str]] | None:
+        """Returns what the first entry that matches one of the texts expects, and the match."""
         for name, pattern, expected in self.entries:
             if match := next(filter(None, map(pattern.search, texts)), None):
                 self.used.add(name)
@@ -36,7 +39,7 @@ class ListRule(Checker, Generic[Expected]):
         return None
 
     def for_page(self, item: Item, *texts: str) -> tuple[Expected, re.Match[str]] | None:
-        """Patterns written for production match the pages of a preview that is mapped to it."""
+        """Does as `first` for a page's URL. A pattern for production also matches a preview that is mapped to it."""
         return self.first(*texts, self.site.scope.published(item.url), item.url) if item.is_page else None
 
     def finish(self, analyses: Mapping[str, Any], site: Site) -> Iterator[Finding]:

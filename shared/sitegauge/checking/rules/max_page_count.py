@@ -1,12 +1,12 @@
-"""A bound on the crawl, beyond which the check fails."""
+"""Stops the crawl and fails the check when a site has too many URLs."""
 
 from sitegauge.checking.checker import Checker
-from sitegauge.checking.rules.setting import Setting
+from sitegauge.files.config_value import ConfigValue
 from sitegauge.model.finding import Finding
 
 
 class MaxPageCount(Checker):
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: ConfigValue) -> None:
         self._most = setting.whole_number(1)
         self._count = 0
 

@@ -1,18 +1,18 @@
-"""What search engines must be told: by each page, and by robots.txt."""
+"""Checks what each page and robots.txt tell search engines."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sitegauge.checking.checker import Item
 from sitegauge.checking.rules.entries import Entry, ListRule
-from sitegauge.checking.rules.setting import Setting
 from sitegauge.checking.site import Site
+from sitegauge.files.config_value import ConfigValue
 from sitegauge.model.finding import Finding
 from sitegauge.page.urls import path_of
 
 
 class MetaRobots(ListRule[dict[str, bool]]):
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: ConfigValue) -> None:
         super().__init__([])
         for entry in setting.entries():
             fields = entry.fields(("path",), ("index", "follow"))
@@ -31,7 +31,7 @@ class MetaRobots(ListRule[dict[str, bool]]):
 
 
 class RobotsTxt(ListRule[None]):
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: ConfigValue) -> None:
         fields = setting.fields(optional=("userAgent", "notAllowed"))
         self._agent = fields["userAgent"].text() if "userAgent" in fields else "*"
         patterns = fields["notAllowed"].entries() if "notAllowed" in fields else []

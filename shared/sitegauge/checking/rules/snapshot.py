@@ -1,15 +1,16 @@
-"""This run's report against an earlier one."""
+"""Compares this run's report with an earlier one."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 from unicodedata import normalize
 
-from sitegauge.checking.baseline import mover
+from sitegauge.checking.baseline import origin_mover
 from sitegauge.checking.checker import Checker, Item
 from sitegauge.checking.report import CheckReport, cell_text
 from sitegauge.checking.rules.entries import unused_rule
-from sitegauge.checking.rules.setting import Setting
+from sitegauge.checking.rules.expressions import read_xpath
 from sitegauge.checking.site import Site
+from sitegauge.files.config_value import ConfigValue
 from sitegauge.files.spreadsheet import PADDING
 from sitegauge.model.finding import Finding, Place
 from sitegauge.page.document import Document
@@ -22,12 +23,12 @@ Row = Mapping[str, object]
 
 
 class Snapshot(Checker):
-    def __init__(self, setting: Setting, previous: CheckReport | None) -> None:
+    def __init__(self, setting: ConfigValue, previous: CheckReport | None) -> None:
         fields = setting.fields(
             optional=("missingUrlCountThreshold", "ignoreColumns", "ignoreUrls", "mandatoryElement")
         )
         self._previous = previous
-        self._threshold = fields.get("missingUrlCountThreshold", Setting(0.1, "")).share()
+        self._threshold = fields.get("missingUrlCountThreshold", ConfigValue(0.1, "")).share()
         self._ignored_columns, self._ignored_paths = (
             [entry.text() for entry in fields[key].entries()] if key in fields else []
             for key in ("ignoreColumns", "ignoreUrls")
@@ -46,7 +47,7 @@ class Snapshot(Checker):
             return
         now = {str(row["url"]): row for row in site.report.rows}
         urls = [_normalised(row) for row in self._previous.rows]
-        move = str if any(url in site.scope for url in urls) else mover(urls[0], site.url)
+        move = str if any(url in site.scope for url in urls) else origin_mover(urls[0], site.url)
         before = {move(url): row for url, row in zip(urls, self._previous.rows, strict=True)}
         for path in self._ignored_paths:
             if site.complete and not any(path in url for url in (*before, *now)):
@@ -66,7 +67,7 @@ class Snapshot(Checker):
         return any(path in (path_of(url) if path.startswith("/") else url) for path in self._ignored_paths)
 
     def _compared_columns(self, before: CheckReport, now: CheckReport) -> dict[str, str]:
-        """Each with its heading in the earlier report."""
+        """Maps each column that is compared to its heading in the earlier report."""
         earlier = {column.lower(): column for column in before.columns}
         skipped = {"url", *map(str.lower, self._ignored_columns)}
         compared = [column for column in now.columns if not column.startswith("__") and column.lower() not in skipped]
@@ -82,6 +83,7 @@ class Snapshot(Checker):
                 yield f"{column} changed from {old[:200]!r} to {new[:200]!r}"
 
     def _is_sparse(self, row: Row) -> bool:
+        """Whether the page had so few of the mandatory elements that it may come and go."""
         count = _plain(row.get(_COUNT))
         return count.isdecimal() and int(count) < self._hysteresis
 
@@ -92,7 +94,7 @@ def _normalised(row: Row) -> str:
 
 
 def _plain(value: object) -> str:
-    """Without what a spreadsheet changes: padding, a first apostrophe, `TRUE` for `true`, `200.0` for `200`."""
+    """Undoes what a spreadsheet changes: padding, a first apostrophe, `TRUE` for `true`, `200.0` for `200`."""
     text = normalize("NFC", " ".join(cell_text(value).split())).lstrip(f"'{PADDING}").rstrip(PADDING)
     if text.lower() in ("true", "false"):
         return text.lower()
@@ -100,10 +102,11 @@ def _plain(value: object) -> str:
     return whole if whole.isdecimal() and fraction in ("0", "00") else text
 
 
-def _counter(setting: Setting) -> Callable[[Item], int]:
+def _counter(setting: ConfigValue) -> Callable[[Item], int]:
+    """Returns a function that counts a page's matches of a CSS selector or an XPath expression."""
     selector = setting.text()
     if selector.startswith(("/", "(")):
-        setting.xpath()
+        read_xpath(setting)
         return lambda item: len(item.xpath(selector))
     try:
         Document(b"", "").select(selector)

@@ -1,4 +1,4 @@
-"""The status that each of the site's own URLs must answer with."""
+"""Checks the status with which each of the site's own URLs answers."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -6,8 +6,8 @@ from typing import Any
 
 from sitegauge.checking.link_status import status_line
 from sitegauge.checking.rules.entries import Entry, ListRule
-from sitegauge.checking.rules.setting import Setting
 from sitegauge.checking.site import Site
+from sitegauge.files.config_value import ConfigValue
 from sitegauge.model.finding import Finding
 from sitegauge.page.urls import path_of, resolve
 
@@ -15,7 +15,7 @@ from sitegauge.page.urls import path_of, resolve
 class StatusCode(ListRule[list[int]]):
     patterns_are_users = False
 
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: ConfigValue) -> None:
         fields = setting.fields(optional=("code", "exceptions"))
         self._usual = _codes(fields["code"]) if "code" in fields else [200]
         exceptions = fields["exceptions"].pairs() if "exceptions" in fields else {}
@@ -33,8 +33,8 @@ class StatusCode(ListRule[list[int]]):
         yield from super().finish(analyses, site)
 
 
-def _exception(path: str, codes: Setting) -> Entry[list[int]]:
-    key, is_pattern = Setting(path, codes.name), False
+def _exception(path: str, codes: ConfigValue) -> Entry[list[int]]:
+    key, is_pattern = ConfigValue(path, codes.name), False
     if isinstance(codes.value, Mapping):
         fields = codes.fields(("code",), ("regexp",))
         codes, is_pattern = fields["code"], "regexp" in fields and fields["regexp"].switch()
@@ -46,6 +46,6 @@ def _exception(path: str, codes: Setting) -> Entry[list[int]]:
     return Entry(key.name, re.compile(f"^{re.escape(encoded)}$"), _codes(codes))
 
 
-def _codes(setting: Setting) -> list[int]:
+def _codes(setting: ConfigValue) -> list[int]:
     codes = setting.entries() if isinstance(setting.value, list | tuple) and setting.value else [setting]
     return [code.whole_number(100, 599) for code in codes]

@@ -1,4 +1,4 @@
-"""YAML, without two of its traps: a repeated key that replaces the first, and Norwegian's `no` that means false."""
+"""Parses YAML. A repeated key is an error, and a key such as `no` (Norwegian) stays text."""
 
 from typing import Any
 
@@ -34,7 +34,7 @@ def parse_yaml(text: str) -> object:
 
 
 def _described(error: yaml.MarkedYAMLError, text: str) -> str:
-    """With the line spelt out, since the cause is often invisible: a tab, or a no-break space."""
+    """Describes the error and quotes its line, since the cause is often invisible: a tab, or a no-break space."""
     mark = error.context_mark if error.context == "while scanning a simple key" else error.problem_mark
     index = mark.line if mark else 0
     written = "".join(text.splitlines()[index : index + 1])

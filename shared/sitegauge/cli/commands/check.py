@@ -8,7 +8,6 @@ import click
 
 from sitegauge.checking.formats.dot import to_dot
 from sitegauge.checking.formats.sarif import to_sarif
-from sitegauge.checking.formats.text import to_text
 from sitegauge.checking.options import CrawlOptions
 from sitegauge.checking.report_files import save_report, write_text
 from sitegauge.checking.result import CheckResult
@@ -108,4 +107,4 @@ def _formatted(result: CheckResult, format_: str, verbosity: int) -> str:
         case "sarif":
             return to_sarif(result)
 
-    return to_text(result, verbosity=verbosity, color=sys.stdout.isatty() and not os.environ.get("NO_COLOR"))
+    return result.to_text(verbosity=verbosity, color=sys.stdout.isatty() and not os.environ.get("NO_COLOR"))
