@@ -44,10 +44,11 @@ class Site:
     tls: object = None
     requests: list = field(default_factory=list)
     connections: int = 0
+    fixed_port: int = 0
 
     def __enter__(self):
         self.closing = threading.Event()
-        self._server = _Server((self.host, 0), _Handler)
+        self._server = _Server((self.host, self.fixed_port), _Handler)
         self._server.site = self
         if self.tls:
             self._server.socket = self.tls.wrap_socket(
