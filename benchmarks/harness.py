@@ -1,6 +1,7 @@
 """What the benchmarks share: peers and real inputs from the registries, and side-by-side timing."""
 
 import compileall
+import os
 import statistics
 import subprocess
 import sys
@@ -71,9 +72,20 @@ def tree_memory_mb(pid):
     """Of a process and its descendants, with shared pages counted once."""
     with suppress(OSError, IndexError):
         own = int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0]) / 1024
-        children = " ".join(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children"))
-        return own + sum(map(tree_memory_mb, children.split()))
+        return own + sum(map(tree_memory_mb, _children(pid)))
     return 0
+
+
+def tree_cpu_seconds(pid):
+    """Of a process and its descendants, with those that have ended."""
+    with suppress(OSError):
+        ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]
+        return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + sum(map(tree_cpu_seconds, _children(pid)))
+    return 0
+
+
+def _children(pid):
+    return " ".join(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children")).split()
 
 
 def seconds(job):
