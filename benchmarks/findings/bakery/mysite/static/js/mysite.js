@@ -1,0 +1,1 @@
+document.querySelector("#today")?.append("Come early for the widest choice.");
