@@ -58,6 +58,7 @@ requirements:
 	$(COMPILE_313) --group layer-tools -o layers/tools.txt
 	$(COMPILE_313) --group sam -o requirements/sam.txt
 	$(COMPILE_313) --group lambda-runtime -o requirements/lambda-runtime.txt
+	echo 'wagtail~=7.0.0' | $(COMPILE) - -o requirements/wagtail.txt
 
 .venv/installed: requirements/run.txt pyproject.toml
 	@echo "Setting up .venv" >&2

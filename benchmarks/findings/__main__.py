@@ -48,7 +48,7 @@ def scan_healthy_pages(label, urls, folder):
     """Prints each false error, and returns a row of the table. A page that was not judged cannot count as clean."""
     printed = sitegauge(folder, "scan", *urls, "--format", "json", "--concurrency", "2", "--timeout", "120")
     reports = [json.loads(line) for line in printed.splitlines()]
-    judged = [report for report in reports if "findings" in report and not report.get("error")]
+    judged = [report for report in reports if "findings" in report and report["metrics"]["html"]["status"] != "failed"]
     findings = [(report["url"], finding) for report in judged for finding in report["findings"]]
     for url, finding in findings:
         print(f"{url}: {describe(finding)}", file=sys.stdout if finding["severity"] == "error" else sys.stderr)

@@ -46,6 +46,10 @@ class Network:
         self._root = trustme.CA()
         self.issuer = self._root.create_child_ca()
         self._trust_authority()
+        # Third parties are on loopback too, where the address guard would refuse them.
+        os.environ["SITEGAUGE_ALLOW"] = "127.0.0.1/32"
+        for users_own in ("SITEGAUGE_WEBHOOK", "SITEGAUGE_TABLE"):
+            os.environ.pop(users_own, None)
 
     def add_host(self, host):
         with (self._folder / "hosts").open("a") as hosts:
@@ -87,4 +91,3 @@ class Network:
         subprocess.run([*database, "-A", "-n", "root", "-t", "C,,", "-i", root_file], check=True)
         os.environ.setdefault("PLAYWRIGHT_BROWSERS_PATH", str(Path.home() / ".cache/ms-playwright"))
         os.environ.update(SSL_CERT_FILE=str(root_file), HOME=str(home), no_proxy="*")
-        os.environ.pop("SITEGAUGE_WEBHOOK", None)
