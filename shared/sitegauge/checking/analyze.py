@@ -7,6 +7,7 @@ from typing import Any
 
 from sitegauge.capture.deadline import Deadline
 from sitegauge.capture.guard import AddressPolicy
+from sitegauge.checking.crawler.link_list import check_links
 from sitegauge.metrics import find_metric
 from sitegauge.model.report import Report
 from sitegauge.model.settings import Settings
@@ -53,8 +54,6 @@ def link_states_after_scrolling(arguments: dict[str, Any], settings: Settings) -
 
 def link_states(arguments: dict[str, Any], settings: Settings) -> dict[str, Any]:
     """Runs a job from `link_job`, and returns the state of each link."""
-    from sitegauge.checking.crawler.link_list import check_links
-
     policy = AddressPolicy.allowing(settings.allow)
     states = check_links(arguments["links"], policy, Deadline(LINKS_WITHIN), page=arguments["page"])
     links = [

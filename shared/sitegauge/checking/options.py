@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from sitegauge.capture.guard import AddressPolicy
+from sitegauge.checking.crawler.folder import Folder
 from sitegauge.files.user_files import File
 from sitegauge.frontier.scope import Scope, allowed_patterns
 from sitegauge.model.credentials import ANONYMOUS, Credentials
@@ -15,9 +16,6 @@ from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target
 from sitegauge.page.urls import without_fragment
 from sitegauge.scanning.sign_in import SignIn
-
-if TYPE_CHECKING:
-    from sitegauge.checking.crawler.folder import Folder
 
 MAX_CONCURRENCY = 256
 
@@ -64,7 +62,7 @@ class StartingPoint(NamedTuple):
     scope: Scope
     policy: AddressPolicy
     credentials: Credentials = ANONYMOUS
-    folder: "Folder | None" = None
+    folder: Folder | None = None
 
 
 def find_start(
@@ -92,14 +90,12 @@ def find_start(
     return StartingPoint(without_fragment(target.url), scope, policy, credentials, folder)
 
 
-def _folder(site: File, options: CrawlOptions) -> "Folder | None":
+def _folder(site: File, options: CrawlOptions) -> Folder | None:
     """Returns the folder that the user named, or None if it is a URL."""
     text = str(site)
     if text and "://" not in text and len(text) < 4096:
         path = Path(site)
         if path.is_dir():
-            from sitegauge.checking.crawler.folder import Folder
-
             return Folder(path, _root(options.base_url or FOLDER_URL), clean_urls=options.clean_urls)
         if path.is_file():
             raise UsageError(f"{text} is a file. Give its folder, or a URL")

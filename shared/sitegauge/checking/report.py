@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sitegauge.checking.resource import Resource
 from sitegauge.files.csv_writer import csv_lines, without_formula
+from sitegauge.files.spreadsheet import Spreadsheet
 from sitegauge.model.failure import UsageError
 from sitegauge.model.text import printable
 
@@ -38,8 +39,6 @@ class CheckReport(NamedTuple):
     @classmethod
     def from_csv(cls, content: bytes) -> "CheckReport":
         """Reads a report that sitegauge or a spreadsheet saved. Every value is text."""
-        from sitegauge.files.spreadsheet import Spreadsheet
-
         sheet = Spreadsheet(content)
         header = sheet.header({name: [name.lower().strip("_")] for name in (*_OBSERVED, *_DIAGNOSTIC)}, "url")
         if header is None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sitegauge.capture.client import HttpClient
+from sitegauge.checking.baseline import read_baseline
 from sitegauge.checking.checker_runner import CheckerRunner
 from sitegauge.checking.checkers.built_in import built_in_checkers
 from sitegauge.checking.crawler.fetcher import Fetcher, Obeying
@@ -176,8 +177,6 @@ def _covers(site: Site, external: bool, url: str) -> bool:
 def _baseline(file: File | None, start: StartingPoint) -> set[tuple[str, str]]:
     if file is None:
         return set()
-    from sitegauge.checking.baseline import read_baseline
-
     with about(file) as path:
         return read_baseline(path.read_bytes(), start.url)
 

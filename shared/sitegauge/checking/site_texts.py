@@ -1,5 +1,6 @@
 """Keeps the pages, style sheets and sitemaps that a check has read, so that findings can name their lines."""
 
+import zlib
 from typing import IO, NamedTuple
 
 from sitegauge.checking.extraction.references import Reference
@@ -41,14 +42,12 @@ class SiteTexts:
     def _write(self, source: SiteText) -> tuple[int, int]:
         import pickle
         import tempfile
-        import zlib
 
         self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115 - it lives until `close`
         return self._file.seek(0, 2), self._file.write(zlib.compress(pickle.dumps(source), 1))
 
     def _read(self, position: int, size: int) -> SiteText:
         import pickle
-        import zlib
 
         assert self._file
         self._file.seek(position)

@@ -1,7 +1,6 @@
 """Writes files so that neither a kill nor a full disk leaves them half written."""
 
 import os
-import secrets
 from pathlib import Path
 
 DRAFTS = "." + "[0-9a-f]" * 16
@@ -11,7 +10,7 @@ DRAFTS = "." + "[0-9a-f]" * 16
 def write_whole(path: Path, content: bytes, *, private: bool = False) -> None:
     """Replaces the file in one step. A private file is never readable by others, not even as a draft."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{secrets.token_hex(8)}")
+    draft = path.with_name(f".{os.urandom(8).hex()}")
     try:
         with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if private else 0o666), "wb") as file:
             file.write(content)

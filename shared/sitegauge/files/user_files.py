@@ -5,6 +5,9 @@ from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
+import webencodings
+
+from sitegauge.files.atomic import write_whole
 from sitegauge.model.failure import UsageError
 
 File = str | PathLike[str]
@@ -30,8 +33,6 @@ def read_text(path: Path) -> str:
 
 def decode_text(content: bytes) -> str:
     """Decodes UTF-8, or UTF-16 with a byte-order mark. Anything else is refused, since a guess could change a URL."""
-    import webencodings
-
     try:
         text: str = webencodings.decode(content, "utf-8", errors="strict")[0]
     except UnicodeDecodeError as error:
@@ -45,8 +46,6 @@ def decode_text(content: bytes) -> str:
 
 def write_file(file: File, content: bytes, *, private: bool = False) -> None:
     """Writes the file whole or not at all. A symbolic link stays, and its target is written."""
-    from sitegauge.files.atomic import write_whole
-
     path = Path(file)
     try:
         if path.exists() and not path.is_file():  # /dev/stdout, or a pipe

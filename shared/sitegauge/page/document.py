@@ -1,6 +1,7 @@
 """Parses HTML as a browser does. Other modules reach the engine, turbohtml, through this one."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 
 import turbohtml
@@ -74,6 +75,10 @@ class Document:
         """
         return [element for root in self._roots for element in root.select(selector)]
 
+    def elements(self, tags: Sequence[str]) -> list[Element]:
+        """Returns what `select` would for a list of tags, several times as fast."""
+        return [element for root in self._roots for element in root.iter_elements(tags)]
+
     def xpath(self, expression: str) -> list[str]:
         """Returns the text of each match, with its white space collapsed. Raises ValueError for a wrong expression."""
         try:
@@ -124,7 +129,7 @@ class Document:
 
     def _templates(self) -> list[Element]:
         """Returns the templates of HTML. In SVG and MathML, an element of that name is nothing special."""
-        return [found for found in self.tree.select("template") if found.namespace is turbohtml.Namespace.HTML]
+        return [found for found in self.tree.iter_elements("template") if found.namespace is turbohtml.Namespace.HTML]
 
     @cached_property
     def _roots(self) -> list[Node]:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from sys import intern
 
+import webencodings
+
 from sitegauge.checking.extraction.facts import PageFacts
 from sitegauge.checking.extraction.references import Reference, read_anchors, sheet_references
 from sitegauge.checking.extraction.targets import INVALID, NOT_WEB, Targets
@@ -39,8 +41,6 @@ class Discovery:
 
     def read_sheet(self, response: Response, depth: int) -> None:
         """Reads a style sheet. What it needs belongs to the same page, and so has the same depth."""
-        import webencodings
-
         css, _ = webencodings.decode(response.body, webencodings.lookup(response.headers.charset or "") or "utf-8")
         self._refer(response.url, SiteText(css.encode(), [], sheet_references(css)), depth, via=response.url)
 

@@ -1,7 +1,6 @@
 """Crawls a site for a check: its own pages to a depth, and one step further to whatever they refer to."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
 
 from sitegauge.capture.failures import too_large
 from sitegauge.capture.limits import MAX_DOCUMENT_BYTES
@@ -11,6 +10,7 @@ from sitegauge.checking.checker import Item
 from sitegauge.checking.checker_runner import CheckerRunner
 from sitegauge.checking.crawler.discovery import Discovery
 from sitegauge.checking.crawler.fetcher import Answer, Fetcher
+from sitegauge.checking.crawler.folder import Folder
 from sitegauge.checking.crawler.parsing import PageParser, served_document
 from sitegauge.checking.crawler.visits import Visits, is_small
 from sitegauge.checking.extraction.references import PageReferences
@@ -24,9 +24,6 @@ from sitegauge.model.finding import Finding
 from sitegauge.model.response import Headers, Response
 from sitegauge.page.document import Document
 from sitegauge.page.urls import host_of, origin_of, resolve, without_fragment
-
-if TYPE_CHECKING:
-    from sitegauge.checking.crawler.folder import Folder
 
 MADE_UP_PATH = "/sitegauge-asks-for-no-such-page"
 
@@ -47,7 +44,7 @@ class SiteCrawl:
         depth: int = UNLIMITED,
         external: bool = True,
         whole_bodies: bool = False,
-        folder: "Folder | None" = None,
+        folder: Folder | None = None,
     ) -> None:
         self.stop: Finding | None = None
         """Why the crawl ends early."""

@@ -28,7 +28,7 @@ _SOURCES: dict[str, dict[str, Kind]] = {
     "image": {"href": "image", "xlink:href": "image"},
     "use": {"href": "image", "xlink:href": "image"},
 }
-_REFERRING_ELEMENTS = ", ".join(("link", "meta", "style", *_SOURCES))
+_REFERRING_ELEMENTS = ("link", "meta", "style", *_SOURCES)
 _STYLED = '[style*="("]:is([style*="url(" i], [style*="image-set(" i])'
 _RELATIONS: dict[str, Kind] = {
     "stylesheet": "style sheet",
@@ -84,7 +84,7 @@ class PageReferences:
         self.robots: list[str] = []
         self.refreshes = False
         self._read_anchor_elements(document)
-        for element in document.select(_REFERRING_ELEMENTS):
+        for element in document.elements(_REFERRING_ELEMENTS):
             if not is_skipped(element):
                 self._read_element(element)
         for element in document.select(_STYLED):

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from sys import intern
 from urllib.parse import quote
 
+import webencodings
+
 from sitegauge.model.target import without_credentials
 from sitegauge.page.urls import is_web_url, resolve
 
@@ -70,8 +72,6 @@ class _Folder(dict[str, str]):
         path, _, query = address.partition("?")
         if query.isascii() or self.encoding.startswith("utf"):
             return written
-        import webencodings
-
         codec = (webencodings.lookup(self.encoding) or webencodings.UTF8).codec_info.name
         query = quote(query, safe=bytes(range(128)), encoding=codec, errors="xmlcharrefreplace")
         return f"{path}?{query}{mark}{fragment}"
