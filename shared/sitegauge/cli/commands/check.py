@@ -1,3 +1,5 @@
+"""`sitegauge check` checks a whole site or a build folder."""
+
 import json
 import os
 import sys
@@ -90,7 +92,7 @@ def command(
 
 
 def _require_writable(path: Path) -> None:
-    """Now, and not after a crawl of an hour."""
+    """Refuses a path that cannot be written before the crawl starts, which may take an hour."""
     nearest = next(place for place in (path, *path.absolute().parents) if place.exists())
     if not os.access(nearest, os.W_OK) or (nearest != path and not nearest.is_dir()):
         raise UsageError(f"{path} cannot be written")

@@ -9,7 +9,7 @@ from sitegauge.checking.analyze import analyze, link_states
 from sitegauge.web.admission import admitted
 from sitegauge.web.answers import json_answer
 from sitegauge.web.dependencies import AppSettings
-from sitegauge.web.routes.jobs import LINK_DATA_ROUTE, started
+from sitegauge.web.routes.jobs import LINK_DATA_ROUTE, start_job_or_refuse
 from sitegauge.web.routes.measure import GATEWAY_TIMEOUT, Url
 from sitegauge.web.schema import answers
 
@@ -31,6 +31,6 @@ async def analyze_page(
     if outcome.incomplete:
         body["incomplete"] = outcome.incomplete
     if deep:
-        job_id = await run_in_threadpool(started, link_states, analysis.link_job, settings)
+        job_id = await run_in_threadpool(start_job_or_refuse, link_states, analysis.link_job, settings)
         body["advancedLinkData"] = str(request.url.replace(path=f"{LINK_DATA_ROUTE}/{job_id}", query=""))
     return json_answer(body)

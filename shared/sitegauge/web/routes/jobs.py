@@ -28,7 +28,7 @@ def poll_job(settings: AppSettings, request: Request, job_id: str) -> Response:
     return still_running_answer(request.url.path) if job.result is None else json_answer(job.result)
 
 
-def started(work: Work, arguments: dict[str, Any], settings: Settings, at_once: int = 4) -> str:
+def start_job_or_refuse(work: Work, arguments: dict[str, Any], settings: Settings, at_once: int = 4) -> str:
     """Starts a job and returns its id, or answers 429 if too many are waiting."""
     try:
         return start_job(work, arguments, settings, at_once)

@@ -9,7 +9,7 @@ from sitegauge.scanning.lighthouse_job import audit
 from sitegauge.scanning.lighthouse_reports import REPORTS_ROUTE, stored_report
 from sitegauge.web.answers import file_answer
 from sitegauge.web.dependencies import AppSettings
-from sitegauge.web.routes.jobs import started, still_running_answer
+from sitegauge.web.routes.jobs import start_job_or_refuse, still_running_answer
 from sitegauge.web.routes.measure import Url
 from sitegauge.web.schema import answers
 
@@ -20,7 +20,7 @@ router = APIRouter(tags=["Lighthouse"])
 def start_lighthouse(settings: AppSettings, url: Url) -> Response:
     """Starts Lighthouse and returns the URL `poll`, which answers 202 until it has the report."""
     # Two runs on one machine would lower each other's scores.
-    job_id = started(audit, {"url": Target.entered(url).url}, settings, at_once=1)
+    job_id = start_job_or_refuse(audit, {"url": Target.entered(url).url}, settings, at_once=1)
     return still_running_answer(f"/api/v1/jobs/{job_id}")
 
 

@@ -16,7 +16,7 @@ from sitegauge.web.dashboard.routes.pages import Form, page
 from sitegauge.web.dependencies import AppSettings
 from sitegauge.web.jobs import Job, read_job
 from sitegauge.web.problems import status_of
-from sitegauge.web.routes.jobs import started
+from sitegauge.web.routes.jobs import start_job_or_refuse
 
 router = APIRouter()
 
@@ -52,7 +52,7 @@ def _check_links(loaded: Page, settings: Settings) -> tuple[str | None, Job]:
     """Starts the link check. If it cannot start, the job holds the failure and the report is still shown."""
     try:
         arguments = link_job(loaded.url, list(link_targets(loaded.document)))
-        return started(link_states_after_scrolling, arguments, settings, at_once=2), Job()
+        return start_job_or_refuse(link_states_after_scrolling, arguments, settings, at_once=2), Job()
     except (HTTPException, StoreError) as error:
         cause = error.detail if isinstance(error, HTTPException) else str(error)
         return None, Job(failure=Failure(ErrorCode.INTERNAL, f"The link check could not start. {cause}"))
