@@ -1,15 +1,15 @@
 import pytest
 
 import sitegauge
-from sitegauge.checking.crawler import hosts
+from sitegauge.capture import retries
 
 
 @pytest.fixture(autouse=True)
 def own_folder(tmp_path, monkeypatch):
     """No ignore file of the developer's applies, and no test waits out a real back-off."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(hosts, "_RATE_LIMIT_PAUSES", (0.01, 0.01, 0.01))
-    monkeypatch.setattr(hosts, "_TROUBLE_PAUSE", 0.01)
+    monkeypatch.setattr(retries, "_RATE_LIMIT_PAUSES", (0.01, 0.01, 0.01))
+    monkeypatch.setattr(retries, "_PAUSE_AFTER_ERROR", 0.01)
 
 
 @pytest.fixture

@@ -5,9 +5,6 @@ from sitegauge.model.version import __version__
 PRODUCT = f"sitegauge/{__version__}"
 LANGUAGES = "en-US,en;q=0.9"
 
-# What servers answer to a user agent that they do not know. 999 is LinkedIn's.
-REJECTING_STATUSES = frozenset({400, 403, 405, 406, 412, 418, 999})
-
 
 def chrome_user_agent(major_version: str = "156") -> str:
     return (

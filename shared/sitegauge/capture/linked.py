@@ -32,6 +32,8 @@ class LinkedResources:
         self._document = document
         self._plan = plan
         self._wanted: dict[Need, set[str]] = {Need.STYLES: set(), Need.SCRIPTS: set()}
+        self._purposes: dict[Fetch, tuple[Need, int]] = {}
+        """The part that each running request is for, and how many `@import` rules deep it is."""
         # By the URL after redirects, since two references may lead to one file.
         self._sheets: dict[str, StyleSheet] = {}
         self._scripts: dict[str, Script] = {}
@@ -76,9 +78,9 @@ class LinkedResources:
         elif is_web_url(url):
             self._wanted[part].add(url)
             accept = "text/css,*/*;q=0.1" if part is Need.STYLES else "*/*"
-            self._client.start(
-                Fetch(url, accept, self._document.url, as_browser=self._plan.as_browser, tag=(part, depth))
-            )
+            fetch = Fetch(url, accept, self._document.url, as_browser=self._plan.as_browser)
+            self._purposes[fetch] = part, depth
+            self._client.start(fetch)
         elif data := _data_response(url):
             self._wanted[part].add(url)
             self._keep(part, depth, data)
@@ -89,8 +91,9 @@ class LinkedResources:
         received = 0
         while self._client.busy:
             for fetch, result in self._client.poll():
-                part, depth = fetch.tag
-                problem = result.code if isinstance(result, Failure) else why_unusable(result, part)
+                part, depth = self._purposes.pop(fetch)
+                is_sheet = part is Need.STYLES
+                problem = result.code if isinstance(result, Failure) else why_unusable(result, as_sheet=is_sheet)
                 if problem:
                     self._gaps.add(Gap.of_resource(part, fetch.url, problem))
                 elif isinstance(result, Response):

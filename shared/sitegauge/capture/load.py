@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from sitegauge.capture.failures import DroppedConnection
-from sitegauge.capture.identity import REJECTING_STATUSES
 from sitegauge.capture.plan import Plan
+from sitegauge.capture.retries import retry_as_browser
 from sitegauge.model.capture import Need
-from sitegauge.model.failure import ErrorCode
 from sitegauge.page.page import Page
 
 
@@ -24,13 +22,6 @@ def load_page(load: Callable[[Plan], Page], plan: Plan) -> Page:
 
 
 def _load_with_second_attempt(load: Callable[[Plan], Page], plan: Plan) -> Page:
-    """A challenge gets none."""
-    try:
-        page = load(plan)
-    except DroppedConnection:
-        pass
-    else:
-        failure, status = page.capture.failure, page.capture.response.status
-        if not (failure and failure.code is ErrorCode.HTTP_STATUS and status in REJECTING_STATUSES):
-            return page
-    return load(replace(plan, as_browser=True))
+    return retry_as_browser(
+        lambda as_browser: load(replace(plan, as_browser=as_browser)), lambda page: page.capture.response
+    )

@@ -25,9 +25,9 @@ _E_HEADERS_TOO_LARGE = 100
 _DROPPED = {pycurl.E_GOT_NOTHING, pycurl.E_RECV_ERROR, pycurl.E_SEND_ERROR, pycurl.E_PARTIAL_FILE, _E_HTTP2_STREAM}
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Fetch:
-    """A GET request."""
+    """A GET request. It comes back with its result and compares by identity, so a caller can use it as a key."""
 
     url: str
     accept: str = "*/*"

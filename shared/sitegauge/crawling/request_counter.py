@@ -11,6 +11,7 @@ from sitegauge.capture.deadline import Deadline
 from sitegauge.capture.guard import AddressPolicy
 from sitegauge.capture.load import load_page
 from sitegauge.capture.plan import Plan
+from sitegauge.capture.retries import is_refusal
 from sitegauge.crawling.config import CrawlConfig
 from sitegauge.crawling.state import Count
 from sitegauge.frontier.actions import without_keys
@@ -24,9 +25,6 @@ from sitegauge.page.document import Document
 from sitegauge.page.login import sign_in_failure
 from sitegauge.page.page import Page
 from sitegauge.page.urls import host_of, page_address, without_fragment
-
-# Asking again changes nothing, or would be working around a refusal.
-_FINAL = (ErrorCode.BLOCKED, ErrorCode.FORBIDDEN_ADDRESS, ErrorCode.SIGN_IN)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +72,7 @@ class RequestCounter:
         secrets.note_public([host_of(url)])
         for _ in range(1 + self._config.retries):
             visited = self._attempt(url, login, secrets)
-            if visited.failure is None or visited.failure.code in _FINAL:
+            if visited.failure is None or is_refusal(visited.failure):
                 break
         return replace(visited, count=secrets.mask(visited.count), secrets=secrets)
 

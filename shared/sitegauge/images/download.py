@@ -1,10 +1,13 @@
 """An image from the web, as WebP."""
 
+from dataclasses import replace
+
+from sitegauge.capture.challenges import challenge_vendor
 from sitegauge.capture.client import HttpClient
 from sitegauge.capture.deadline import Deadline
 from sitegauge.capture.guard import AddressPolicy
-from sitegauge.capture.identity import REJECTING_STATUSES
-from sitegauge.capture.page_failures import challenge_vendor, status_failure
+from sitegauge.capture.page_failures import status_failure
+from sitegauge.capture.retries import retry_as_browser
 from sitegauge.capture.transfer import Fetch
 from sitegauge.images.conversion import MAX_IMAGE_BYTES, Conversion, Webp
 from sitegauge.images.webp import to_webp
@@ -29,12 +32,12 @@ def _download(target: Target, timeout: float, settings: Settings, trusts_target:
     policy = policy.with_host(target.host) if trusts_target else policy
     credentials = ANONYMOUS.with_authorization(target.origin, target.authorization)
     with HttpClient(policy, Deadline(timeout), credentials) as client:
-        for as_browser in (False, True):
-            response = client.get(Fetch(target.url, _ACCEPT, max_bytes=MAX_IMAGE_BYTES, as_browser=as_browser))
-            if vendor := challenge_vendor(response):
-                raise Failure(ErrorCode.BLOCKED, f"{response.url} answers with a bot challenge from {vendor}")
-            if response.status not in REJECTING_STATUSES:
-                break
+        fetch = Fetch(target.url, _ACCEPT, max_bytes=MAX_IMAGE_BYTES)
+        response = retry_as_browser(
+            lambda as_browser: client.get(replace(fetch, as_browser=as_browser)), lambda answer: answer
+        )
+    if vendor := challenge_vendor(response):
+        raise Failure(ErrorCode.BLOCKED, f"{response.url} answers with a bot challenge from {vendor}")
     if not 200 <= response.status < 300:
         raise status_failure(response)
     return response.body

@@ -10,10 +10,11 @@ from sitegauge.capture.browser.answers import failure_of, response_of
 from sitegauge.capture.browser.devtools import DevTools, Event
 from sitegauge.capture.browser.proxy import Routes
 from sitegauge.capture.browser.traffic import Exchange, Traffic
+from sitegauge.capture.challenges import challenge_vendor
 from sitegauge.capture.deadline import Deadline
 from sitegauge.capture.failures import redirect_loop, too_large
 from sitegauge.capture.limits import MAX_DOCUMENT_BYTES, MAX_PAGE_REDIRECTS
-from sitegauge.capture.page_failures import challenge_vendor, may_be_html, why_not_a_page
+from sitegauge.capture.page_failures import may_be_html, why_not_a_page
 from sitegauge.model.failure import Failure
 from sitegauge.model.response import Redirect, Response
 from sitegauge.page.refresh import MAX_INTERSTITIAL_SECONDS

@@ -218,4 +218,4 @@ class Tab:
             return failure_of(exchange, self._routes).code if "SOCKS" in exchange.error else exchange.error
         is_sheet = exchange.type == "stylesheet"
         response = response_of(exchange, None, self._routes) if is_sheet else None
-        return why_unusable(response, Need.STYLES) if response else None
+        return why_unusable(response, as_sheet=True) if response else None

@@ -5,8 +5,7 @@ from collections import deque
 from typing import TYPE_CHECKING, Literal
 
 from sitegauge.capture.client import HttpClient
-from sitegauge.capture.identity import REJECTING_STATUSES
-from sitegauge.capture.page_failures import challenge_vendor
+from sitegauge.capture.retries import rejects_our_user_agent
 from sitegauge.capture.transfer import Fetch
 from sitegauge.checking.crawler.hosts import Host
 from sitegauge.frontier.scope import Scope
@@ -95,7 +94,7 @@ class Fetcher:
         if self._obeying == "nowhere":
             host.robots = Robots()
         else:
-            host.waiting.append(Fetch(f"{origin}/robots.txt", refuses=self._own.leaves_alone, tag=host))
+            host.waiting.append(Fetch(f"{origin}/robots.txt", refuses=self._own.leaves_alone))
         return host
 
     def _obeys(self, host: Host) -> bool:
@@ -156,9 +155,9 @@ class Fetcher:
             host = self._hosts[origin_of(fetch.url)]
             host.running -= 1
             self._foreign_running -= not host.own
-            if fetch.tag is host:
+            if host.robots is None:  # nothing else is sent before robots.txt has been read
                 self._read_robots(host, result)
-            elif self._is_turned_away(host, fetch, result):
+            elif not (host.own or fetch.as_browser) and rejects_our_user_agent(result):
                 fetch.as_browser = True
                 self._queue(host, fetch)
             elif host.retries(fetch, result):
@@ -173,10 +172,3 @@ class Fetcher:
             host.robots_response = response
         if self._obeys(host):
             host.obey_delay(host.robots.delay)
-
-    @staticmethod
-    def _is_turned_away(host: Host, fetch: Fetch, result: Response | Failure) -> bool:
-        """Some hosts refuse a client that they do not know, though the link works for every visitor."""
-        if host.own or fetch.as_browser or isinstance(result, Failure):
-            return False
-        return result.status in REJECTING_STATUSES and not challenge_vendor(result)

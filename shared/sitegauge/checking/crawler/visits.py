@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable
 
+from sitegauge.capture.challenges import challenge_vendor
 from sitegauge.capture.client import redirect_location
 from sitegauge.capture.failures import redirect_loop
 from sitegauge.capture.limits import MAX_REDIRECTS
-from sitegauge.capture.page_failures import challenge_vendor, is_html
+from sitegauge.capture.page_failures import is_html
+from sitegauge.capture.retries import is_rate_limit
 from sitegauge.capture.transfer import ACCEPT_PAGE, Fetch
 from sitegauge.checking.crawler.fetcher import Answer, Fetcher
-from sitegauge.checking.crawler.hosts import is_rate_limit
 from sitegauge.checking.resource import Resource, follow
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.response import Headers, Response
@@ -28,6 +29,7 @@ class Visits:
         self._rewrite = rewrite
         self._hops: dict[str, int] = {}
         self._redirected: dict[str, Fetch] = {}
+        self._sent_twice: set[Fetch] = set()
 
     def request(self, url: str, wants_body: Callable[[int, Headers], bool] | None) -> None:
         self._fetcher.add(Fetch(url, ACCEPT_PAGE, follow_redirects=False, wants_body=wants_body))
@@ -64,11 +66,11 @@ class Visits:
             return True
         resource.location = location = self._rewrite(location)
         self._hops.setdefault(location, hops)
-        if fetch.tag is not self:
+        if fetch not in self._sent_twice:
             self._redirected[resource.url] = fetch
         # A site may send a visitor round once, to set a cookie. So each URL in a loop gets a second request.
         if follow(resource.url, self.resources).loops and (again := self._redirected.pop(location, None)):
-            again.tag = self
+            self._sent_twice.add(again)
             self._fetcher.add(again)
             del self.resources[location]
         return resource.url in self.resources

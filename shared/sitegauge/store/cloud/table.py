@@ -9,6 +9,7 @@ from typing import Any
 import boto3
 from boto3.dynamodb.types import TypeDeserializer, TypeSerializer
 
+from sitegauge.model.backoff import attempts
 from sitegauge.model.failure import StoreError
 from sitegauge.store.cloud.session import connecting, reported
 
@@ -16,10 +17,10 @@ Item = dict[str, Any]
 
 EXPIRES = "expires_at"
 
+_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2, 6.4)
 _BATCH = 25
 _SCAN_PAGE = 1000
 _MAX_KEY_BYTES = 1024
-_PAUSES = (0, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2, 6.4)
 
 
 class Table:
@@ -40,8 +41,7 @@ class Table:
             left: Any = {
                 self._name: [{"PutRequest": {"Item": _encode(item)}} for item in items[start : start + _BATCH]]
             }
-            for pause in _PAUSES:
-                time.sleep(pause)
+            for _ in attempts(_PAUSES):
                 with reported(self._label):
                     left = self._client.batch_write_item(RequestItems=left).get("UnprocessedItems")
                 if not left:
