@@ -11,7 +11,8 @@ from sitegauge.capture.guard import AddressPolicy
 from sitegauge.capture.plan import Plan
 from sitegauge.metrics import select_metrics
 from sitegauge.metrics.metric import Metric
-from sitegauge.model.credentials import Credentials
+from sitegauge.model.capture import Need
+from sitegauge.model.credentials import ANONYMOUS, Credentials
 from sitegauge.model.failure import Failure, UsageError
 from sitegauge.model.redaction import Secrets
 from sitegauge.model.report import Outcome, Report
@@ -103,13 +104,11 @@ class Scanner:
         try:
             target = url if isinstance(url, Target) else Target.entered(url)
         except Failure as invalid:
-            unloaded = Load(failure=invalid)
-            outcomes = {metric.name: self._outcome(metric, unloaded, Secrets()) for metric in self._metrics}
-            return Report(printable_url(str(url)), None, started, outcomes), None
+            return Report(printable_url(str(url)), None, started, self._unmeasured(ANONYMOUS, invalid)), None
         credentials = self._sign_in.credentials_for(target, self._settings)
         secrets = Secrets(credentials)
-        wanted = [metric for metric in self._metrics if self.browser or not metric.needs_browser]
-        outcomes = {metric.name: self._outcome(metric, Load(), secrets) for metric in self._metrics}
+        outcomes = self._unmeasured(credentials)
+        wanted = [metric for metric in self._metrics if outcomes[metric.name].status != "skipped"]
         page, captures = None, []
         for has_own_load in (False, True):
             if not (metrics := [metric for metric in wanted if metric.has_own_load == has_own_load]):
@@ -145,9 +144,23 @@ class Scanner:
             secrets=secrets,
         )
 
-    def _outcome(self, metric: Metric[Any], load: Load, secrets: Secrets) -> Outcome:
+    def _unmeasured(self, credentials: Credentials, failure: Failure | None = None) -> dict[str, Outcome]:
+        """Returns each metric's outcome before any load: skipped if it cannot run, and otherwise failed."""
+        return {
+            metric.name: Outcome("skipped", metric.version, reason=reason)
+            if (reason := self._why_skipped(metric, credentials))
+            else Outcome("failed", metric.version, error=failure)
+            for metric in self._metrics
+        }
+
+    def _why_skipped(self, metric: Metric[Any], credentials: Credentials) -> str | None:
         if metric.needs_browser and not self.browser:
-            return Outcome("skipped", metric.version, reason="It needs a browser")
+            return "It needs a browser"
+        if credentials and Need.LIGHTHOUSE in metric.needs:  # it would send them to every host that the page uses
+            return "Lighthouse cannot sign in, and would audit the page that an anonymous visitor sees"
+        return None
+
+    def _outcome(self, metric: Metric[Any], load: Load, secrets: Secrets) -> Outcome:
         if not load.page or not load.serves(metric):
             return Outcome("failed", metric.version, error=secrets.mask(load.failure))
         outcome = measure(metric, load.page, secrets)

@@ -17,7 +17,6 @@ from sitegauge.capture.load import load_page
 from sitegauge.capture.plan import Plan
 from sitegauge.capture.served import load_served
 from sitegauge.model.capture import Gap, Need
-from sitegauge.model.credentials import ANONYMOUS
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.page.page import Page
 
@@ -32,8 +31,7 @@ def load_audited(chromium: Chromium, folder: Path, plan: Plan) -> Page:
     if not lighthouse_module(folder).is_file():
         raise Failure(ErrorCode.BROWSER_UNAVAILABLE, "Lighthouse is not installed. Run `sitegauge install lighthouse`")
     # Lighthouse takes half a minute to give up on a page that does not load, so a plain request goes first.
-    # It would send credentials to every host, so it gets none, and neither does that request.
-    page = load_page(load_served, replace(plan, credentials=ANONYMOUS))
+    page = load_page(load_served, plan)
     if not page.capture.failure:
         report, gaps = chromium.run(_audit(chromium, lighthouse_module(folder), plan))
         page.capture = replace(page.capture, source="rendered", lighthouse=report, gaps=gaps)
