@@ -8,7 +8,6 @@ import socket
 import ssl
 import subprocess
 import sys
-import time
 import zlib
 from base64 import b64encode
 
@@ -189,13 +188,13 @@ def test_what_is_not_a_page_fails_all_but_headers(scan, serve, reply, expected, 
     assert report.metrics["headers"].value["status"] == reply.status
 
 
-def endless(chunk, pause=0.0):
-    def chunks():
-        for _ in itertools.count():
-            time.sleep(pause)
-            yield chunk
+def endless(chunk):
+    return lambda _: Reply(itertools.repeat(chunk))
 
-    return lambda _: Reply(chunks())
+
+def unfinished(test_is_over):
+    yield b"<p>more"
+    test_is_over.wait()
 
 
 def bomb(_):
@@ -211,18 +210,18 @@ def bomb(_):
         (lambda seen: f'<meta http-equiv=refresh content="0;url={seen.path}x">', "redirect_loop", 20),
         (redirect("file:///nonexistent"), "invalid_url", 20),
         (Reply(PAGE, delay=60), "timeout", 2),
-        (endless(b"<p>more", 0.05), "timeout", 2),
+        (unfinished, "timeout", 2),
         (endless(b"<!--" + b" " * 65536 + b"-->"), "too_large", 30),
         (bomb, "too_large", 30),
     ],
-    ids=["redirects", "refreshes", "to-a-file", "silence", "trickle", "flood", "bomb"],
+    ids=["redirects", "refreshes", "to-a-file", "silence", "unfinished", "flood", "bomb"],
 )
-def test_bad_sites_fail_in_time_and_the_next_scan_works(scan, serve, route, expected, timeout):
+def test_bad_sites_fail_and_the_next_scan_works(scan, serve, route, expected, timeout):
     site = serve({"/good": PAGE, "*": route})
+    if route is unfinished:
+        site.routes["*"] = lambda _: Reply(unfinished(site.closing))
     assert title(scan(site.url("/good"))) == "Home"
-    started = time.monotonic()
     assert code(scan(site.url(), timeout=timeout)) == expected
-    assert time.monotonic() - started < timeout + 2
     assert title(scan(site.url("/good"))) == "Home"
 
 

@@ -3,7 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
-import time
+import threading
 
 import pytest
 
@@ -25,15 +25,22 @@ def sso(serve, monkeypatch):
 
 def log_in(sso):
     """Runs `sitegauge login` as a person would, but on the headless shell where there is one: CI has no screen."""
-    sso.user_is_there = True
+    sso.user_is_there, arrived = True, threading.Event()
+    answer = sso.app.reply_to
+
+    def note_arrival(request):
+        if request.path == "/arrived":
+            arrived.set()
+        return answer(request)
+
+    sso.app.reply_to = note_arrival
     shell = {"SITEGAUGE_CHROMIUM": shutil.which("chromium-headless-shell") or ""}
     command = [sys.executable, "-m", "sitegauge", "login", sso.app.url()]
     with subprocess.Popen(command, stdin=subprocess.PIPE, env=shell | os.environ) as process:
-        while "/arrived" not in sso.app.paths and process.poll() is None:
-            time.sleep(0.05)
+        has_arrived = arrived.wait(60)
         process.communicate(b"\n", timeout=30)
     sso.user_is_there = False
-    assert process.returncode == 0
+    assert (has_arrived, process.returncode) == (True, 0)
     return session_path(Target.parse(sso.app.url()), current_settings())
 
 
