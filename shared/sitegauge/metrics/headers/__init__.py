@@ -1,4 +1,4 @@
-"""The page's response headers, the redirects that led to it, and a grade for how well they protect visitors."""
+"""Reports the page's response headers, the redirects that led to it, and a grade for how they protect visitors."""
 
 from collections.abc import Iterator
 from dataclasses import asdict

@@ -1,4 +1,4 @@
-"""What changed in the headers, leaving out all that a server writes anew for each answer."""
+"""Says what changed in the headers, leaving out all that a server writes anew for each answer."""
 
 import re
 from collections import defaultdict
@@ -49,7 +49,7 @@ def header_changes(before: Sequence[Sequence[str]], after: Sequence[Sequence[str
 
 
 def grade_change(before: SecurityValue, after: SecurityValue) -> Iterator[Difference]:
-    """A test that could not be run on one of the days is no cause."""
+    """Reports a new grade with its causes. A test that could not be run on one of the days is not a cause."""
     causes = [
         name
         for name, test in after["tests"].items()
@@ -63,7 +63,7 @@ def grade_change(before: SecurityValue, after: SecurityValue) -> Iterator[Differ
 
 
 def destination_change(before: str | None, after: str | None) -> Iterator[Difference]:
-    """Of the last redirect. A query often holds a one-time value."""
+    """Reports that the last redirect leads elsewhere. The query is ignored, since it often holds a one-time value."""
     old, new = (url and re.split("[?#;]", url)[0] for url in (before, after))
     if steady(old or "") != steady(new or ""):
         yield Difference(f"Now redirects to {new}" if new else f"No longer redirects to {old}", old, new, "Redirect")
@@ -78,7 +78,7 @@ def _by_name(headers: Sequence[Sequence[str]]) -> dict[str, str]:
 
 
 def _meaning(name: str, value: str) -> set[str]:
-    """Order, letter case and spacing mean nothing."""
+    """Reduces a header to what it means, without its order, letter case and spacing."""
     if name == "cache-control":
         value = _COUNTDOWN.sub("", value)
     elif name == "server":
@@ -87,7 +87,7 @@ def _meaning(name: str, value: str) -> set[str]:
 
 
 def _sources(policy: str) -> Iterator[str]:
-    """Each with its directive. Where reports go is left out, since that address often names the request."""
+    """Lists a policy's sources with their directives, without the report address, which often names the request."""
     for directive in re.split("[;,]", _ONE_TIME_SOURCE.sub(r"'\1-…'", policy)):
         name, *sources = directive.split() or [""]
         if name and not name.lower().startswith("report-"):

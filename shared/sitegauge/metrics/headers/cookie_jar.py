@@ -1,4 +1,4 @@
-"""The cookies that a site's answers set, and which of them a browser keeps."""
+"""Reads the cookies that a site's answers set, and decides which of them a browser keeps."""
 
 import re
 from collections.abc import Mapping
@@ -18,7 +18,7 @@ _LONG_AGO = datetime(2001, 1, 1, tzinfo=UTC)
 class Cookie:
     name: str
     attributes: Mapping[str, str]
-    """By lower-case name. Of a repeated one, the last."""
+    """The attributes by lower-case name. If one is repeated, the last counts."""
     set_by: str
 
     @classmethod
@@ -36,7 +36,7 @@ class Cookie:
 
     @property
     def same_site(self) -> str | None:
-        """An unknown value is as good as none."""
+        """The SameSite attribute. An unknown value counts as a missing one."""
         value = self.attributes.get("samesite", "").lower()
         return value if value in ("strict", "lax", "none") else None
 
@@ -73,7 +73,7 @@ class Cookie:
 
 
 def cookies_set(page: Page) -> tuple[list[Cookie], list[Cookie]]:
-    """Those that the page's own site leaves in the browser, redirects included; and those that it refuses."""
+    """Returns the site's own cookies that a browser keeps, redirects included, and those that it refuses."""
     kept: dict[tuple[str, str, str], Cookie] = {}
     refused = []
     for answer in answers(page):

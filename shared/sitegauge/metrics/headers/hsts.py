@@ -1,9 +1,9 @@
-"""Will a browser that has been here once refuse plain HTTP from then on?"""
+"""Tests whether a browser that has been here once will refuse plain HTTP from then on."""
 
 import re
 from dataclasses import dataclass
 
-from sitegauge.metrics.headers.score import Verdict
+from sitegauge.metrics.headers.score import Assessment, failed, passed
 from sitegauge.metrics.headers.served_page import answers, is_address, is_https, is_loopback
 from sitegauge.model.text import counted
 from sitegauge.page.page import Page
@@ -15,15 +15,15 @@ _LONG_ENOUGH = 180 * _DAY
 _TOKEN = r"[\w!#$%&'*+.^`|~-]+"
 _DIRECTIVE = re.compile(rf'({_TOKEN})(?:[ \t]*=[ \t]*(?:({_TOKEN})|"([^"]*)"))?', re.ASCII)
 
-_LONG = Verdict("long", "pass", 0, "Browsers keep to HTTPS for {}. Keep sending the header.")
-_SHORT = Verdict("short", "fail", -10, "Browsers keep to HTTPS for only {}. Raise max-age to 31536000, a year.")
-_OFF = Verdict("switched-off", "fail", -20, "max-age=0 switches HSTS off. Raise it to 31536000, a year.")
-_MISSING = Verdict("missing", "fail", -20, "Send Strict-Transport-Security: max-age=31536000 to keep visits on HTTPS.")
-_INVALID = Verdict(
-    "invalid", "fail", -20, "Browsers ignore Strict-Transport-Security: {}. Write max-age=31536000; includeSubDomains."
+_LONG = passed("long", 0, "Browsers keep to HTTPS for {}. Keep sending the header.")
+_SHORT = failed("short", -10, "Browsers keep to HTTPS for only {}. Raise max-age to 31536000, a year.")
+_OFF = failed("switched-off", -20, "max-age=0 switches HSTS off. Raise it to 31536000, a year.")
+_MISSING = failed("missing", -20, "Send Strict-Transport-Security: max-age=31536000 to keep visits on HTTPS.")
+_INVALID = failed(
+    "invalid", -20, "Browsers ignore Strict-Transport-Security: {}. Write max-age=31536000; includeSubDomains."
 )
-_NO_HTTPS = Verdict("no-https", "fail", -20, "Serve the page over HTTPS; only there does HSTS count.")
-_NO_NAME = Verdict("ip-address", "fail", -20, "Browsers keep no HSTS for an IP address. Serve the page under a name.")
+_NO_HTTPS = failed("no-https", -20, "Serve the page over HTTPS; only there does HSTS count.")
+_NO_NAME = failed("ip-address", -20, "Browsers keep no HSTS for an IP address. Serve the page under a name.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +32,7 @@ class _Promise:
     covers_subdomains: bool
 
 
-def judge_hsts(page: Page) -> Verdict:
+def judge_hsts(page: Page) -> Assessment:
     if not is_https(page.url):
         return _NO_HTTPS
     # A server on this machine stands in for the real one, so its header is graded as written.
@@ -47,7 +47,7 @@ def judge_hsts(page: Page) -> Verdict:
 
 
 def https_only_seconds(page: Page, host: str) -> int:
-    """For how long this visit binds the host to HTTPS, by its own promise or a parent domain's."""
+    """Returns for how long this visit binds the host to HTTPS, by its own promise or a parent domain's."""
     promises = page.view(_promises)
     own = promises.get(host)
     if own and own.seconds:
@@ -57,7 +57,7 @@ def https_only_seconds(page: Page, host: str) -> int:
 
 
 def _promises(page: Page) -> dict[str, _Promise]:
-    """By host. Redirects count, and of an answer's headers only the first."""
+    """Returns the HSTS promise of each host. Redirects count, and of an answer's headers only the first."""
     return {
         host_of(answer.url): promise
         for answer in answers(page)
@@ -66,7 +66,7 @@ def _promises(page: Page) -> dict[str, _Promise]:
 
 
 def _parse(text: str) -> _Promise | None:
-    """None for any breach of RFC 6797's grammar, since a browser then drops the whole header."""
+    """Parses the header. Any breach of RFC 6797's grammar gives None, since a browser then drops all of it."""
     ages, subdomains = [], []
     for directive in filter(None, (part.strip(" \t") for part in text.split(";"))):
         if not (match := _DIRECTIVE.fullmatch(directive)):

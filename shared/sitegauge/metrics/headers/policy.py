@@ -1,4 +1,4 @@
-"""Content Security Policies, read as Chromium reads them."""
+"""Reads Content Security Policies as Chromium reads them."""
 
 import re
 from collections.abc import Mapping
@@ -26,15 +26,15 @@ _ANY_HOST = re.compile(r"https?:|(?:https?://)?\*(?::(?:\d+|\*))?(?:/.*)?")
 @dataclass(frozen=True, slots=True)
 class Policy:
     directives: Mapping[str, tuple[str, ...]]
-    """Those that take effect, with their sources, all in lower case."""
+    """The directives that take effect, with their sources, all in lower case."""
 
     def sources(self, directive: str) -> tuple[str, ...] | None:
-        """What governs a `-src` directive, after its fallbacks. None when nothing does, and all is allowed."""
+        """Returns the sources that govern a `-src` directive after its fallbacks, or None if all is allowed."""
         chain = (directive, directive.removesuffix("-elem").removesuffix("-attr"), "default-src")
         return next((self.directives[name] for name in chain if name in self.directives), None)
 
     def allows_inline(self, directive: str) -> bool:
-        """A nonce, a hash or 'strict-dynamic' switches 'unsafe-inline' off."""
+        """Tells whether inline code runs. A nonce, a hash or 'strict-dynamic' switches 'unsafe-inline' off."""
         sources = self.sources(directive)
         if sources is None:
             return True
@@ -55,7 +55,7 @@ class Policy:
 
     @property
     def trusts_script_addresses(self) -> bool:
-        """With 'strict-dynamic', hosts and schemes are only there for old browsers."""
+        """Tells whether hosts and schemes count. With 'strict-dynamic', they are only there for old browsers."""
         return "'strict-dynamic'" not in (self.sources("script-src-elem") or ())
 
     @property
@@ -68,7 +68,7 @@ def has_any_host(sources: tuple[str, ...]) -> bool:
 
 
 def parse_policies(text: str, *, in_meta: bool = False) -> list[Policy]:
-    """A comma starts another policy. Of a repeated directive the first counts; one with a stray character is lost."""
+    """Splits policies at commas. The first of a repeated directive counts; one with a stray character is lost."""
     policies = []
     for written in text.split(","):
         directives: dict[str, tuple[str, ...]] = {}
@@ -84,7 +84,7 @@ def parse_policies(text: str, *, in_meta: bool = False) -> list[Policy]:
 
 
 def enforced_policies(page: Page) -> list[Policy]:
-    """A browser enforces each of them, so the page may do only what all allow."""
+    """Returns the page's policies. A browser enforces each of them, so the page may do only what all allow."""
     headers, document = page.capture.response.headers, served_document(page)
     policies = [policy for value in headers.all("content-security-policy") for policy in parse_policies(value)]
     for meta in document.tree.select('head meta[http-equiv="content-security-policy" i]') if document else ():

@@ -1,8 +1,8 @@
-"""Is a visitor who comes by plain HTTP sent straight to HTTPS?"""
+"""Tests whether a visitor who comes by plain HTTP is sent straight to HTTPS."""
 
 from itertools import pairwise
 
-from sitegauge.metrics.headers.score import Verdict
+from sitegauge.metrics.headers.score import Assessment, failed, passed, untested
 from sitegauge.metrics.headers.served_page import answers, is_https
 from sitegauge.model.capture import PlainHttp
 from sitegauge.model.response import Redirect
@@ -12,21 +12,19 @@ from sitegauge.page.urls import host_of, origin_of
 # Any other error may be meant for our robot alone, or may pass.
 _ERRORS_FOR_EVERYONE = (404, 410)
 
-_DIRECT = Verdict("direct", "pass", 0, "Plain HTTP leads straight to HTTPS on the same host. Keep it so.")
-_NO_HTTP = Verdict("no-http", "pass", 0, "{} accepts no connection. That is safe, but old http:// links fail.")
-_OTHER_HOST = Verdict(
-    "other-host", "fail", -5, "Redirect {} to HTTPS on the same host first, or that host can never set HSTS."
+_DIRECT = passed("direct", 0, "Plain HTTP leads straight to HTTPS on the same host. Keep it so.")
+_NO_HTTP = passed("no-http", 0, "{} accepts no connection. That is safe, but old http:// links fail.")
+_OTHER_HOST = failed("other-host", -5, "Redirect {} to HTTPS on the same host first, or that host can never set HSTS.")
+_DETOUR = failed("detour", -10, "The way to HTTPS leads through {}. Make the first redirect go to HTTPS.")
+_MISSING = failed("missing", -20, "Answer {} with a 301 redirect to the same address on HTTPS.")
+_DOWNGRADE = failed("downgrade", -20, "An HTTPS address redirects to {}. Keep every step on HTTPS.")
+_NOT_ASKED = untested(
+    "no-answer", "Plain HTTP gave no answer in time, or its port is unknown. Scan the http:// address."
 )
-_DETOUR = Verdict("detour", "fail", -10, "The way to HTTPS leads through {}. Make the first redirect go to HTTPS.")
-_MISSING = Verdict("missing", "fail", -20, "Answer {} with a 301 redirect to the same address on HTTPS.")
-_DOWNGRADE = Verdict("downgrade", "fail", -20, "An HTTPS address redirects to {}. Keep every step on HTTPS.")
-_NOT_ASKED = Verdict(
-    "no-answer", "untested", 0, "Plain HTTP gave no answer in time, or its port is unknown. Scan the http:// address."
-)
-_TURNED_AWAY = Verdict("error-status", "untested", 0, "Plain HTTP answers with status {}. Try it in a browser.")
+_TURNED_AWAY = untested("error-status", "Plain HTTP answers with status {}. Try it in a browser.")
 
 
-def judge_redirection(page: Page) -> Verdict:
+def judge_redirection(page: Page) -> Assessment:
     urls = [answer.url for answer in answers(page)]
     for url, onward in pairwise(urls):
         if is_https(url) and not is_https(onward):
@@ -36,7 +34,7 @@ def judge_redirection(page: Page) -> Verdict:
 
 
 def _own_visit(page: Page) -> PlainHttp:
-    """The load itself began on plain HTTP. A page that moves on by refresh or script was already served in clear."""
+    """Describes a load that itself began on plain HTTP. A page that moves on by refresh or script came in clear."""
     urls = []
     for answer in answers(page):
         urls.append(answer.url)
@@ -45,7 +43,7 @@ def _own_visit(page: Page) -> PlainHttp:
     return PlainHttp(tuple(urls), answer.status)
 
 
-def _judge(visit: PlainHttp) -> Verdict:
+def _judge(visit: PlainHttp) -> Assessment:
     start, *onward = visit.urls
     if visit.status is None:
         return _NO_HTTP.about(origin_of(start))

@@ -1,18 +1,18 @@
-"""How much of the page's address do other sites learn?"""
+"""Tests how much of the page's address other sites learn."""
 
-from sitegauge.metrics.headers.score import Verdict
+from sitegauge.metrics.headers.score import Assessment, failed, passed
 from sitegauge.metrics.headers.served_page import comma_separated, served_document
 from sitegauge.page.document import attribute
 from sitegauge.page.page import Page
 
-_PRIVATE = Verdict("private", "pass", 5, "With {}, other sites never see the page's path. Keep it so.")
-_DEFAULT = Verdict(
-    "default", "pass", 0, "Browsers send other sites only the origin. Referrer-Policy: same-origin would hide that too."
+_PRIVATE = passed("private", 5, "With {}, other sites never see the page's path. Keep it so.")
+_DEFAULT = passed(
+    "default", 0, "Browsers send other sites only the origin. Referrer-Policy: same-origin would hide that too."
 )
-_INVALID = Verdict("invalid", "fail", 0, "Browsers ignore the referrer policy {}. Use strict-origin-when-cross-origin.")
-_FULL_URL = Verdict("full-url", "fail", -5, "{} gives other sites the whole URL. Use strict-origin-when-cross-origin.")
-_ORIGIN_IN_CLEAR = Verdict(
-    "origin-over-http", "fail", -5, "{} names your site over plain HTTP too. Use strict-origin-when-cross-origin."
+_INVALID = failed("invalid", 0, "Browsers ignore the referrer policy {}. Use strict-origin-when-cross-origin.")
+_FULL_URL = failed("full-url", -5, "{} gives other sites the whole URL. Use strict-origin-when-cross-origin.")
+_ORIGIN_IN_CLEAR = failed(
+    "origin-over-http", -5, "{} names your site over plain HTTP too. Use strict-origin-when-cross-origin."
 )
 
 _POLICIES = {
@@ -35,13 +35,13 @@ _META_POLICIES = _POLICIES | {
 }
 
 
-def judge_referrer(page: Page) -> Verdict:
-    """The last policy that a browser knows is the one in force, and the markup comes after the header."""
+def judge_referrer(page: Page) -> Assessment:
+    """Judges the last policy that a browser knows, which is the one in force. The markup comes after the header."""
     document = served_document(page)
     metas = document.tree.select('meta[name="referrer" i]') if document else []
     written = [(name, _POLICIES) for name in comma_separated(page.capture.response.headers, "referrer-policy")]
     written += [(attribute(meta, "content"), _META_POLICIES) for meta in metas]
     for name, known in reversed(written):
-        if verdict := known.get(name.lower()):
-            return verdict.about(name)
+        if assessment := known.get(name.lower()):
+            return assessment.about(name)
     return next((_INVALID.about(name) for name, _ in written if name), _DEFAULT)

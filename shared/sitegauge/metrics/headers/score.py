@@ -1,7 +1,10 @@
-"""What one security test concludes."""
+"""Defines what one security test concludes."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal, Self
+
+from sitegauge.model.text import shortened
 
 Status = Literal["pass", "fail", "untested"]
 
@@ -9,18 +12,24 @@ _MAX_QUOTED = 80
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class Assessment:
+    status: Status
     result: str
     """A fixed name for scripts; the advice may be reworded."""
-    status: Status
     points: int
     advice: str
 
     def about(self, subject: str, *others: str) -> Self:
         """Puts what the site wrote in the place of `{}` in the advice, which stays one short line."""
-        quoted = " ".join(subject.split())
-        if len(quoted) > _MAX_QUOTED:
-            quoted = f"{quoted[: _MAX_QUOTED - 1]}…"
+        quoted = shortened(" ".join(subject.split()), _MAX_QUOTED)
         if others:
             quoted += f" and {len(others):,} more"
         return replace(self, advice=self.advice.format(quoted))
+
+
+passed = partial(Assessment, "pass")
+failed = partial(Assessment, "fail")
+
+
+def untested(result: str, advice: str) -> Assessment:
+    return Assessment("untested", result, 0, advice)

@@ -1,4 +1,4 @@
-"""The security grade: every test's points, added to 100."""
+"""Works out the security grade by adding every test's points to 100."""
 
 from collections.abc import Callable
 
@@ -12,12 +12,12 @@ from sitegauge.metrics.headers.hsts import judge_hsts
 from sitegauge.metrics.headers.integrity import judge_integrity
 from sitegauge.metrics.headers.redirection import judge_redirection
 from sitegauge.metrics.headers.referrer import judge_referrer
-from sitegauge.metrics.headers.score import Status, Verdict
+from sitegauge.metrics.headers.score import Assessment, Status
 from sitegauge.metrics.headers.sniffing import judge_sniffing
 from sitegauge.model.shapes import Fact, Listing, Rating
 from sitegauge.page.page import Page
 
-_TESTS: dict[str, Callable[[Page], Verdict]] = {
+_TESTS: dict[str, Callable[[Page], Assessment]] = {
     "csp": judge_csp,
     "cookies": judge_cookies,
     "cors": cross_origin.judge_cors,
@@ -53,8 +53,8 @@ class SecurityValue(TypedDict):
 
 
 def grade_security(page: Page) -> SecurityValue:
-    verdicts = {name: judge(page) for name, judge in _TESTS.items()}
-    points = [verdict.points for verdict in verdicts.values()]
+    assessments = {name: judge(page) for name, judge in _TESTS.items()}
+    points = [assessment.points for assessment in assessments.values()]
     score = max(0, 100 + sum(point for point in points if point < 0))
     if score >= _GRADES["A"]:  # below that, a bonus would hide a real fault
         score = 100 + sum(points)
@@ -63,7 +63,7 @@ def grade_security(page: Page) -> SecurityValue:
         "score": score,
         "tests": {
             name: {"status": found.status, "result": found.result, "points": found.points, "advice": found.advice}
-            for name, found in verdicts.items()
+            for name, found in assessments.items()
         },
     }
 
@@ -74,7 +74,7 @@ def show_grade(security: SecurityValue) -> Fact:
 
 
 def show_advice(security: SecurityValue) -> Listing:
-    """What did not pass, costliest first."""
+    """Lists the tests that did not pass, costliest first."""
     tests = sorted(security["tests"].items(), key=lambda named: named[1]["points"])
     rows = [
         (name, str(test["points"]) if test["status"] == "fail" else "untested", test["advice"])

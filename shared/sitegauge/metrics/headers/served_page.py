@@ -1,4 +1,4 @@
-"""What several tests read from a page. Only what the server sent counts, so that rendering changes no grade."""
+"""Reads a page for the security tests. Only what the server sent counts, so that rendering changes no grade."""
 
 from sitegauge.model.failure import Failure
 from sitegauge.model.response import Headers, Redirect, Response
@@ -8,7 +8,7 @@ from sitegauge.page.urls import host_of, site_of
 
 
 def served_document(page: Page) -> Document | None:
-    """None for an error page, a download or markup that cannot be read."""
+    """Returns the served document, or None for an error page, a download or markup that cannot be read."""
     if page.capture.failure:
         return None
     try:
@@ -18,12 +18,12 @@ def served_document(page: Page) -> Document | None:
 
 
 def answers(page: Page) -> list[Redirect | Response]:
-    """Every answer on the way to the page, and its own."""
+    """Returns every answer on the way to the page, and the page's own."""
     return [*page.capture.response.redirects, page.capture.response]
 
 
 def comma_separated(headers: Headers, name: str) -> list[str]:
-    """To a browser, a repeated header and one with commas are the same list."""
+    """Splits a header into its items. To a browser, a repeated header and one with commas are the same list."""
     return [item.strip(" \t") for value in headers.all(name) for item in value.split(",")]
 
 
@@ -37,7 +37,7 @@ def is_same_site(url: str, other: str) -> bool:
 
 
 def is_loopback(url: str) -> bool:
-    """Browsers trust these hosts even without HTTPS."""
+    """Tells whether the host is this machine, which browsers trust even without HTTPS."""
     host = host_of(url)
     return host in ("localhost", "[::1]") or host.endswith(".localhost") or (host[:4] == "127." and is_address(host))
 
