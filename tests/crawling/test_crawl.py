@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitegauge.crawling.domains import Domains
-from sitegauge.crawling.state import Count, CrawlState, KnownPage
+from sitegauge.crawling.state import CrawlState, KnownPage, RequestCounts
 from tests.capture.test_rendered import own_browser_processes
 from tests.scanning.test_sign_in import log_in
 from tests.sites.server import Reply, redirect
@@ -198,7 +198,7 @@ def test_a_state_file_cut_anywhere_keeps_each_page_with_its_links(tmp_path_facto
     with CrawlState(path) as state:
         state.record({"0": KnownPage(0)})
         for number in range(3):
-            state.record({str(number + 1): KnownPage(number + 1)}, (str(number), Count(1, 2, error="é\n")))
+            state.record({str(number + 1): KnownPage(number + 1)}, (str(number), RequestCounts(1, 2, error="é\n")))
     path.write_bytes(path.read_bytes()[: data.draw(st.integers(0, path.stat().st_size))])
     with CrawlState(path) as state:
         assert [page.is_due for page in state.pages.values()] == [False, False, False, True][4 - len(state.pages) :]

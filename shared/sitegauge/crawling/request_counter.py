@@ -1,4 +1,4 @@
-"""Visits one page of a crawl: its counts, and where it leads."""
+"""Opens one page of a crawl in the browser, and counts its requests."""
 
 from collections.abc import Mapping
 from contextlib import ExitStack
@@ -13,7 +13,7 @@ from sitegauge.capture.load import load_page
 from sitegauge.capture.plan import Plan
 from sitegauge.capture.retries import is_refusal
 from sitegauge.crawling.config import CrawlConfig
-from sitegauge.crawling.state import Count
+from sitegauge.crawling.state import RequestCounts
 from sitegauge.frontier.actions import without_keys
 from sitegauge.frontier.restraint import Restraint
 from sitegauge.metrics import network
@@ -28,8 +28,10 @@ from sitegauge.page.urls import host_of, page_address, without_fragment
 
 
 @dataclass(frozen=True, slots=True)
-class Visited:
-    count: Count
+class CountedPage:
+    """What opening one page gave: its counts, and its document or its failure."""
+
+    count: RequestCounts
     document: Document | None = None
     failure: Failure | None = None
     secrets: Secrets = field(default_factory=Secrets)
@@ -41,7 +43,7 @@ class Visited:
 
 
 class RequestCounter:
-    """Rows that sign in and rows that do not are different visitors, who share no cookies and no cache."""
+    """Opens pages. Rows that sign in and rows that do not share no cookies and no cache."""
 
     def __init__(
         self,
@@ -67,7 +69,7 @@ class RequestCounter:
     def __exit__(self, *_: object) -> None:
         self._exits.close()
 
-    def visit(self, url: str, login: str | None) -> Visited:
+    def visit(self, url: str, login: str | None) -> CountedPage:
         secrets = Secrets(*self._logins.values())
         secrets.note_public([host_of(url)])
         for _ in range(1 + self._config.retries):
@@ -76,7 +78,7 @@ class RequestCounter:
                 break
         return replace(visited, count=secrets.mask(visited.count), secrets=secrets)
 
-    def _attempt(self, url: str, login: str | None, secrets: Secrets) -> Visited:
+    def _attempt(self, url: str, login: str | None, secrets: Secrets) -> CountedPage:
         refused_pages: list[str] = []
 
         def refuses(requested: str, kind: str) -> bool:
@@ -103,19 +105,23 @@ class RequestCounter:
             return _counted(page, forwarded)
         except Failure as failure:
             if refused_pages and "ERR_ABORTED" in failure.message:  # the page is only a redirect to such an address
-                return Visited(Count(0, 0, True, f"left_alone: It redirects to {without_keys(refused_pages[0])}"))
-            return Visited(Count(forwarded=forwarded, error=f"{failure.code}: {failure.message}"), failure=failure)
+                return CountedPage(
+                    RequestCounts(0, 0, True, f"left_alone: It redirects to {without_keys(refused_pages[0])}")
+                )
+            return CountedPage(
+                RequestCounts(forwarded=forwarded, error=f"{failure.code}: {failure.message}"), failure=failure
+            )
 
 
-def _counted(page: Page, forwarded: bool) -> Visited:
+def _counted(page: Page, forwarded: bool) -> CountedPage:
     failure = page.capture.failure or sign_in_failure(page)
     if failure and failure.code is ErrorCode.NOT_HTML:  # a link to a file works as it should
-        return Visited(Count(0, int(network.is_json(page.capture.response.headers.media_type)), forwarded))
+        return CountedPage(RequestCounts(0, int(network.is_json(page.capture.response.headers.media_type)), forwarded))
     if failure:
         raise failure
     requests = network.measure(page)
     gaps = sorted(gap.reason for gap in page.capture.gaps if Need.DOCUMENT in gap.affects)
-    count = Count(
+    count = RequestCounts(
         requests["html_requests"], requests["json_requests"], forwarded, f"incomplete: {gaps[0]}" if gaps else ""
     )
-    return Visited(count, page.document)
+    return CountedPage(count, page.document)

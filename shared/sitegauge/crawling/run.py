@@ -11,8 +11,8 @@ from sitegauge.capture.browser.chromium import shared_chromium
 from sitegauge.capture.guard import AddressPolicy
 from sitegauge.crawling.config import CrawlConfig
 from sitegauge.crawling.domains import Domains
-from sitegauge.crawling.request_counter import RequestCounter, Visited
-from sitegauge.crawling.state import Count, CrawlState, KnownPage
+from sitegauge.crawling.request_counter import CountedPage, RequestCounter
+from sitegauge.crawling.state import CrawlState, KnownPage, RequestCounts
 from sitegauge.crawling.tables import read_starts, refuse_to_overwrite_other_file, write_left_alone, write_results
 from sitegauge.frontier.actions import without_keys
 from sitegauge.frontier.queue import Frontier
@@ -99,7 +99,7 @@ class Crawl:
         """How many known pages another run would visit."""
         return sum(page.is_due and not self._restraint.refuses(url) for url, page in self.state.pages.items())
 
-    def run(self) -> Iterator[tuple[str, Count]]:
+    def run(self) -> Iterator[tuple[str, RequestCounts]]:
         """Visits the pages, and yields each one once it is safe in the state file."""
         due = time.monotonic() + _RESULTS_EVERY
         for url, visited in self._visits():
@@ -157,9 +157,9 @@ class Crawl:
     def _is_at_limit(self, page: KnownPage) -> bool:
         return 0 <= self.config.depth <= page.depth
 
-    def _visits(self) -> Iterator[tuple[str, Visited]]:
+    def _visits(self) -> Iterator[tuple[str, CountedPage]]:
         """Yields pages as they finish. One that saw a crash is visited again alone, as another may be to blame."""
-        running: dict[Future[Visited], str] = {}
+        running: dict[Future[CountedPage], str] = {}
         suspects: list[str] = []
         pool = ThreadPoolExecutor(self.config.connections)
         try:
@@ -179,15 +179,15 @@ class Crawl:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _visit(self, url: str) -> Visited:
+    def _visit(self, url: str) -> CountedPage:
         return self._counter.visit(self._secret_addresses.get(url, url), self.state.pages[url].login)
 
-    def _visit_alone(self, url: str) -> Visited:
+    def _visit_alone(self, url: str) -> CountedPage:
         """Tries twice, since the first try may still meet the browser that another page brought down."""
         visited = self._visit(url)
         return self._visit(url) if visited.saw_crash else visited
 
-    def _keep(self, url: str, visited: Visited) -> None:
+    def _keep(self, url: str, visited: CountedPage) -> None:
         """Records a page's counts, and queues its new links as far as the limits allow."""
         if visited.failure and visited.failure.code is ErrorCode.BROWSER_UNAVAILABLE:
             raise visited.failure
@@ -212,7 +212,7 @@ class Crawl:
         self._frontier.done(url)
         self.visited += 1
 
-    def _without_secrets(self, links: Iterable[str], visited: Visited) -> Iterator[str]:
+    def _without_secrets(self, links: Iterable[str], visited: CountedPage) -> Iterator[str]:
         for link in links:
             if (redacted := visited.secrets.redact(link)) != link:
                 self._secret_addresses[redacted] = link
@@ -226,7 +226,7 @@ class Crawl:
         }
         self.state.leave_alone(masked)
 
-    def _links(self, visited: Visited) -> list[str]:
+    def _links(self, visited: CountedPage) -> list[str]:
         if visited.document is None or visited.document.url not in self._domains:
             return []
         self._restraint.read(visited.document)

@@ -16,7 +16,7 @@ _HEADER = {"sitegauge": "crawl", "format": 1}
 
 
 @dataclass(frozen=True, slots=True)
-class Count:
+class RequestCounts:
     """The requests that one page made. They are -1 if the page failed."""
 
     html: int = -1
@@ -32,7 +32,7 @@ class KnownPage:
     depth: int
     login: str | None = None
     """The origin of the row that led here, if that row signs in."""
-    count: Count | None = None
+    count: RequestCounts | None = None
     is_due: bool = True
     """A page that is to be visited again keeps its old count until then."""
     is_cut_short: bool = False
@@ -76,7 +76,7 @@ class CrawlState:
     def record(
         self,
         found: dict[str, KnownPage],
-        visited: tuple[str, Count] | None = None,
+        visited: tuple[str, RequestCounts] | None = None,
         *,
         is_full: bool = False,
         is_too_deep: bool = False,
@@ -149,7 +149,7 @@ class CrawlState:
             self.pages[url].is_due = True
         if "visited" in line:
             page = self.pages[line["visited"]]
-            page.count, page.is_due = Count(**line["count"]), False
+            page.count, page.is_due = RequestCounts(**line["count"]), False
             page.is_cut_short = "full" in line or "too_deep" in line
 
     def _append(self, line: dict[str, Any]) -> None:

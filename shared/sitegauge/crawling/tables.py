@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from sitegauge.crawling.state import Count
+from sitegauge.crawling.state import RequestCounts
 from sitegauge.files.csv_writer import csv_lines
 from sitegauge.files.spreadsheet import Header, Row, Spreadsheet, parse_switch
 from sitegauge.files.user_files import about, write_file
@@ -50,7 +50,7 @@ def _start(row: Row, header: Header) -> StartRow:
         raise UsageError(f"Line {row.line}: {error}") from None
 
 
-def write_results(path: Path, counts: Iterable[tuple[str, Count]]) -> None:
+def write_results(path: Path, counts: Iterable[tuple[str, RequestCounts]]) -> None:
     rows = ((*_place(url), count.html, count.json, str(count.forwarded).lower(), count.error) for url, count in counts)
     write_file(path, "".join(csv_lines(_RESULT_COLUMNS, rows)).encode())
 

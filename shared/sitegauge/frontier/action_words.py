@@ -90,9 +90,3 @@ IDENTIFYING_PARAMETERS = (
     )
 )
 """Their values may look random without being keys."""
-KEY_NAME = re.compile(
-    r"nonce|[cx]srf|token|sectok|sess(?:ion)?[-_]?(?:key|id)|^sid$|^sesc$|form[-_]?key|secret|signature|^sig$", re.I
-)
-NONCE_NAME = re.compile(r"nonce|[cx]srf|sectok|sesskey", re.I)
-"""Unlike a token or a signature, these are never what lets a visitor download a file."""
-PAGING_NAME = re.compile(r"page|paging|next|prev|continu|cursor|skip|^utm_", re.I)

@@ -9,6 +9,14 @@ from urllib.parse import unquote, unquote_plus
 
 from sitegauge.frontier import action_words as words
 from sitegauge.model.redaction import REDACTED
+from sitegauge.model.secret_names import (
+    NONCE_NAME,
+    PAGING_NAME,
+    is_identifier,
+    is_named_nonce,
+    is_nonce_as_name,
+    looks_like_nonce,
+)
 from sitegauge.model.target import without_credentials
 from sitegauge.page.document import Document, all_attributes, spaced_text
 from sitegauge.page.urls import is_web_url, page_address, path_of
@@ -25,10 +33,6 @@ _STATIC_FILE = re.compile(
     r"\.(?:css|m?js|map|png|jpe?g|gif|svg|webp|avif|ico|woff2?|ttf|otf|eot|mp[34]|webm|pdf)$", re.I
 )
 _SCRIPT_EXTENSION = re.compile(r"\.(?:php|aspx?|jsp|do|action|cgi|html?|json)$", re.I)
-_UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.I)
-_HEXADECIMAL = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f]{8,}", re.I)
-_TOKEN_LETTERS = re.compile(r"[\w+/=.:\\-]{10,}", re.A)
-_RUN = re.compile(r"\d+|[A-Z]?[a-z]+|[A-Z]+")
 _RUN_TOGETHER = re.compile(r"(?:do)?(?:delete|remove|trash|(?:un)?approve|(?:un)?spam)(?:comment|user|post|item|all)?")
 _LIST_WITH_COUNT = re.compile(r"(?:trash|spam|archive)\s*\(\s*[\d,.]+\s*\)", re.I)
 _QUOTED = re.compile(r'[“„«"].*[”“»"]')
@@ -45,10 +49,10 @@ def why_address_acts(url: str) -> str | None:
     commands = [f"{name}={value}" for name, value in parameters if name not in ("q", "s", "query", "search")]
     if words.LOG_OUT_IN_ADDRESS.search(" ".join(["/".join(segments), *commands])):
         return "its address logs out"
-    has_number = any(map(_is_number, [*segments, *(value for _, value in parameters)]))
+    has_number = any(map(is_identifier, [*segments, *(value for _, value in parameters)]))
     # In /archive/2024 the word names a section. In /orders/7/archive it is done to something.
     verbs = [
-        _verb(_SCRIPT_EXTENSION.sub("", segment), ambiguous_too=index > 0 and _is_number(segments[index - 1]))
+        _verb(_SCRIPT_EXTENSION.sub("", segment), ambiguous_too=index > 0 and is_identifier(segments[index - 1]))
         for index, segment in enumerate(segments)
     ]
     verbs += words.VERBS_ENDING_A_PATH.intersection(segments[1:][-1:])
@@ -85,13 +89,13 @@ def why_address_is_keyed(url: str, *, by_name_only: bool = False) -> str | None:
     if _is_sign_on_step(dict(parameters)):
         return None
     if is_file := _is_static_file(url):  # its address is often signed, or ends in a hash
-        parameters = [(name, value) for name, value in parameters if words.NONCE_NAME.search(name)]
+        parameters = [(name, value) for name, value in parameters if NONCE_NAME.search(name)]
     for name, value in parameters:
-        if _is_named_key(name, value) or (not by_name_only and _is_unnamed_key(name, value)):
+        if is_named_nonce(name, value) or (not by_name_only and _is_unnamed_key(name, value)):
             return f"its parameter {name[:40]} looks like a nonce or a session key"
-        if not by_name_only and _is_key_as_name(name):
+        if not by_name_only and is_nonce_as_name(name):
             return "its address holds what looks like a nonce"
-    if not is_file and any(map(_looks_random, _KEY_IN_PATH.findall(path_of(url)))):
+    if not is_file and any(map(looks_like_nonce, _KEY_IN_PATH.findall(path_of(url)))):
         return "its path holds what looks like a nonce or a session key"
     return None
 
@@ -101,14 +105,14 @@ def without_keys(url: str) -> str:
 
     def mask_parameter(parameter: re.Match[str]) -> str:
         name, value = unquote_plus(parameter[1]), unquote(parameter[2] or "")
-        if _is_key_as_name(name):
+        if is_nonce_as_name(name):
             return f"{REDACTED}={REDACTED}"
-        is_key = _is_named_key(name, value) or _is_unnamed_key(name, value)
-        holds_key = "?" in value and any(_is_named_key(*inner) for inner in _parameters(value))
+        is_key = is_named_nonce(name, value) or _is_unnamed_key(name, value)
+        holds_key = "?" in value and any(is_named_nonce(*inner) for inner in _parameters(value))
         return f"{parameter[1]}={REDACTED}" if is_key or holds_key else parameter[0]
 
     def mask_segment(found: re.Match[str]) -> str:
-        return found[0].removesuffix(found[1]) + REDACTED if _looks_random(found[1]) else found[0]
+        return found[0].removesuffix(found[1]) + REDACTED if looks_like_nonce(found[1]) else found[0]
 
     return _KEY_IN_PATH.sub(mask_segment, _PARAMETER.sub(mask_parameter, url))
 
@@ -142,7 +146,7 @@ def _why_label_acts(url: str, text: str, elements: list[Mapping[str, str | None]
     if _is_article(url) or _LIST_WITH_COUNT.fullmatch(text.strip()):
         return None
     labels = [text, *(element.get(name) or "" for element in elements for name in ("aria-label", "title", "alt"))]
-    has_number = any(map(_is_number, re.split("[/?&=#]", path_of(url))))
+    has_number = any(map(is_identifier, re.split("[/?&=#]", path_of(url))))
     for label in labels:
         caption = " ".join(_QUOTED.sub(" ", label).replace("İ", "i").lower().replace("-", " ").split())
         if not caption or len(caption) > _MAX_CAPTION:
@@ -217,34 +221,11 @@ def _is_article(url: str) -> bool:
     title = _words(_SCRIPT_EXTENSION.sub("", unquote(last)))
     if "?" in url or len(title) < 2 or not re.search("[-_]", last) or words.LOG_OUT_IN_ADDRESS.fullmatch(last):
         return False
-    is_managed = "all" in title or any("admin" in folder for folder in folders) or _is_number(folders[-1])
+    is_managed = "all" in title or any("admin" in folder for folder in folders) or is_identifier(folders[-1])
     is_in_section = not (is_managed or words.READING_SECTIONS.isdisjoint(folders))
     return is_in_section or _is_prose(title) or bool(_DATE_IN_PATH.search(url))
 
 
-def _is_number(text: str) -> bool:
-    return text.isdigit() or bool(_UUID.fullmatch(text) or _HEXADECIMAL.fullmatch(text))
-
-
-def _is_named_key(name: str, value: str) -> bool:
-    is_long_enough = len(value) >= (8 if value.isdigit() and name.lower().endswith("id") else 3)
-    return is_long_enough and bool(words.KEY_NAME.search(name)) and not words.PAGING_NAME.search(name)
-
-
 def _is_unnamed_key(name: str, value: str) -> bool:
-    identifies = (_words(name) or [""])[-1] in words.IDENTIFYING_PARAMETERS or words.PAGING_NAME.search(name)
-    return not identifies and _looks_random(value)
-
-
-def _is_key_as_name(name: str) -> bool:
-    return len(name) >= 32 and bool(_HEXADECIMAL.fullmatch(name))
-
-
-def _looks_random(value: str) -> bool:
-    """Random text changes between digits, capitals and small letters far more often than words and dates do."""
-    if _HEXADECIMAL.fullmatch(value):
-        return True
-    if _UUID.fullmatch(value) or not _TOKEN_LETTERS.fullmatch(value) or sum(map(str.isalpha, value)) < 4:
-        return False
-    changes = sum(max(0, len(_RUN.findall(part)) - 1) for part in re.split(r"[\W_]", value))
-    return changes >= max(3, len(value) / 5)
+    identifies = (_words(name) or [""])[-1] in words.IDENTIFYING_PARAMETERS or PAGING_NAME.search(name)
+    return not identifies and looks_like_nonce(value)

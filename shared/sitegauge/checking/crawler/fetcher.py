@@ -2,11 +2,12 @@
 
 import time
 from collections import deque
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from sitegauge.capture.client import HttpClient
 from sitegauge.capture.retries import rejects_our_user_agent
 from sitegauge.capture.transfer import Fetch
+from sitegauge.checking.crawler.folder import Folder
 from sitegauge.checking.crawler.hosts import Host
 from sitegauge.frontier.scope import Scope
 from sitegauge.model.failure import Failure
@@ -14,11 +15,8 @@ from sitegauge.model.response import Response
 from sitegauge.page.robots import Robots
 from sitegauge.page.urls import origin_of
 
-if TYPE_CHECKING:
-    from sitegauge.checking.crawler.folder import Folder
-
 MAX_FOREIGN_REQUESTS = 32
-"""Under way at once, to all other hosts together."""
+"""The most requests that may be under way at once to all other hosts together."""
 
 Obeying = Literal["everywhere", "on other hosts", "nowhere"]
 Answer = Response | Failure | str
@@ -30,6 +28,8 @@ _MAX_READY = 64
 
 
 class Fetcher:
+    """Takes requests with `add`, sends them side by side, and gives their answers back through `poll`."""
+
     def __init__(
         self,
         client: HttpClient,
@@ -37,7 +37,7 @@ class Fetcher:
         concurrency: int,
         *,
         robots: Obeying = "everywhere",
-        folder: "Folder | None" = None,
+        folder: Folder | None = None,
     ) -> None:
         """The hosts of `own` URLs get `concurrency` requests at once. A `folder` answers for its URLs."""
         self._client = client
@@ -73,13 +73,13 @@ class Fetcher:
         return answered[1]
 
     def robots_of(self, url: str) -> Robots:
-        """For a URL that has been answered."""
+        """Returns the robots.txt that applies to a URL which has been answered."""
         if self._folder:
             return Robots(self._folder.answer(Fetch(f"{self._folder.url}robots.txt")))
         return self._hosts[origin_of(url)].robots or Robots()
 
     def poll(self, *, wait: bool = True) -> tuple[Fetch, Answer] | None:
-        """The next answer, or None if a short wait brought none."""
+        """Returns the next answer, or None if a short wait brought none."""
         if not self._ready:
             self._exchange(_LONGEST_WAIT if wait else 0)
         elif len(self._ready) < _MAX_READY and time.monotonic() - self._last_exchange > _LONGEST_NEGLECT:
@@ -90,6 +90,7 @@ class Fetcher:
         return self._ready.popleft()
 
     def _meet(self, origin: str) -> Host:
+        """Sets up the queue of a new origin, whose first request is for robots.txt."""
         host = self._hosts[origin] = Host(self._concurrency, own=f"{origin}/" in self._own)
         if self._obeying == "nowhere":
             host.robots = Robots()
@@ -107,6 +108,7 @@ class Fetcher:
             self._with_work[host] = None
 
     def _exchange(self, wait: float) -> None:
+        """Sends what may be sent, and waits this long at most for answers."""
         self._send()
         if self._ready:
             wait = 0

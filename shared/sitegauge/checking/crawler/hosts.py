@@ -1,4 +1,4 @@
-"""How hard one host is pressed, and when a request is worth another try."""
+"""Queues the requests to one host, and limits how hard that host is pressed."""
 
 import time
 from collections import deque
@@ -19,7 +19,7 @@ MAX_SILENCES = 8
 
 
 class Host:
-    """One origin's queue."""
+    """The requests that wait for one origin, and the pace at which they may be sent."""
 
     def __init__(self, connections: int, *, own: bool) -> None:
         self.own = own
@@ -39,6 +39,7 @@ class Host:
         self._interval = max(self._interval, min(seconds, MAX_CRAWL_DELAY))
 
     def take(self, now: float) -> Fetch | None:
+        """Returns the next request, if the host's limits allow one now."""
         if not self.waiting or self.running >= self._connections or now < self.not_before:
             return None
         self.running += 1

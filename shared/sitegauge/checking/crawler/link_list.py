@@ -7,7 +7,7 @@ from sitegauge.capture.client import HttpClient
 from sitegauge.capture.deadline import Deadline
 from sitegauge.capture.guard import AddressPolicy
 from sitegauge.checking.crawler.fetcher import Fetcher
-from sitegauge.checking.crawler.visits import Visits, is_small
+from sitegauge.checking.crawler.resource_requests import ResourceRequests, is_small
 from sitegauge.checking.link_status import link_finding
 from sitegauge.checking.resource import Resource, follow
 from sitegauge.frontier.scope import Scope
@@ -44,16 +44,16 @@ def check_links(
         own.add_host_of(page)
     with HttpClient(policy, timeout, connections_per_host=concurrency) as client:
         fetcher = Fetcher(client, own, concurrency, robots="everywhere" if obey_robots else "nowhere")
-        visits = Visits(fetcher)
+        requests = ResourceRequests(fetcher)
         requested = dict.fromkeys(address for _, address in addresses)
         for address in requested:
-            visits.request(address, _wants_body)
+            requests.request(address, _wants_body)
         while fetcher.unanswered and deadline.remaining:
-            resource = (answered := fetcher.poll()) and visits.record(*answered)
+            resource = (answered := fetcher.poll()) and requests.record(*answered)
             if resource and resource.location and resource.location not in requested:
                 requested[resource.location] = None
-                visits.request(resource.location, _wants_body)
-    return [_state(url, address, visits.resources, deadline) for url, address in addresses]
+                requests.request(resource.location, _wants_body)
+    return [_state(url, address, requests.resources, deadline) for url, address in addresses]
 
 
 def _wants_body(status: int, headers: Headers) -> bool:

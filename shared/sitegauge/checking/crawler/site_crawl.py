@@ -12,7 +12,7 @@ from sitegauge.checking.crawler.discovery import Discovery
 from sitegauge.checking.crawler.fetcher import Answer, Fetcher
 from sitegauge.checking.crawler.folder import Folder
 from sitegauge.checking.crawler.parsing import PageParser, served_document
-from sitegauge.checking.crawler.visits import Visits, is_small
+from sitegauge.checking.crawler.resource_requests import ResourceRequests, is_small
 from sitegauge.checking.extraction.references import PageReferences
 from sitegauge.checking.resource import Resource
 from sitegauge.checking.site import Site
@@ -54,7 +54,7 @@ class SiteCrawl:
         self._parser = parser
         max_depth = depth if depth == UNLIMITED else depth + 1
         self._frontier = Frontier(scope, max_depth, Traps(self._links_of), by_level=self._signed_in)
-        self._visits = Visits(fetcher, scope.rewrite)
+        self._requests = ResourceRequests(fetcher, scope.rewrite)
         self._discovery = Discovery(site, self._discover)
         self._foreign: dict[str, int] = {}
         self._requested: set[str] = set()
@@ -62,7 +62,7 @@ class SiteCrawl:
         """Where a sitemap may be, until one is found."""
         self._start = site.url
         self._unlinked_pages = folder.unvisited_pages() if folder and depth == UNLIMITED else iter(())
-        site.resources, site.traps = self._visits.resources, self._frontier.traps
+        site.resources, site.traps = self._requests.resources, self._frontier.traps
 
     @property
     def waiting(self) -> int:
@@ -96,7 +96,7 @@ class SiteCrawl:
                 self.stop = stop
             else:
                 self._requested.add(url)
-                self._visits.request(url, None if self._whole_bodies or url in self._site.sitemaps else _wants_body)
+                self._requests.request(url, None if self._whole_bodies or url in self._site.sitemaps else _wants_body)
         return bool(self._fetcher.unanswered or self._parser.pending)
 
     def _discover(self, url: str, depth: int, via: str | None) -> None:
@@ -107,14 +107,14 @@ class SiteCrawl:
             self._frontier.add(url, depth, None if self._folder and "?" not in url else via)  # files are no trap
         elif self._external and not self.stop and url not in self._foreign and not self._scope.skips(url):
             self._foreign[url] = depth
-            self._visits.request(url, None if url in self._site.sitemaps else _wants_body)
+            self._requests.request(url, None if url in self._site.sitemaps else _wants_body)
 
     def _take(self, fetch: Fetch, answer: Answer) -> Resource | None:
         """Handles one answer, and returns its resource unless the URL is being requested again."""
         if fetch.tag is MADE_UP_PATH:
             self._note_unknown_page(answer)
             return None
-        url, resource = fetch.url, self._visits.record(fetch, answer)
+        url, resource = fetch.url, self._requests.record(fetch, answer)
         if resource is None:
             return None
         self._requested.discard(url)

@@ -1,4 +1,4 @@
-"""One request for each URL, and what came of it. A redirect is an answer, and its location another URL."""
+"""Requests each URL once, and records its answer as a `Resource`. A redirect's location is another URL."""
 
 import re
 from collections.abc import Callable
@@ -22,7 +22,7 @@ _MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*+<(?:(!doctype html|html[\s>]))?", r
 _LINKEDIN_REFUSAL = 999
 
 
-class Visits:
+class ResourceRequests:
     def __init__(self, fetcher: Fetcher, rewrite: Callable[[str], str] = str) -> None:
         self.resources: dict[str, Resource] = {}
         self._fetcher = fetcher
@@ -35,7 +35,7 @@ class Visits:
         self._fetcher.add(Fetch(url, ACCEPT_PAGE, follow_redirects=False, wants_body=wants_body))
 
     def record(self, fetch: Fetch, answer: Answer) -> Resource | None:
-        """The caller requests the resource's `location`, if that is new. None if the URL is being asked again."""
+        """Records an answer, or returns None if the URL is asked again. The caller requests a new `location`."""
         resource = self.resources[fetch.url] = Resource(fetch.url)
         if isinstance(answer, str):
             resource.doubt = answer
@@ -50,6 +50,7 @@ class Visits:
         return resource
 
     def _redirect(self, resource: Resource, fetch: Fetch, response: Response) -> bool:
+        """Records where a redirect leads, and returns False if its own URL is being asked again."""
         try:
             location = redirect_location(response)
         except Failure as failure:
@@ -77,7 +78,7 @@ class Visits:
 
 
 def is_small(_status: int, headers: Headers) -> bool:
-    """Reading a small body costs less than the new connection that leaving it would."""
+    """Whether the body is so small that reading it costs less than the new connection that leaving it would."""
     length = headers.first("content-length")
     return length.isascii() and length.isdigit() and len(length) < 10 and int(length) <= _SMALL_BODY
 
