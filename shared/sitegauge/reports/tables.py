@@ -1,15 +1,13 @@
 """The sites, the changes and the views as flat tables, for a spreadsheet or a script."""
 
-import csv
-import io
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from sitegauge.files.csv_writer import csv_lines
 from sitegauge.history.state import SiteState
 from sitegauge.history.views import Move, Ranking, Usage
 from sitegauge.metrics import key_numbers
 from sitegauge.model.change import Change
-from sitegauge.model.text import printable, spreadsheet_cell
 from sitegauge.tracking.tracked_site import TrackedSite
 
 
@@ -18,14 +16,7 @@ class Table(NamedTuple):
     rows: Iterable[Sequence[Any]]
 
     def csv_lines(self) -> Iterator[str]:
-        line = io.StringIO()
-        writer = csv.writer(line)
-        for rows in ([self.columns], self.rows):
-            for row in rows:
-                writer.writerow(map(_cell, row))
-                yield line.getvalue()
-                line.seek(0)
-                line.truncate()
+        return csv_lines(self.columns, self.rows)
 
 
 def sites_table(sites: Iterable[TrackedSite]) -> Table:
@@ -74,9 +65,3 @@ def ranking_table(ranking: Ranking) -> Table:
 
 def _attributes(columns: Sequence[str], things: Iterable[object]) -> Table:
     return Table(columns, ([getattr(thing, column) for column in columns] for thing in things))
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, list):
-        value = "; ".join(map(str, value))
-    return spreadsheet_cell(printable(value)) if isinstance(value, str) else value
