@@ -10,7 +10,7 @@ import pytest
 
 import sitegauge
 from sitegauge.model.report import Outcome
-from sitegauge.scanning.lighthouse_reports import keep_report, stored_report
+from sitegauge.scanning.lighthouse_reports import store_report, stored_report
 from tests.cloud import gateway_event, invoke, sample_event
 from tests.environment import current_settings, open_history
 from tests.sites.pages import FIVE_LONG_TASKS
@@ -116,10 +116,10 @@ def test_a_browser_of_one_process_sees_the_long_tasks_of_a_page(serve, monkeypat
 
 def test_without_a_gist_the_scores_and_the_stored_report_remain(github, monkeypatch):
     monkeypatch.setenv("GITHUB_TOKEN", TOKEN)  # CI systems set this one, and it is not ours to use
-    assert not keep_report(MEASURED, b"{}", "https://example.com/", current_settings()).incomplete
+    assert not store_report(MEASURED, b"{}", "https://example.com/", current_settings()).incomplete
     assert github.requests == []
     monkeypatch.setenv("SITEGAUGE_GITHUB_TOKEN", "expired")
-    outcome = keep_report(MEASURED, b"{}", "https://example.com/", current_settings())
+    outcome = store_report(MEASURED, b"{}", "https://example.com/", current_settings())
     assert outcome.incomplete == ("No gist was made: GitHub answered 401",)
     assert outcome.value["report_url"].startswith("/api/v1/lighthouse/reports/")
 

@@ -1,1 +1,1 @@
-"""The only code that contacts sites."""
+"""Loads pages and files. This is the only package that contacts sites."""

@@ -1,4 +1,4 @@
-"""Many requests at once on one thread, behind the address guard."""
+"""Sends many HTTP requests at once on one thread, behind the address guard."""
 
 import os
 import threading
@@ -81,7 +81,7 @@ class HttpClient:
         return sum(transfer.size for transfer in self._running.values())
 
     def get(self, fetch: Fetch) -> Response:
-        """One request, with nothing else under way. Raises its failure."""
+        """Sends one request while no other is under way, and returns its response or raises its failure."""
         self.start(fetch)
         [(_, result)] = self.results()
         if isinstance(result, Failure):
@@ -92,12 +92,12 @@ class HttpClient:
         self._send(Transfer(fetch, _request_url(fetch.url), (), self._policy))
 
     def results(self) -> Iterator[Result]:
-        """Each request as it ends, those started meanwhile included."""
+        """Yields each request as it ends, including those that are started meanwhile."""
         while self.busy:
             yield from self.poll()
 
     def poll(self, wait: float = 0.1) -> list[Result]:
-        """The requests that have ended, after waiting at most `wait` seconds for traffic."""
+        """Returns the requests that have ended, after waiting at most `wait` seconds for traffic."""
         if wait and (due := self._multi.timeout()):
             wait = min(wait, due / 1000) if due > 0 else wait
             if not self._multi.select(wait):  # it returns at once when it has no socket to watch
@@ -108,7 +108,7 @@ class HttpClient:
         return [result for result in ended if result]
 
     def _finish(self, curl: pycurl.Curl, error: int, detail: str) -> Result | None:
-        """None when the request goes on with another transfer."""
+        """Returns the request's result, or None if it goes on with another transfer."""
         transfer = self._running.pop(curl)
         fetch, result = transfer.fetch, transfer.result(curl, error, detail)
         self._multi.remove_handle(curl)
@@ -185,7 +185,7 @@ def _request_url(url: str) -> str:
 
 
 def _cookie_line(cookie: Mapping[str, Any]) -> bytes:
-    """In the format of cookies.txt. A leading dot on the domain takes in its subdomains."""
+    """Writes a cookie as a line of cookies.txt, where a leading dot on the domain includes its subdomains."""
     flags = ["TRUE" if flag else "FALSE" for flag in (cookie["domain"].startswith("."), cookie.get("secure"))]
     expires = max(0, int(cookie.get("expires", 0)))
     return "\t".join(

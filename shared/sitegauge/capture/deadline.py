@@ -1,4 +1,4 @@
-"""One point in time by which all the steps of a job must end."""
+"""Limits the time that a job may take."""
 
 import time
 
@@ -8,6 +8,8 @@ _USUAL_SECONDS = 30
 
 
 class Deadline:
+    """The moment by which all the steps of a job must end."""
+
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
         """The time that the whole job was given."""
@@ -18,11 +20,11 @@ class Deadline:
         return max(0.0, self._end - time.monotonic())
 
     def scaled(self, seconds: float) -> float:
-        """A wait that suits a job of the usual length, made longer in step with a job that was given more time."""
+        """Lengthens a wait in proportion, if the job was given more than the usual time."""
         return seconds * max(1.0, self.seconds / _USUAL_SECONDS)
 
-    def keeping(self, share: float, at_most: float) -> "Deadline":
-        """An earlier deadline, which leaves a share of the remaining time to the steps that follow."""
+    def reserving(self, share: float, at_most: float) -> "Deadline":
+        """Returns an earlier deadline, which leaves a share of the remaining time to the steps that follow."""
         earlier = Deadline(self.seconds)
         earlier._end = self._end - min(self.remaining * share, at_most)
         return earlier

@@ -1,4 +1,4 @@
-"""The failures that both kinds of capture report, in the same words."""
+"""Words the failures that both served and rendered loads report."""
 
 from sitegauge.capture.limits import MB
 from sitegauge.model.failure import ErrorCode, Failure

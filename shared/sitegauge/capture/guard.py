@@ -1,4 +1,4 @@
-"""Which addresses may be contacted. Both kinds of capture ask at the moment of connecting, after DNS."""
+"""Decides which addresses may be contacted. Every load asks at the moment of connecting, after DNS."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ _SPECIAL = (IPv4Network("192.0.0.0/24"), IPv4Network("168.63.129.16/32"))
 
 @dataclass(frozen=True, slots=True)
 class AddressPolicy:
-    """Public addresses, plus the hosts and ranges that the operator allowed."""
+    """Permits public addresses, and the hosts and ranges that the operator allowed."""
 
     hosts: frozenset[str] = frozenset()
     networks: tuple[IPv4Network | IPv6Network, ...] = ()
@@ -37,7 +37,7 @@ class AddressPolicy:
         return replace(self, hosts=self.hosts | {_bare(host)})
 
     def permits(self, host: str, address: str) -> bool:
-        """May `host` be contacted at `address`, which is what it resolved to?"""
+        """Tells whether `host` may be contacted at `address`, which is what it resolved to."""
         if _bare(host) in self.hosts:
             return True
         ip = _unwrap(ip_address(address))
@@ -58,7 +58,7 @@ def _host_name(entry: str) -> str:
 
 
 def _unwrap(ip: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
-    """An IPv6 address that only carries an IPv4 one is judged as that."""
+    """Returns the IPv4 address that an IPv6 address merely carries, or else the address itself."""
     if isinstance(ip, IPv4Address):
         return ip
     if ip in _NAT64:

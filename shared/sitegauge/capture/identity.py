@@ -1,4 +1,4 @@
-"""How we introduce ourselves, and how to tell that a site turned us away for it."""
+"""Builds the headers with which sitegauge introduces itself."""
 
 from sitegauge.model.version import __version__
 

@@ -1,4 +1,4 @@
-"""How much one page may make us take in. Sizes are after decompression."""
+"""Limits how much one page may make us download. Sizes count after decompression."""
 
 MB = 1024 * 1024
 
@@ -7,7 +7,7 @@ MAX_RESOURCE_BYTES = 64 * MB
 MAX_PAGE_BYTES = 256 * MB
 MAX_REDIRECTS = 20
 MAX_PAGE_REDIRECTS = 8
-"""Meta refreshes, script redirects and reloads."""
+"""This counts meta refreshes, script redirects and reloads."""
 MAX_SHEETS = 500
 MAX_IMPORT_DEPTH = 16
 MAX_SCRIPTS = 500

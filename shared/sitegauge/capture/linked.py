@@ -1,4 +1,4 @@
-"""Fetches the style sheets and scripts of a served page: concurrently, each once, `@import` followed."""
+"""Fetches the style sheets and scripts of a served page, concurrently and each once, and follows `@import`."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -52,7 +52,7 @@ class LinkedResources:
         )
 
     def _start_sheets(self) -> Iterator[StyleSheet]:
-        """Yields the inline ones."""
+        """Requests the linked style sheets, and yields the inline ones."""
         for node in filter(_is_css, self._document.select(_SHEET_ELEMENTS)):
             if node.tag == "link":
                 self._start(Need.STYLES, self._document.base_url, attribute(node, "href"))
@@ -83,7 +83,7 @@ class LinkedResources:
             self._client.start(fetch)
         elif data := _data_response(url):
             self._wanted[part].add(url)
-            self._keep(part, depth, data)
+            self._add(part, depth, data)
         else:
             self._gaps.add(Gap.of_resource(part, reference, "not a web address"))
 
@@ -98,13 +98,13 @@ class LinkedResources:
                     self._gaps.add(Gap.of_resource(part, fetch.url, problem))
                 elif isinstance(result, Response):
                     received += len(result.body)
-                    self._keep(part, depth, result)
+                    self._add(part, depth, result)
             if received + self._client.bytes_in_flight > MAX_PAGE_BYTES:
                 reason = too_large("The sum of style sheets and scripts", MAX_PAGE_BYTES).message
                 self._gaps.add(Gap(Need.STYLES | Need.SCRIPTS, reason))
                 return
 
-    def _keep(self, part: Need, depth: int, response: Response) -> None:
+    def _add(self, part: Need, depth: int, response: Response) -> None:
         url = response.url if is_web_url(response.url) else None
         if part is Need.SCRIPTS:
             self._scripts[response.url] = Script(response.body.decode(errors="replace"), url)

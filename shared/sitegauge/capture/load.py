@@ -1,4 +1,4 @@
-"""Loads a page, served or rendered, with a second attempt for sites that turn our name away."""
+"""Runs a served or rendered load, with its retry and the gatherers that work beside it."""
 
 from collections.abc import Callable
 from dataclasses import replace

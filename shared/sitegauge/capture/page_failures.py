@@ -1,4 +1,4 @@
-"""Is this answer the site's page? An error page, a challenge or a PDF is never measured as if it were."""
+"""Tells whether an answer is the site's page, so that an error page, a challenge or a PDF is never measured as one."""
 
 import re
 from http import HTTPStatus

@@ -1,4 +1,4 @@
-"""What one load is to gather, and within which bounds."""
+"""Describes one load before it starts."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -12,6 +12,8 @@ from sitegauge.model.redaction import Secrets
 
 @dataclass(frozen=True, slots=True)
 class Plan:
+    """What one load is to gather, and within which bounds."""
+
     url: str
     needs: Need
     policy: AddressPolicy
@@ -21,7 +23,7 @@ class Plan:
     scrolls: bool = False
     """Scroll through a rendered page, so that it loads its lazy content."""
     refuses: Callable[[str, str], bool] | None = None
-    """Asked with the URL and the kind of each request of a rendered page. On True the request is not sent."""
+    """Tells from its URL and kind whether a request of a rendered page must not be sent."""
     as_browser: bool = False
     """Send a browser's headers and not our own name."""
     secrets: Secrets = field(default_factory=Secrets, repr=False)

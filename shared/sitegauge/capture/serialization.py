@@ -1,4 +1,4 @@
-"""A capture as the store keeps it: a small manifest, and a blob for each large part.
+"""Converts a capture to and from its stored form: a small manifest, and a blob for each large part.
 
 Each blob is named by its content, so a part that has not changed since yesterday is stored once.
 """
@@ -24,20 +24,20 @@ FORMAT = 1
 _LARGEST_INLINE = 1024
 _COMPRESSION = 4  # twice as fast as the default, and a tenth larger
 
-Made = TypeVar("Made")
-Part = str | dict[str, str]
-"""Its bytes as Latin-1, or `{"blob": NAME}`."""
+Instance = TypeVar("Instance")
+StoredBytes = str | dict[str, str]
+"""Stored bytes are either inline, as Latin-1 text, or a reference of the form `{"blob": NAME}`."""
 
 
 class LostCaptureError(Exception):
-    """One of its blobs is missing or damaged."""
+    """A blob of a stored capture is missing or damaged."""
 
 
-def pack(kept: StoredCapture) -> tuple[str, dict[str, bytes]]:
-    """The name of the manifest, and all the blobs."""
+def pack(stored: StoredCapture) -> tuple[str, dict[str, bytes]]:
+    """Returns the name of the capture's manifest, and all of its blobs by name."""
     writer = _Writer()
-    capture = writer.capture(kept.capture)
-    manifest = {"format": FORMAT, "gathered": _names(kept.gathered), "probes": dict(kept.probes)}
+    capture = writer.capture(stored.capture)
+    manifest = {"format": FORMAT, "gathered": _names(stored.gathered), "probes": dict(stored.probes)}
     content = _json({**manifest, "parts": sorted(writer.blobs), "capture": capture})
     return writer.blob(content, lambda digest: f"{CAPTURES}{digest}.json.gz")["blob"], writer.blobs
 
@@ -49,7 +49,7 @@ def unpack(name: str, get: Callable[[str], bytes | None]) -> StoredCapture:
 
 
 def parts_of(name: str, get: Callable[[str], bytes | None]) -> list[str]:
-    """The blobs that a manifest refers to."""
+    """Returns the names of the blobs that a manifest refers to."""
     parts: list[str] = _Reader(get).manifest(name)["parts"]
     return parts
 
@@ -92,17 +92,17 @@ class _Writer:
             screenshot=self._shared(rendering.screenshot, screenshot_blob),
         )
 
-    def _shared(self, content: bytes | None, name_of: Callable[[str], str]) -> Part | None:
-        """What the store has anyway, under the name that it has there."""
+    def _shared(self, content: bytes | None, name_of: Callable[[str], str]) -> StoredBytes | None:
+        """Refers to a screenshot or Lighthouse report by the name under which the store holds it anyway."""
         return None if content is None else self.blob(content, name_of)
 
-    def _data(self, data: object) -> Part:
+    def _data(self, data: object) -> StoredBytes:
         return self._bytes(_json(data))
 
-    def _text(self, text: str) -> Part:
+    def _text(self, text: str) -> StoredBytes:
         return self._bytes(text.encode(errors="surrogatepass"))
 
-    def _bytes(self, content: bytes) -> Part:
+    def _bytes(self, content: bytes) -> StoredBytes:
         if len(content) <= _LARGEST_INLINE:
             return content.decode("latin-1")
         return self.blob(content, lambda digest: f"{CAPTURES}{digest}.gz")
@@ -119,35 +119,37 @@ class _Reader:
 
     def capture(self, stored: dict[str, Any]) -> Capture:
         plain_http = stored["plain_http"]
-        return _made(
+        return _build(
             Capture,
             stored,
             response=self._response(stored["response"]),
             sheets=tuple(map(self._sheet, self._data(stored["sheets"]))),
-            scripts=tuple(_made(Script, each, text=self._text(each["text"])) for each in self._data(stored["scripts"])),
+            scripts=tuple(
+                _build(Script, each, text=self._text(each["text"])) for each in self._data(stored["scripts"])
+            ),
             rendering=stored["rendering"] and self._rendering(stored["rendering"]),
             lighthouse=stored["lighthouse"] and self._bytes(stored["lighthouse"]),
-            gaps=tuple(_made(Gap, gap, affects=_need(gap["affects"])) for gap in stored["gaps"]),
+            gaps=tuple(_build(Gap, gap, affects=_need(gap["affects"])) for gap in stored["gaps"]),
             failure=stored["failure"] and Failure.from_dict(stored["failure"]),
-            plain_http=plain_http and _made(PlainHttp, plain_http, urls=tuple(plain_http["urls"])),
+            plain_http=plain_http and _build(PlainHttp, plain_http, urls=tuple(plain_http["urls"])),
         )
 
     def _response(self, stored: dict[str, Any]) -> Response:
-        return _made(
+        return _build(
             Response,
             stored,
             headers=_headers(stored),
             body=self._bytes(stored["body"]),
-            redirects=tuple(_made(Redirect, step, headers=_headers(step)) for step in stored["redirects"]),
+            redirects=tuple(_build(Redirect, step, headers=_headers(step)) for step in stored["redirects"]),
             timings=Timings(**stored["timings"]),
         )
 
     def _sheet(self, stored: dict[str, Any]) -> StyleSheet:
         used = None if stored["used"] is None else tuple(map(tuple, stored["used"]))
-        return _made(StyleSheet, stored, text=self._text(stored["text"]), used=used)
+        return _build(StyleSheet, stored, text=self._text(stored["text"]), used=used)
 
     def _rendering(self, stored: dict[str, Any]) -> Rendering:
-        return _made(
+        return _build(
             Rendering,
             stored,
             dom=self._text(stored["dom"]),
@@ -157,13 +159,13 @@ class _Reader:
             screenshot=stored["screenshot"] and self._bytes(stored["screenshot"]),
         )
 
-    def _data(self, part: Part) -> Any:
+    def _data(self, part: StoredBytes) -> Any:
         return json.loads(self._bytes(part))
 
-    def _text(self, part: Part) -> str:
+    def _text(self, part: StoredBytes) -> str:
         return self._bytes(part).decode(errors="surrogatepass")
 
-    def _bytes(self, part: Part) -> bytes:
+    def _bytes(self, part: StoredBytes) -> bytes:
         if isinstance(part, str):
             return part.encode("latin-1")
         name = part["blob"]
@@ -179,11 +181,11 @@ class _Reader:
 
 
 def _fields(instance: Any, **converted: object) -> dict[str, Any]:
-    """By looking at the class, so that a new field is kept without a word here."""
+    """Returns a dataclass's fields by name, so that a new field is stored without an edit here."""
     return {each.name: getattr(instance, each.name) for each in fields(instance)} | converted
 
 
-def _made(kind: Callable[..., Made], stored: dict[str, Any], **converted: object) -> Made:
+def _build(kind: Callable[..., Instance], stored: dict[str, Any], **converted: object) -> Instance:
     return kind(**(stored | converted))
 
 

@@ -1,4 +1,4 @@
-"""The page as the server sends it, with its style sheets and scripts, and no browser."""
+"""Loads a page as the server sends it, with its style sheets and scripts, and without a browser."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""One request and its answer, on one libcurl handle."""
+"""Describes a request, and collects its answer from libcurl."""
 
 import re
 import socket
@@ -35,15 +35,17 @@ class Fetch:
     max_bytes: int = MAX_RESOURCE_BYTES
     follow_redirects: bool = True
     refuses: Callable[[str], bool] | None = None
-    """Asked with each redirect's location. On True the redirect itself is the answer."""
+    """Tells whether a redirect's location must not be followed, so that the redirect itself is the answer."""
     as_browser: bool = False
     wants_body: Callable[[int, Headers], bool] | None = None
-    """Asked with the status and headers. On False the transfer ends there, and the response has no body."""
+    """Tells from the status and headers whether to read the body. If not, the response has none."""
     tag: Any = None
     """For the caller, to tell what a result belongs to."""
 
 
 class Transfer:
+    """One request on the wire. A `Fetch` that is redirected takes several."""
+
     def __init__(self, fetch: Fetch, url: str, redirects: tuple[Redirect, ...], policy: AddressPolicy) -> None:
         self.fetch = fetch
         self.url = url
@@ -70,7 +72,7 @@ class Transfer:
             return pycurl.SOCKET_BAD
 
     def write(self, chunk: bytes) -> int | None:
-        """Returning 0 makes libcurl end the transfer."""
+        """Takes a chunk of the body from libcurl, and returns 0 to make it end the transfer."""
         if not self.size and self.fetch.wants_body and not self.fetch.wants_body(*self.head[1:]):
             self._body_declined = True
             return 0
@@ -83,7 +85,7 @@ class Transfer:
 
     @property
     def head(self) -> tuple[str, int, Headers]:
-        """The protocol, the status and the headers."""
+        """Returns the protocol, the status and the headers."""
         if self._head is None:
             self._head = parse_head(self.header_lines)
         return self._head

@@ -1,4 +1,4 @@
-"""An image from the web, as WebP."""
+"""Downloads an image and converts it to WebP."""
 
 from dataclasses import replace
 

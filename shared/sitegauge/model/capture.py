@@ -1,4 +1,4 @@
-"""Everything that one load of a page showed. Immutable, and free of credentials and cookie values."""
+"""Holds everything that one load of a page showed. It is immutable, and free of credentials and cookie values."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,20 +12,20 @@ Source = Literal["served", "rendered"]
 
 
 class Need(Flag):
-    """The parts of a capture. A load gathers only those that its metrics ask for."""
+    """The built-in parts of a capture. A load collects only those that its metrics ask for. Gatherers add others."""
 
     HEADERS = auto()
     DOCUMENT = auto()
     STYLES = auto()
     SCRIPTS = auto()
     STYLE_USAGE = auto()
-    """Which rules applied. Gathered when rendering, but no reason to render."""
+    """Which CSS rules applied. A rendered load collects this, but it does not call for a browser by itself."""
     RENDERING = auto()
     SCREENSHOT = auto()
     PLAIN_HTTP = auto()
     """What an HTTPS site answers on plain HTTP."""
     LIGHTHOUSE = auto()
-    """Takes a load of its own."""
+    """Lighthouse's report, which takes a load of its own."""
 
 
 NEEDS_BROWSER = Need.RENDERING | Need.SCREENSHOT | Need.LIGHTHOUSE
@@ -38,9 +38,9 @@ class Probe:
 
     script: str
     sees_page_globals: bool = False
-    """Otherwise it runs in an isolated world, where the page cannot have redefined anything."""
+    """If false, it runs in an isolated world, where the page cannot have redefined anything."""
     after_paint: bool = False
-    """It waits until the page has been drawn, which on a busy machine comes well after it has loaded."""
+    """If true, it waits until the page has been drawn, which on a busy machine comes well after it has loaded."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +59,7 @@ class Gap:
 class StyleSheet:
     text: str = field(repr=False)
     kind: Literal["file", "inline", "constructed"]
-    """Linked or imported; a `<style>` element; made by a script and adopted."""
+    """A file is linked or imported, an inline sheet is a `<style>` element, and a script constructs the rest."""
     url: str | None = None
     used: tuple[tuple[int, int], ...] | None = field(default=None, repr=False)
     """Start and end of each rule that applied, in UTF-16 units of `text`. None when usage was not tracked."""
@@ -69,7 +69,7 @@ class StyleSheet:
 class Script:
     text: str = field(repr=False)
     url: str | None = None
-    """None for an inline script."""
+    """It is None for an inline script."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,11 +89,13 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class Rendering:
+    """What the browser showed once the page had settled."""
+
     dom: str = field(repr=False)
     """The settled document as markup, with each shadow root as a `<template shadowrootmode>`."""
     requests: tuple[Request, ...] = ()
     cookie_names: tuple[str, ...] = ()
-    """Of the cookies that the page's own URL would be sent, those that scripts set included."""
+    """The names of the cookies that the page's own URL would be sent, including those that scripts set."""
     probes: Mapping[str, Any] = field(default_factory=dict, repr=False)
     """Each probe's result, under its metric's name."""
     screenshot: bytes | None = field(default=None, repr=False)
@@ -113,12 +115,14 @@ class PlainHttp:
 
 @dataclass(frozen=True, slots=True)
 class Capture:
+    """What one load of a page showed."""
+
     response: Response
     source: Source = "served"
     as_browser: bool = False
     """The site turned our own user agent away, and this is its answer to a browser's headers."""
     sheets: tuple[StyleSheet, ...] = ()
-    """The main document's, each once. `style=""` attributes are in the document."""
+    """The main document's style sheets, each once. `style=""` attributes are in the document."""
     scripts: tuple[Script, ...] = ()
     """The main document's script files. Inline scripts are in the document."""
     rendering: Rendering | None = None
@@ -133,6 +137,8 @@ class Capture:
 
 @dataclass(frozen=True, slots=True)
 class StoredCapture:
+    """A capture with a note of what its load looked for, which tells replay which metrics it can serve."""
+
     capture: Capture
     gathered: Need
     """A part that is empty and not among these was never looked for."""

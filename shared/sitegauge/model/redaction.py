@@ -22,7 +22,7 @@ Data = TypeVar("Data")
 
 REDACTED = "[redacted]"
 MAX_RECEIVED_BYTES = 250_000
-"""Of secret cookies and headers, in one scan or check. A site may set a new cookie with each answer."""
+"""Limits the secrets that one scan or check remembers, since a site may set a new cookie with each answer."""
 
 # The separators may be percent-encoded, as they are when one URL is a parameter of another.
 _PARAMETER_NAME = re.compile(r"(?:[?&;#]|%3F|%26|\\u0026)((?:[\w.\[\]-]|%5[BD]){1,100})(=|%3D)", re.I)
@@ -35,7 +35,7 @@ _COMMON_VALUE = re.compile(r"(?:[A-Za-z][a-z]{0,14}(?:[ _-]|$)){1,2}|\d*+[.:-][\
 _COLOR = re.compile(rb"#(?:[0-9a-fA-F]{2}){3,4}")
 _FIELD_NAME = re.compile(r"[a-z_]{1,16}")
 _CHUNK = 16
-_KEPT_IN_A_QUERY = "!$%&()*+,/:;=?@[\\]^`{|}"
+_UNESCAPED_IN_A_QUERY = "!$%&()*+,/:;=?@[\\]^`{|}"
 
 
 class Secrets:
@@ -57,7 +57,7 @@ class Secrets:
         return bool(self._sent or self._received)
 
     def note_header(self, name: str, value: str) -> None:
-        """Takes any response header, as it came over the wire."""
+        """Remembers any secret in a response header, which is given as it came over the wire."""
         if name.lower() == "set-cookie":
             cookie, equals, content = value.partition(";")[0].partition("=")
             self.note_cookie(*((cookie.strip(), content) if equals else ("", cookie)))
@@ -71,7 +71,7 @@ class Secrets:
             self._received_bytes += sum(map(len, new))
 
     def note_public(self, texts: Iterable[str]) -> None:
-        """A cookie that repeats one of these, such as a host's name or the address asked for, is no secret."""
+        """Remembers public texts, such as a host's name. A cookie that repeats one of them is no secret."""
         self._public.update(texts)
 
     def mask(self, data: Data) -> Data:
@@ -136,7 +136,7 @@ def _replace_parameters(text: str | bytes, replacement: Callable[[str], str]) ->
 
 
 def _secret_parts(name: str, written: str) -> Iterator[str]:
-    """Many cookies mix secrets with words, such as a user's name or "accepted", that the page needs elsewhere."""
+    """Yields the secrets in a value, and leaves out words, such as a user's name, that the page needs elsewhere."""
     if is_setting_name(name):
         return
     value = unquote(written).strip('" ')
@@ -150,7 +150,7 @@ def _secret_parts(name: str, written: str) -> Iterator[str]:
 
 
 def _stored_secrets(name: str, stored: object, depth: int = 0) -> Iterator[str]:
-    """Those of a saved session: its cookies, and its storage, whose values are often JSON themselves."""
+    """Yields the secrets in a saved session's cookies and storage, whose values are often JSON themselves."""
     match stored:
         case _ if depth > 20:
             return
@@ -178,7 +178,7 @@ def _finder_of(secrets: set[str]) -> "BytesAhoCorasick":
 
 
 def _spellings(secret: str) -> Iterator[str]:
-    """The ways in which a URL, JSON and markup write it."""
+    """Yields the ways in which a URL, JSON and markup write a secret."""
     yield secret
     if _PIECE.fullmatch(secret):
         # Messages and values cut long texts short, so a long token is also known by its parts.
@@ -186,7 +186,7 @@ def _spellings(secret: str) -> Iterator[str]:
         yield from (chunk for chunk in chunks if len(set(chunk)) > 5 and looks_random(secret))
         return
     raw = secret.encode(errors="replace")
-    for encoded in (quote(raw, safe=""), quote(raw), quote_plus(raw), quote(raw, safe=_KEPT_IN_A_QUERY)):
+    for encoded in (quote(raw, safe=""), quote(raw), quote_plus(raw), quote(raw, safe=_UNESCAPED_IN_A_QUERY)):
         yield from (encoded, re.sub("%..", lambda escape: escape[0].lower(), encoded), quote(encoded, safe=""))
     for escaped in (json.dumps(secret)[1:-1], json.dumps(secret, ensure_ascii=False)[1:-1]):
         yield from (escaped, escaped.replace("/", "\\/"), re.sub("[<>&]", lambda c: f"\\u{ord(c[0]):04x}", escaped))

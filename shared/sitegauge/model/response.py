@@ -1,4 +1,4 @@
-"""One answer from a server, with the redirects that led to it."""
+"""Holds one answer from a server, with the redirects that led to it."""
 
 import re
 from collections.abc import Iterable
@@ -21,14 +21,14 @@ class Headers(tuple[tuple[str, str], ...]):
 
     @classmethod
     def received(cls, pairs: Iterable[tuple[str, str]]) -> Self:
-        """The only way from the wire into a capture: it drops cookie values and credentials."""
+        """Builds headers from the wire, and drops cookie values and credentials. Every load must use it."""
         return cls([(name.lower(), _redact(name.lower(), value)) for name, value in pairs])
 
     def all(self, name: str) -> list[str]:
         return [value for key, value in self if key == name]
 
     def first(self, name: str) -> str:
-        """Empty when the header is absent."""
+        """Returns the header's first value, or an empty text if it is absent."""
         for key, value in self:
             if key == name:
                 return value
@@ -74,7 +74,7 @@ class Redirect:
 
 @dataclass(frozen=True, slots=True)
 class Timings:
-    """Milliseconds. The first three are phases; the last two count from the start of the request."""
+    """A request's times in milliseconds. The first three are phases, and the last two count from its start."""
 
     dns: float = 0
     connect: float = 0
@@ -89,7 +89,7 @@ class Response:
     status: int
     headers: Headers = field(default=Headers())
     body: bytes = field(default=b"", repr=False)
-    """Decompressed, and not yet decoded."""
+    """The body is decompressed, but not yet decoded into text."""
     redirects: tuple[Redirect, ...] = ()
     timings: Timings = field(default=Timings())
     protocol: str = ""

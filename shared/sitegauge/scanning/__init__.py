@@ -1,1 +1,1 @@
-"""`sitegauge scan`: loads a page once, and runs the metrics over that capture."""
+"""Implements `scan`: loading and measuring a page, Lighthouse's reports, signing in, and installing tools and packs."""

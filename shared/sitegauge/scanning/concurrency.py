@@ -12,12 +12,12 @@ Result = TypeVar("Result")
 
 
 def default_concurrency(*, browser: bool) -> int:
-    """A rendered page keeps about one core busy. A served one mostly waits."""
+    """Returns how many pages to load at once. A rendered page occupies a core, and a served one mostly waits."""
     return min(8, os.cpu_count() or 1) if browser else 16
 
 
 def in_order(work: Callable[[Job], Result], jobs: Iterable[Job], concurrency: int) -> Iterator[Result]:
-    """Only a few results wait for their turn, so memory stays flat over any number of jobs."""
+    """Yields the results in the order of the jobs. Only a few wait for their turn, so memory stays flat."""
     waiting: deque[Future[Result]] = deque()
     pool = ThreadPoolExecutor(concurrency)
     try:
@@ -32,7 +32,7 @@ def in_order(work: Callable[[Job], Result], jobs: Iterable[Job], concurrency: in
 
 
 def as_they_end(work: Callable[[Job], Result], jobs: Iterable[Job], concurrency: int) -> Iterator[Result]:
-    """In any order, so that a slow job holds up no other."""
+    """Yields each result as soon as it is there, so that a slow job holds up no other."""
     running: set[Future[Result]] = set()
     left = iter(jobs)
     pool = ThreadPoolExecutor(concurrency)

@@ -1,4 +1,4 @@
-"""A metric's value as a file of another format."""
+"""Finds the metric that can write its value in a given file format."""
 
 from collections.abc import Sequence
 from typing import Any

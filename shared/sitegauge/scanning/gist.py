@@ -21,7 +21,7 @@ def is_configured(settings: Settings) -> bool:
 
 
 def publish(report: bytes, url: str, settings: Settings) -> str:
-    """Gives the viewer's link."""
+    """Creates the gist, and returns the link that opens it in the viewer."""
     report, url = mask_parameters((report, url))
     api = settings.github_api or "https://api.github.com"
     headers = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
@@ -43,7 +43,7 @@ def publish(report: bytes, url: str, settings: Settings) -> str:
 
 
 def _with_token(settings: Settings, request: requests.PreparedRequest) -> requests.PreparedRequest:
-    """As `auth`, since requests would replace a plain header with what ~/.netrc holds."""
+    """Adds the token. It is passed as `auth`, since requests would replace a plain header from ~/.netrc."""
     token = settings.github_token or read_parameter(settings.github_token_parameter or "")
     request.headers["Authorization"] = f"Bearer {token.strip()}"
     return request

@@ -1,4 +1,4 @@
-"""Gets the programs that pip cannot."""
+"""Installs the programs that pip cannot: Chromium and Lighthouse."""
 
 import os
 import shutil
@@ -14,7 +14,7 @@ from sitegauge.model.settings import Settings
 
 
 def install_browser(settings: Settings, say: Callable[[str], None]) -> str:
-    """Does nothing if a browser starts already. Gives its version, or raises why there is none."""
+    """Installs a browser unless one starts already, and returns its version or raises why there is none."""
     chromium = shared_chromium(settings.chromium)
     try:
         return chromium.version()
@@ -29,7 +29,7 @@ def install_browser(settings: Settings, say: Callable[[str], None]) -> str:
 
 
 def install_lighthouse(settings: Settings, say: Callable[[str], None]) -> Path:
-    """Installs the release that the package pins by hash. Gives its folder."""
+    """Installs the release that the package pins by hash, and returns its folder."""
     folder, pinned = settings.lighthouse_folder, Path(lighthouse.__file__).parent
     lock = (pinned / "package-lock.json").read_bytes()
     done = folder / "node_modules/.sitegauge-lock"
@@ -62,7 +62,7 @@ def _apt_install(say: Callable[[str], None], *packages: str) -> bool:
 
 
 def _apt_prefix() -> list[str] | None:
-    """What goes before apt-get. None when there is no apt, or using it would need a password."""
+    """Returns the words that go before apt-get, or None if there is no apt or it would need a password."""
     if not shutil.which("apt-get"):
         return None
     if os.geteuid() == 0:

@@ -1,4 +1,4 @@
-"""Lighthouse as a background job."""
+"""Runs Lighthouse as a background job."""
 
 from typing import Any
 

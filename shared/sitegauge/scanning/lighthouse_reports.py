@@ -1,4 +1,4 @@
-"""Where Lighthouse's full report goes."""
+"""Stores Lighthouse's full report, and reads it back."""
 
 import gzip
 from dataclasses import replace
@@ -13,8 +13,8 @@ from sitegauge.store.opening import open_store
 REPORTS_ROUTE = "/api/v1/lighthouse/reports"
 
 
-def keep_report(outcome: Outcome, report: bytes, url: str, settings: Settings) -> Outcome:
-    """Adds the links. The scores stand even if the report cannot be kept."""
+def store_report(outcome: Outcome, report: bytes, url: str, settings: Settings) -> Outcome:
+    """Stores the report and adds its links to the outcome. The scores stand even if storing fails."""
     from sitegauge.scanning import gist
 
     digest, stored, viewer, problems = sha256(report).hexdigest(), None, None, []

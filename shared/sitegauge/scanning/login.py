@@ -15,7 +15,7 @@ from sitegauge.scanning.sign_in import SESSION_FORMAT
 
 
 def save_session(target: Target, path: Path, finished: threading.Event, settings: Settings) -> list[str]:
-    """Gives what the address guard refused, such as an identity provider on a private network."""
+    """Saves the session, and returns what the address guard refused, such as a private identity provider."""
     chromium = shared_chromium(settings.chromium, headed=True)
     policy = AddressPolicy.allowing(settings.allow).with_host(target.host)
     session, refused = chromium.run(let_user_sign_in(chromium, target.url, policy, finished))

@@ -1,4 +1,4 @@
-"""Runs one metric over one page, so that whatever happens is an outcome."""
+"""Runs one metric over one page, and returns any failure as an outcome."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ _MAX_GAPS_LISTED = 20
 
 
 def measure(metric: Metric[Any], page: Page, secrets: Secrets | None = None) -> Outcome:
-    """The page is measured as it is, and the `secrets` are masked in the texts of the outcome."""
+    """Measures the page as it is, and then masks the `secrets` in the outcome."""
     outcome = _outcome(metric, page, secrets)
     return secrets.mask(outcome) if secrets else outcome
 

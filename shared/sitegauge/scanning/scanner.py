@@ -1,4 +1,4 @@
-"""Load a page once, and run metrics over that one capture."""
+"""Loads a page once, and runs metrics over that one capture."""
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
@@ -52,13 +52,15 @@ async def scan_async(
     timeout: float | None = None,
     sign_in: SignIn | None = None,
 ) -> Report:
-    """`scan`, without blocking the event loop."""
+    """Does what `scan` does, without blocking the event loop."""
     import asyncio
 
     return await asyncio.to_thread(scan, url, metrics, browser, timeout=timeout, sign_in=sign_in)
 
 
 class Scanner:
+    """Scans any number of pages with the same metrics and options."""
+
     def __init__(
         self,
         metrics: Sequence[Metric[Any]],
@@ -98,9 +100,9 @@ class Scanner:
         return self.scan_and_keep(url)[0]
 
     def scan_and_keep(self, url: str | Target) -> tuple[Report, Page | None]:
-        """With the page, for a caller that wants more of it than the metrics."""
+        """Returns the report together with the loaded page."""
         started = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        deadline = Deadline(self._timeout).keeping(0.1, at_most=2)  # the rest is for measuring
+        deadline = Deadline(self._timeout).reserving(0.1, at_most=2)  # the rest is for measuring
         try:
             target = url if isinstance(url, Target) else Target.entered(url)
         except Failure as invalid:
@@ -117,7 +119,7 @@ class Scanner:
             load = load_for(metrics, plan, self._settings, browser=self.browser)
             outcomes |= {metric.name: self._outcome(metric, load, secrets) for metric in metrics}
             page = page or load.page
-            if self._keeps_captures and load.page and not credentials:  # a signed-in page is never kept
+            if self._keeps_captures and load.page and not credentials:  # a signed-in page is never stored
                 from sitegauge.scanning.stored_capture import capture_to_keep
 
                 captures.append(capture_to_keep(load.page, plan, list(filter(load.serves, metrics)), outcomes))
@@ -165,7 +167,7 @@ class Scanner:
             return Outcome("failed", metric.version, error=secrets.mask(load.failure))
         outcome = measure(metric, load.page, secrets)
         if outcome.status == "ok" and (report := load.page.capture.lighthouse):
-            from sitegauge.scanning.lighthouse_reports import keep_report
+            from sitegauge.scanning.lighthouse_reports import store_report
 
-            return keep_report(outcome, report, secrets.mask(load.page.url), self._settings)
+            return store_report(outcome, report, secrets.mask(load.page.url), self._settings)
         return outcome

@@ -1,4 +1,4 @@
-"""Who a scan, a check or a crawl signs in as: HTTP credentials, a bearer token, or a saved browser session."""
+"""Finds what a scan, check or crawl signs in with: HTTP credentials, a bearer token, or a saved browser session."""
 
 import json
 from collections.abc import Mapping
@@ -16,6 +16,8 @@ SESSION_FORMAT = 1
 
 @dataclass(frozen=True, slots=True)
 class SignIn:
+    """The user's choices for signing in."""
+
     passwords: Mapping[str, str] = field(default_factory=dict, repr=False)
     """`name:password` by domain, for HTTP Basic authentication. A domain may carry a scheme and a port."""
     login: bool = False
@@ -24,7 +26,7 @@ class SignIn:
     """A session file to use in place of that one."""
 
     def credentials_for(self, target: Target, settings: Settings) -> Credentials:
-        """Raises `UsageError`, before any request, if there is nothing to log in with."""
+        """Returns the credentials for a target, or raises `UsageError` if `login` is set and there are none."""
         authorizations = {
             origin: basic_authorization(password.encode())
             for domain, password in self.passwords.items()
@@ -51,7 +53,7 @@ def session_path(target: Target, settings: Settings) -> Path:
 
 
 def read_session(path: Path) -> dict[str, Any]:
-    """A file that playwright's `storage_state` wrote will do too."""
+    """Reads a file that `sitegauge login` or playwright's `storage_state` wrote."""
     try:
         saved = json.loads(path.read_bytes())
         if saved.get("format", SESSION_FORMAT) > SESSION_FORMAT:

@@ -1,1 +1,1 @@
-"""The page as a visitor gets it, from headless Chromium."""
+"""Renders pages in Chromium."""

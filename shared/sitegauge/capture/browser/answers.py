@@ -16,7 +16,7 @@ _DROPPED = ("EMPTY_RESPONSE", "CONNECTION_RESET", "CONNECTION_CLOSED", "HTTP2_",
 
 
 def response_of(exchange: Exchange, body: str | bytes | None, routes: Routes) -> Response | None:
-    """None when the last step got no answer."""
+    """Returns the exchange's response, or None if its last step got no answer."""
     heads = list(_heads(exchange))
     if len(heads) < len(exchange.steps):
         return None
@@ -55,7 +55,7 @@ def failure_of(exchange: Exchange, routes: Routes) -> Failure:
 
 
 def _heads(exchange: Exchange) -> Iterator[tuple[int, Headers]]:
-    """Status and headers of each answered step. A redirect that the browser made itself has no raw ones."""
+    """Yields the status and headers of each answered step. A redirect by the browser itself has no raw headers."""
     raw_headers = iter(exchange.raw_headers)
     for step in exchange.steps:
         head = (next(raw_headers, None) if step.has_raw_headers else None) or step.response
@@ -70,7 +70,7 @@ def _route(url: str, routes: Routes) -> Route | Failure | None:
 
 
 def _as_bytes(body: str | bytes) -> bytes:
-    """A byte-order mark outranks the charset that the page declares, which no longer holds for decoded text."""
+    """Encodes text as UTF-8 behind a byte-order mark, which outranks the charset that the page declares."""
     if isinstance(body, bytes):
         return body
     return (b"" if body.isascii() else codecs.BOM_UTF8) + body.encode(errors="replace")

@@ -1,4 +1,4 @@
-"""One warm browser for the whole process, on a thread of its own.
+"""Runs one browser for the whole process, on a thread of its own.
 
 Callers are plain threads, so a scan works the same from a script, a server or a running event loop.
 """
@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 
 from playwright.async_api import BrowserContext, Playwright, async_playwright
 
-from sitegauge.capture.browser.launch import Launched, launch
-from sitegauge.capture.browser.programs import KeepingLoop
+from sitegauge.capture.browser.launch import RunningBrowser, launch
+from sitegauge.capture.browser.programs import SupervisingLoop
 from sitegauge.capture.identity import PRODUCT, chrome_user_agent
 from sitegauge.model.failure import Failure
 
@@ -36,21 +36,23 @@ def shared_chromium(path: str | None, *, headed: bool = False) -> "Chromium":
 
 
 def abandon_browsers() -> None:
-    """Ends them at once, for a process that is about to exit without waiting for its threads."""
+    """Ends all browsers at once, for a process that is about to exit without waiting for its threads."""
     for chromium in list(_instances.values()):
         chromium.abandon()
 
 
 class Chromium:
+    """Starts, shares and replaces the browser, and runs coroutines on its event loop."""
+
     def __init__(self, path: str | None, *, headed: bool) -> None:
         self._path = path
         self._headed = headed
         self._is_abandoned = False
         self._playwright: Playwright | None = None
-        self._launching: asyncio.Task[Launched] | None = None
+        self._launching: asyncio.Task[RunningBrowser] | None = None
         self._closing: set[asyncio.Task[object]] = set()
         self._starting = asyncio.Lock()
-        self._loop = KeepingLoop()
+        self._loop = SupervisingLoop()
         # When a page or the browser dies, playwright fails calls that nobody waits for any more.
         self._loop.set_exception_handler(lambda *_: None)
         threading.Thread(target=self._loop.run_forever, name="chromium", daemon=True).start()
@@ -74,9 +76,9 @@ class Chromium:
         self._loop.call_soon_threadsafe(self._current_launch)
 
     def version(self) -> str:
-        """Starts the browser, or raises why it cannot."""
+        """Starts the browser and returns its version, or raises why it cannot start."""
 
-        async def launched() -> Launched:
+        async def launched() -> RunningBrowser:
             return await self._current_launch()
 
         return self.run(launched()).browser.version
@@ -86,7 +88,7 @@ class Chromium:
 
     @asynccontextmanager
     async def context(self, proxy_port: int, session: Any = None, *, as_browser: bool) -> AsyncIterator[BrowserContext]:
-        """A profile with an empty cache, and no cookies but those of `session`."""
+        """Opens a profile with an empty cache, and no cookies but those of `session`."""
         try:
             launched, context = await self._new_context(proxy_port, session, as_browser)
         except Failure:
@@ -99,21 +101,23 @@ class Chromium:
             self.in_background(self._release(launched, context))
 
     def in_background(self, closing: Coroutine[Any, Any, object]) -> None:
-        """For tidying up, which a caller who has its result need not wait for."""
+        """Runs clean-up work that the caller need not wait for."""
         task = asyncio.create_task(closing)
         self._closing.add(task)
         task.add_done_callback(self._closing.discard)
 
     @asynccontextmanager
     async def separate_browser(self, *arguments: str) -> AsyncIterator[None]:
-        """A browser for another program to drive. A later argument overrides our own."""
+        """Starts a browser for another program to drive. The `arguments` override our own."""
         launched = await self._launch(*arguments)
         try:
             yield
         finally:
-            await briefly(launched.browser.close())
+            await try_closing(launched.browser.close())
 
-    async def _new_context(self, proxy_port: int, session: Any, as_browser: bool) -> tuple[Launched, BrowserContext]:
+    async def _new_context(
+        self, proxy_port: int, session: Any, as_browser: bool
+    ) -> tuple[RunningBrowser, BrowserContext]:
         launched = await self._take_browser()
         user_agent = chrome_user_agent(launched.browser.version.partition(".")[0])
         try:
@@ -131,7 +135,7 @@ class Chromium:
             self.in_background(self._release(launched, None))
             raise
 
-    async def _take_browser(self) -> Launched:
+    async def _take_browser(self) -> RunningBrowser:
         while True:
             # Shielded, so that a scan which runs out of time leaves the browser starting for the next.
             launched = await asyncio.shield(self._current_launch())
@@ -140,13 +144,13 @@ class Chromium:
                 launched.pages_open += 1
                 return launched
 
-    def _current_launch(self) -> asyncio.Task[Launched]:
+    def _current_launch(self) -> asyncio.Task[RunningBrowser]:
         task = self._launching
         if task is None or (task.done() and (task.exception() or _is_spent(task.result()))):
             task = self._launching = self._loop.create_task(self._launch())
         return task
 
-    async def _launch(self, *arguments: str) -> Launched:
+    async def _launch(self, *arguments: str) -> RunningBrowser:
         async with self._starting:
             if self._is_abandoned:
                 raise asyncio.CancelledError
@@ -157,44 +161,44 @@ class Chromium:
             self._playwright = await async_playwright().start()
             return await self._launch_with(self._playwright, arguments)
 
-    async def _launch_with(self, playwright: Playwright, arguments: tuple[str, ...]) -> Launched:
+    async def _launch_with(self, playwright: Playwright, arguments: tuple[str, ...]) -> RunningBrowser:
         folder = self._loop.temporary_folder_of("run-driver")
         return await launch(playwright, self._path, arguments, folder, headed=self._headed)
 
-    async def _release(self, launched: Launched, context: BrowserContext | None) -> None:
-        closed = context is not None and launched.reusable and await briefly(context.close())
+    async def _release(self, launched: RunningBrowser, context: BrowserContext | None) -> None:
+        closed = context is not None and launched.reusable and await try_closing(context.close())
         if not closed:
             launched.reusable = False
         launched.pages_open -= 1
         if _is_spent(launched) and not launched.pages_open:
-            await briefly(launched.browser.close())
+            await try_closing(launched.browser.close())
 
     async def _close(self) -> None:
         for closing in self._closing:
             closing.cancel()
         if self._launching:
-            await briefly(asyncio.wait([self._launching]))
+            await try_closing(asyncio.wait([self._launching]))
         self._launching = None
         await self._end_programs()  # nothing in a browser's profile is worth an orderly exit
         await self._stop_driver()
 
     async def _end_programs(self) -> None:
-        await briefly(self._loop.end_programs())
+        await try_closing(self._loop.end_programs())
 
     async def _stop_driver(self) -> None:
-        """The driver ends its browsers as it goes."""
+        """Stops playwright's driver, which ends its browsers as it goes."""
         playwright, self._playwright = self._playwright, None
         if playwright:
-            await briefly(playwright.stop())
+            await try_closing(playwright.stop())
 
 
-def _is_spent(launched: Launched) -> bool:
+def _is_spent(launched: RunningBrowser) -> bool:
     limit = _PAGES_PER_BROWSER if launched.reusable else 1
     return launched.pages_opened >= limit or not launched.browser.is_connected()
 
 
-async def briefly(closing: Coroutine[Any, Any, object], seconds: float = _CLOSE_WITHIN) -> bool:
-    """Whether it ended well. A hung or dead browser must not hold up anything else."""
+async def try_closing(closing: Coroutine[Any, Any, object], seconds: float = _CLOSE_WITHIN) -> bool:
+    """Gives clean-up work a short time, so that a hung browser holds up nothing, and tells whether it succeeded."""
     try:
         await asyncio.wait_for(closing, seconds)
     except Exception:  # a dead driver raises plain Exception

@@ -1,4 +1,4 @@
-"""A DevTools session with one tab."""
+"""Talks to one tab over the Chrome DevTools Protocol."""
 
 import asyncio
 from collections.abc import Callable, Coroutine
@@ -25,7 +25,7 @@ class DevTools:
         return answer
 
     async def attempt(self, method: str, **parameters: Any) -> Event | None:
-        """None when the browser refuses, as it does for what has just been navigated away."""
+        """Like `send`, but returns None if the browser refuses, as it does just after a navigation."""
         with suppress(Error):
             return await self.send(method, **parameters)
         return None
@@ -37,10 +37,7 @@ class DevTools:
         return task
 
     async def evaluate(self, script: str, context: int | None = None) -> Any:
-        """The JSON value of an expression, in the page's own world unless `context` names another.
-
-        None if it throws.
-        """
+        """Returns an expression's JSON value, or None if it throws. It runs in the page's world, or in `context`."""
         world = {"contextId": context} if context else {}
         answer = await self.attempt(
             "Runtime.evaluate", expression=script, returnByValue=True, awaitPromise=True, silent=True, **world
@@ -48,7 +45,7 @@ class DevTools:
         return answer["result"].get("value") if answer and "exceptionDetails" not in answer else None
 
     async def responds(self, within: float) -> bool:
-        """False while a script keeps the page's thread to itself."""
+        """Tells whether the page answers in time, which it does not while a script occupies its thread."""
         try:
             await asyncio.wait_for(self.evaluate("0"), within)
         except TimeoutError:

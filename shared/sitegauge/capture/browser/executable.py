@@ -13,7 +13,7 @@ HOW_TO_GET_A_WINDOW = "A window needs a screen, and Chrome or Chromium on PATH o
 
 
 def browser_candidates(chosen: str | None, *, headed: bool = False) -> list[str | None]:
-    """Paths to try, best first. None stands for playwright's own download."""
+    """Returns the paths to try, best first. None stands for playwright's own download."""
     if chosen:
         if not (path := shutil.which(chosen)):
             raise Failure(ErrorCode.BROWSER_UNAVAILABLE, f"SITEGAUGE_CHROMIUM is {chosen}, which is not a program")

@@ -1,4 +1,4 @@
-"""A browser window in which a person signs in."""
+"""Opens a browser window in which a person signs in."""
 
 import asyncio
 import threading
@@ -15,7 +15,7 @@ from sitegauge.model.failure import ErrorCode, Failure
 async def let_user_sign_in(
     chromium: Chromium, url: str, policy: AddressPolicy, finished: threading.Event
 ) -> tuple[dict[str, Any], list[str]]:
-    """Until `finished` is set or the window is closed. Gives the session, and what the guard refused on the way."""
+    """Waits until `finished` is set or the window closes, and returns the session and what the guard refused."""
     async with GuardProxy(policy) as proxy, chromium.context(proxy.port, as_browser=True) as context:
         try:
             window = await context.new_page()

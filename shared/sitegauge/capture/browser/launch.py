@@ -37,7 +37,9 @@ class Confinement:
 
 
 @dataclass(slots=True)
-class Launched:
+class RunningBrowser:
+    """A running browser, with counts of its use."""
+
     browser: Browser
     reusable: bool
     """A single-process browser ends with its first context."""
@@ -47,7 +49,7 @@ class Launched:
 
 async def launch(
     playwright: Playwright, chosen: str | None, arguments: Sequence[str], temporary_folder: str | None, *, headed: bool
-) -> Launched:
+) -> RunningBrowser:
     environment = confined_environment() | ({"TMPDIR": temporary_folder} if temporary_folder else {})
     problem = None
     for path in browser_candidates(chosen, headed=headed):
@@ -68,7 +70,7 @@ def confined_environment() -> dict[str, str]:
 
 
 def _confinements() -> list[Confinement]:
-    """Strictest first. The sandbox works neither for root nor on Lambda, nor without user namespaces."""
+    """Lists the confinements to try, strictest first. The sandbox fails for root, on Lambda or without namespaces."""
     if "AWS_LAMBDA_FUNCTION_NAME" in os.environ:
         return [Confinement(single_process=True)]
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
@@ -82,7 +84,7 @@ async def _launch(
     arguments: Sequence[str],
     environment: dict[str, str],
     headed: bool,
-) -> Launched:
+) -> RunningBrowser:
     browser = await playwright.chromium.launch(
         executable_path=path,
         headless=not headed,
@@ -91,11 +93,11 @@ async def _launch(
         env={**environment},
         handle_sigint=False,
     )
-    return Launched(browser, reusable=not confinement.single_process)
+    return RunningBrowser(browser, reusable=not confinement.single_process)
 
 
 def _cause(error: Error) -> str:
-    """Playwright's message is a page of launch log. What the browser itself wrote says most."""
+    """Picks the browser's own error out of playwright's long launch log."""
     lines = error.message.splitlines()
     written = [line.partition("[err] ")[2] for line in lines if "[err] " in line]
     errors = [line.partition("] ")[2] for line in written if ":ERROR:" in line or ":FATAL:" in line]

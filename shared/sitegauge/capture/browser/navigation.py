@@ -25,14 +25,14 @@ _PENDING_TIMERS = 'window[Symbol.for("sitegauge.timers")]'
 
 _QUIET_SECONDS = 0.15
 _SETTLE_WITHIN = 4.0
-"""From the load event. A page that never rests is measured as it is by then."""
+"""Seconds after the load event at which a page that never rests is measured as it is."""
 _LOAD_WITHIN = 10.0
-"""From the end of parsing. Stalled images and fonts are not waited for any longer."""
+"""Seconds after the end of parsing at which stalled images and fonts are given up."""
 _TIMER_POLL_SECONDS = 0.05
 
 
 @dataclass(slots=True)
-class Visit:
+class DocumentVisit:
     """One document that the tab went to."""
 
     exchange: Exchange
@@ -46,6 +46,8 @@ class Visit:
 
 
 class NotAPage(Exception):  # noqa: N818 - it ends the wait, and is no error of ours
+    """The tab arrived at an error page, a bot challenge or a file."""
+
     def __init__(self, response: Response, failure: Failure) -> None:
         self.response = response
         self.failure = failure
@@ -53,7 +55,7 @@ class NotAPage(Exception):  # noqa: N818 - it ends the wait, and is no error of 
 
 class Navigation:
     def __init__(self, devtools: DevTools, traffic: Traffic, routes: Routes, deadline: Deadline) -> None:
-        self.visits: list[Visit] = []
+        self.visits: list[DocumentVisit] = []
         self._devtools = devtools
         self._traffic = traffic
         self._routes = routes
@@ -76,7 +78,7 @@ class Navigation:
         self._devtools.in_background(self._devtools.attempt("Page.navigate", url=url))
 
     async def settle(self) -> bool:
-        """False when it gave up on the page's resources. Raises `NotAPage`, or the failure of the load."""
+        """Waits until the page is at rest, or returns False on giving up. Raises `NotAPage` or the load's failure."""
         while True:
             self.judge()
             visit, now = self.visits[-1] if self.visits else None, time.monotonic()
@@ -89,8 +91,8 @@ class Navigation:
                     return False
             await self._next_change(visit)
 
-    async def _next_change(self, visit: Visit | None) -> None:
-        """An event, or the moment at which the page will have been quiet for long enough."""
+    async def _next_change(self, visit: DocumentVisit | None) -> None:
+        """Waits for an event, or for the moment at which the page will have been quiet for long enough."""
         quiet_for = self._traffic.quiet_for(visit.exchange.loader) if visit else 0
         alarm = asyncio.get_running_loop().call_later(
             _QUIET_SECONDS - quiet_for if quiet_for < _QUIET_SECONDS else _TIMER_POLL_SECONDS, self._news.set
@@ -99,8 +101,8 @@ class Navigation:
         self._news.clear()
         alarm.cancel()
 
-    def response(self, visit: Visit) -> Response | None:
-        """With all that led to it."""
+    def response(self, visit: DocumentVisit) -> Response | None:
+        """Returns the visit's response, with every redirect and refresh that led to it."""
         response = response_of(visit.exchange, visit.body, self._routes)
         redirects: list[Redirect] = []
         for earlier, later in zip(self.visits, self.visits[1:], strict=False):
@@ -112,7 +114,7 @@ class Navigation:
         return response and replace(response, redirects=(*redirects, *response.redirects))
 
     def judge(self) -> None:
-        """Looks at each document in turn, so that a challenge which solves itself and moves on is still one."""
+        """Raises if any document so far is not a page, so that a challenge which solves itself still counts as one."""
         if len(self.visits) > MAX_PAGE_REDIRECTS + 1:
             raise redirect_loop(self.visits[0].exchange.steps[0].url)
         for visit in self.visits[self._judged :]:
@@ -120,7 +122,7 @@ class Navigation:
             if visit.body_read and visit is self.visits[self._judged]:
                 self._judged += 1
 
-    def _judge(self, visit: Visit) -> None:
+    def _judge(self, visit: DocumentVisit) -> None:
         exchange = visit.exchange
         if exchange.size > MAX_DOCUMENT_BYTES:
             raise too_large(exchange.url, MAX_DOCUMENT_BYTES)
@@ -140,7 +142,7 @@ class Navigation:
         elif exchange.error and not was_left:
             raise failure_of(exchange, self._routes)
 
-    async def _is_at_rest(self, visit: Visit, since_load: float) -> bool:
+    async def _is_at_rest(self, visit: DocumentVisit, since_load: float) -> bool:
         if since_load > self._scaled(_SETTLE_WITHIN):
             return True
         if self._traffic.quiet_for(visit.exchange.loader) < _QUIET_SECONDS:
@@ -157,7 +159,7 @@ class Navigation:
         visit = next((visit for visit in self.visits if visit.exchange is exchange), None)
         if visit is None:
             if not exchange.ended:
-                self.visits.append(Visit(exchange))
+                self.visits.append(DocumentVisit(exchange))
         elif exchange.error == "ERR_ABORTED" and not exchange.size and visit is not self.visits[0]:
             self.visits.remove(visit)  # a download or a 204: the visitor stays on the page that asked for it
             self._judged = min(self._judged, len(self.visits))
@@ -165,8 +167,8 @@ class Navigation:
         elif exchange.ended:
             self._devtools.in_background(self._read_body(visit))
 
-    async def _read_body(self, visit: Visit) -> None:
-        """At once, since it is gone after the next navigation."""
+    async def _read_body(self, visit: DocumentVisit) -> None:
+        """Reads the document's body at once, since it is gone after the next navigation."""
         if not visit.exchange.error and visit.exchange.size <= MAX_DOCUMENT_BYTES:
             visit.body = await self._traffic.body(visit.exchange)
         visit.body_read = True
@@ -184,7 +186,7 @@ class Navigation:
                     visit.painted.set()
 
     def _stopped(self, event: Event) -> None:
-        """A page that calls `stop()` or starts a download never gets its load event."""
+        """Counts the page as loaded, since one that calls `stop()` or starts a download gets no load event."""
         visit = self.visits[-1] if self.visits else None
         if event["frameId"] == self._devtools.main_frame and visit and visit.exchange.ended:
             visit.parsed_at = visit.parsed_at or time.monotonic()

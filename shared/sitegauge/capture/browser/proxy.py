@@ -1,4 +1,4 @@
-"""The browser's only way out: a SOCKS5 proxy that resolves a name, checks it, and connects to what it checked.
+"""Gives the browser its only way out: a SOCKS5 proxy that resolves a name, checks it, and connects to that address.
 
 Request interception misses redirects, WebSockets and DNS rebinding; a proxy sees every connection.
 """
@@ -28,7 +28,7 @@ _NEXT_ADDRESS_AFTER = 0.25
 
 @dataclass(frozen=True, slots=True)
 class Route:
-    """What the proxy knows and hides from the browser. Times are in milliseconds."""
+    """How the proxy reached a host, which the browser cannot see. Times are in milliseconds."""
 
     address: str
     dns: float
@@ -39,7 +39,7 @@ Routes = Mapping[tuple[str, int], Route | Failure]
 
 
 def refusals(routes: Routes) -> list[str]:
-    """Other failures are part of what a visitor gets. These are of our making, and leave a result incomplete."""
+    """Returns the guard's refusals. Unlike other failures, they are our doing and leave a result incomplete."""
     failures = (route for route in routes.values() if isinstance(route, Failure))
     return [failure.message for failure in failures if failure.code is ErrorCode.FORBIDDEN_ADDRESS]
 
@@ -112,7 +112,7 @@ class GuardProxy:
 
 
 def _look_up(name: str, port: int) -> asyncio.Future[Sequence[AddrInfoType]]:
-    """On its own thread. In asyncio's small pool, a few silent name servers would hold up all pages and the exit."""
+    """Resolves a name on its own thread, since silent name servers would fill asyncio's small pool."""
     found: Future[Sequence[AddrInfoType]] = Future()
     found.set_running_or_notify_cancel()
 

@@ -20,7 +20,7 @@ _NEXT_SCREEN = """(async () => {
 
 
 async def scroll_through(devtools: DevTools, navigation: Navigation, deadline: Deadline) -> bool:
-    """False when the page had not ended by the limit, as a feed never does."""
+    """Tells whether it reached the end of the page within the limits. On an endless feed it does not."""
     reached_end = False
     try:
         async with asyncio.timeout(min(deadline.remaining, deadline.scaled(_MAX_SECONDS))):

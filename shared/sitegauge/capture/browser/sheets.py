@@ -1,4 +1,4 @@
-"""The style sheets of a tab. DevTools sees what a script cannot: cross-origin, adopted and shadow-root sheets."""
+"""Reads a tab's style sheets. DevTools sees those that a script cannot: cross-origin, adopted and shadow-root ones."""
 
 import asyncio
 from collections import defaultdict
@@ -30,13 +30,13 @@ class Sheets:
         devtools.on("Page.frameNavigated", self._navigated)
 
     async def start(self) -> None:
-        """Before navigating: enabled later, DevTools would request every sheet again."""
+        """Must run before navigating, or DevTools would request every sheet again."""
         await asyncio.gather(self._devtools.send("DOM.enable"), self._devtools.send("CSS.enable"))
         if self._track_usage:
             await self._devtools.send("CSS.startRuleUsageTracking")
 
     async def read(self, final_urls: dict[str, str]) -> tuple[StyleSheet, ...]:
-        """`final_urls` holds each URL that gave a usable sheet, with the URL at which its redirects ended."""
+        """Returns the sheets. `final_urls` maps each URL that gave a usable one to where its redirects ended."""
         if self._changed_ids:
             await self._refresh_texts()
         used = await self._usage()
@@ -80,7 +80,7 @@ class Sheets:
         return await self._as_scripts_left_it(sheet, changed) if changed else sheet
 
     async def _as_scripts_left_it(self, sheet: StyleSheet, header: Event) -> StyleSheet:
-        """DevTools' text lacks the rules that scripts insert into a file, and keeps those that they delete."""
+        """Corrects DevTools' text, which lacks the rules that scripts inserted and has those they deleted."""
         attempt = self._devtools.attempt
         world = await attempt("Page.createIsolatedWorld", frameId=self._devtools.main_frame, worldName="sheets")
         context = world and world["executionContextId"]

@@ -1,4 +1,4 @@
-"""One load in one tab: wait for the page, stop it if it will not finish, and read what the plan asks for."""
+"""Loads one page in one tab: waits for it, stops it if it will not finish, and reads what the plan asks for."""
 
 import asyncio
 from base64 import b64decode
@@ -9,7 +9,7 @@ from typing import Any
 from sitegauge.capture.browser.answers import failure_of, response_of
 from sitegauge.capture.browser.devtools import DevTools
 from sitegauge.capture.browser.interception import intercept
-from sitegauge.capture.browser.navigation import Navigation, NotAPage, Visit
+from sitegauge.capture.browser.navigation import DocumentVisit, Navigation, NotAPage
 from sitegauge.capture.browser.proxy import Routes, refusals
 from sitegauge.capture.browser.scrolling import scroll_through
 from sitegauge.capture.browser.sheets import Sheets
@@ -54,7 +54,7 @@ class Tab:
             *([self._sheets.start()] if Need.STYLES in self._plan.needs else []),
         )
         self._navigation.go(self._plan.url)
-        patience = self._plan.deadline.keeping(0.35, at_most=self._plan.deadline.scaled(5))
+        patience = self._plan.deadline.reserving(0.35, at_most=self._plan.deadline.scaled(5))
         try:
             while True:
                 settled = False
@@ -76,7 +76,7 @@ class Tab:
             return Capture(refusal.response, "rendered", self._plan.as_browser, failure=refusal.failure)
 
     async def _ensure_readable(self, settled: bool) -> None:
-        """Stops a page that did not finish. What there is counts, marked incomplete, unless that is no page."""
+        """Stops a page that did not finish and marks it incomplete, or raises if it shows nothing."""
         url, deadline, visits = self._plan.url, self._plan.deadline, self._navigation.visits
         if not settled:
             self._navigation.judge()
@@ -99,7 +99,7 @@ class Tab:
             raise deadline.missed(f"{url} showed nothing")
         await self._devtools.attempt("Page.stopLoading")
 
-    def _unfinished(self, visit: Visit, *, is_looping: bool) -> Iterator[Gap]:
+    def _unfinished(self, visit: DocumentVisit, *, is_looping: bool) -> Iterator[Gap]:
         if is_looping:
             yield Gap(NEEDS_PAGE, "A script did not end, and was stopped")
         if self._traffic.is_excessive:
@@ -110,8 +110,8 @@ class Tab:
         elif not is_looping:
             yield Gap(NEEDS_PAGE, "The page had not finished loading")
 
-    async def _read(self, visit: Visit) -> Capture | None:
-        """None when the document went away meanwhile."""
+    async def _read(self, visit: DocumentVisit) -> Capture | None:
+        """Reads the capture, or returns None if the document went away meanwhile."""
         exchanges = [item for item in self._traffic.exchanges.values() if item.loader == visit.exchange.loader]
         usable = [exchange for exchange in exchanges if exchange.type == "stylesheet" and not self._problem(exchange)]
         final_urls = {step.url: exchange.url for exchange in usable for step in exchange.steps}
@@ -159,11 +159,11 @@ class Tab:
 
     @property
     def _time_for_a_part(self) -> float:
-        """Less than all that is left, so that the other parts count even if this one hangs."""
+        """Returns less than all the time that is left, so that the other parts count even if one hangs."""
         return self._plan.deadline.remaining * 0.8
 
     async def _dom(self) -> tuple[str | None, str]:
-        """The markup, and the document's address."""
+        """Returns the document's markup and address."""
         document = await self._devtools.attempt("DOM.getDocument", depth=0)
         node = document and document["root"]["backendNodeId"]
         markup = node and await self._devtools.attempt("DOM.getOuterHTML", backendNodeId=node, includeShadowDOM=True)
@@ -172,8 +172,8 @@ class Tab:
         address = document["root"]["documentURL"]
         return markup["outerHTML"], without_credentials(address) if is_web_url(address) else ""
 
-    async def _draw(self, visit: Visit) -> bytes | None:
-        """The screenshot. Taking one is also the only way to know that a frame has been drawn."""
+    async def _draw(self, visit: DocumentVisit) -> bytes | None:
+        """Takes the screenshot, which is also the only way to know that a frame has been drawn."""
         awaits_paint = any(probe.after_paint for probe in self._plan.probes.values())
         shot = None
         with suppress(TimeoutError):
@@ -210,6 +210,7 @@ class Tab:
         yield from (Gap(NEEDS_BROWSER, reason) for reason in refusals(own_routes))
 
     def _problem(self, exchange: Exchange) -> str | None:
+        """Returns why a style sheet or script is unusable, if it is."""
         if exchange.status and exchange.status >= 400:
             return f"status {exchange.status}"
         if exchange.size > MAX_RESOURCE_BYTES:

@@ -43,7 +43,7 @@ class Exchange:
     started: float
     steps: list[Step] = field(default_factory=list)
     raw_headers: list[Event] = field(default_factory=list)
-    """As on the wire, Set-Cookie included. They come in events of their own, in the order of the steps."""
+    """The headers as on the wire, with Set-Cookie. They come in events of their own, in the order of the steps."""
     size: int = 0
     transferred: int = 0
     browser_clock_end: float | None = None
@@ -69,7 +69,7 @@ class Exchange:
 class Traffic:
     def __init__(self, devtools: DevTools, deadline: Deadline) -> None:
         self.listeners: list[Callable[[Exchange], None]] = []
-        """They hear of each exchange's start and of its end."""
+        """Each is called when an exchange starts and when it ends."""
         self.exchanges: dict[str, Exchange] = {}
         self.size = 0
         self._open: dict[str, Exchange] = {}
@@ -108,7 +108,7 @@ class Traffic:
         return self.size > MAX_PAGE_BYTES or len(self.exchanges) > MAX_REQUESTS
 
     def awaited(self, loader: str) -> list[Exchange]:
-        """What the document named by `loader` is still waiting for."""
+        """Returns the requests that the document named by `loader` is still waiting for."""
         old = time.monotonic() - self._open_ended_after
         return [
             exchange
@@ -128,7 +128,7 @@ class Traffic:
         )
 
     async def body(self, exchange: Exchange) -> str | bytes | None:
-        """Chromium has decoded text already."""
+        """Returns a response's body. Chromium has already decoded one that is text."""
         answer = await self._devtools.attempt("Network.getResponseBody", requestId=exchange.id)
         if answer is None:
             return None
@@ -180,7 +180,7 @@ class Traffic:
             self._announce(exchange)
 
     def _socket_created(self, event: Event) -> None:
-        """Its handshake is a request to the same address over HTTP."""
+        """Counts a WebSocket's handshake as an HTTP request to the same address."""
         request = {"url": "http" + event["url"].removeprefix("ws"), "method": "GET"}
         self._requested({"requestId": event["requestId"], "request": request, "type": "WebSocket", "loaderId": ""})
 
@@ -199,7 +199,7 @@ class Traffic:
         self._received(event | {"dataLength": size, "encodedDataLength": size})
 
     def _socket_ended(self, event: Event) -> None:
-        """This counts only before the handshake has been answered."""
+        """Counts a WebSocket as failed if it ends before its handshake has been answered."""
         self._ended(event | {"errorText": event.get("errorMessage", "ERR_ABORTED").rpartition("net::")[2]})
 
     def _announce(self, exchange: Exchange) -> None:

@@ -1,4 +1,4 @@
-"""A visitor renders pages behind the guard proxy, each within its deadline, whatever a page or the browser does."""
+"""Renders pages behind the guard proxy, each within its deadline, whatever a page or the browser does."""
 
 import asyncio
 from collections.abc import AsyncIterator, Mapping
@@ -9,7 +9,7 @@ from typing import Any, Self
 from playwright.async_api import BrowserContext, CDPSession, Error
 from playwright.async_api import Page as Window
 
-from sitegauge.capture.browser.chromium import Chromium, briefly
+from sitegauge.capture.browser.chromium import Chromium, try_closing
 from sitegauge.capture.browser.devtools import DevTools
 from sitegauge.capture.browser.proxy import GuardProxy
 from sitegauge.capture.browser.tab import Tab
@@ -23,14 +23,14 @@ _PAGES_PER_WINDOW = 50  # playwright remembers every request of a window until i
 
 
 def load_rendered(chromium: Chromium, plan: Plan) -> Page:
-    """As a visitor who has never been there."""
+    """Renders a page for a visitor who has never been to the site."""
     with Visitor(chromium, plan.policy, plan.credentials.session, reuses_windows=False) as visitor:
         return visitor.load(plan)
 
 
 @dataclass(slots=True)
 class _Profile:
-    """Cookies, storage and cache, with the windows that are free."""
+    """A browser context, with its cookies and cache, its proxy, and the windows that are free."""
 
     context: BrowserContext
     proxy: GuardProxy
@@ -77,18 +77,18 @@ class Visitor:
                 capture = await _capture_unless_crashed(window, session, profile.proxy, plan)
             except BaseException:
                 if self._reuses_windows:
-                    self._chromium.in_background(briefly(window.close()))
+                    self._chromium.in_background(try_closing(window.close()))
                 raise
         if self._reuses_windows:
-            is_fit = uses < _PAGES_PER_WINDOW and await briefly(_clear(window, session, plan), 1)
+            is_fit = uses < _PAGES_PER_WINDOW and await try_closing(_clear(window, session, plan), 1)
             if is_fit:
                 profile.idle.append((window, uses + 1))
             else:
-                self._chromium.in_background(briefly(window.close()))
+                self._chromium.in_background(try_closing(window.close()))
         return capture
 
     async def _profile(self, as_browser: bool) -> _Profile:
-        """There is one for each user agent."""
+        """Returns the profile for one of the two user agents, and opens it if need be."""
         async with self._opening:
             profile = self._profiles.get(as_browser)
             if profile is None or not (profile.context.browser and profile.context.browser.is_connected()):
@@ -111,7 +111,7 @@ class Visitor:
 
 @asynccontextmanager
 async def browser_faults(plan: Plan, done: str) -> AsyncIterator[None]:
-    """Turns them into failures. Playwright's time-outs fail while a script loops; this one covers every await."""
+    """Turns browser errors into failures, and enforces the deadline, which playwright cannot while a script loops."""
     try:
         async with asyncio.timeout(plan.deadline.remaining):
             yield
@@ -145,14 +145,14 @@ async def _capture_unless_crashed(window: Window, session: CDPSession, proxy: Gu
 
 
 async def _until_driver_dies(devtools: DevTools) -> None:
-    """No event tells of that; only a call fails."""
+    """Polls playwright's driver until a call fails, since no event reports its death."""
     while True:
         await asyncio.sleep(1)
         await devtools.send("Browser.getVersion")
 
 
 async def _clear(window: Window, session: CDPSession, plan: Plan) -> None:
-    """So that nothing of this page is counted for the next, whose URL may differ only in its fragment."""
+    """Empties a window, so that nothing of this page counts for the next, even if only their fragments differ."""
     leaving = window.goto("about:blank", wait_until="commit")
     if plan.refuses:  # the page's requests are held back only while the session lasts
         await leaving

@@ -1,1 +1,1 @@
-"""Real Lighthouse, on playwright's Node, in a browser of its own behind the guard proxy."""
+"""Runs Lighthouse, in the release that package-lock.json pins."""

@@ -1,4 +1,4 @@
-"""Runs Lighthouse once."""
+"""Audits one page with Lighthouse, in a browser of its own behind the guard proxy."""
 
 import asyncio
 import json

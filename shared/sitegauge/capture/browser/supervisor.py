@@ -48,7 +48,7 @@ def main() -> int:
 
 
 def _kill_children() -> None:
-    """Their own children then become ours."""
+    """Kills this process's children, whose own children then become ours."""
     for process in map(int, filter(str.isdecimal, os.listdir("/proc"))):  # noqa: PTH208 - pathlib is slow to import
         try:
             if os.waitpid(process, os.WNOHANG)[0] == 0:
