@@ -62,7 +62,7 @@ def prove_staging(site, incident):
     incident.require(present=True)
     site.repair()
     incident.require(present=False)
-    print(f"{incident.name} shows and ends", flush=True)
+    print(f"{incident.name} shows and ends\n", end="", flush=True)
 
 
 def follow_incidents(site, incidents, folder, only_staging):

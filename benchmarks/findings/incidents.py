@@ -27,6 +27,11 @@ def application_server_stopped(site):
     site.application.stop()
 
 
+@incident("down", Bakery, "Status 500[\\s\\S]*no such table", browser=True)
+def django_debug_page_for_an_empty_database(site):
+    site.deploy("mysite/settings/local.py", 'DEBUG = True\nDATABASES["default"]["NAME"] = ":memory:"')
+
+
 @incident("down", Wiki, "certificate has expired")
 def certificate_expired(site):
     site.use_certificate(days_left=-4)
@@ -141,6 +146,11 @@ def canonical_url_of_staging(site):
     site.add_to_head('<link rel="canonical" href="https://bakery-staging.test/">')
 
 
+@incident("not-indexable", Wiki, "noindex")
+def index_delay_set_too_long(site):
+    site.configure("$conf['indexdelay'] = 60 * 60 * 24 * 365;")
+
+
 @incident("failed-resource", Bakery, "Status 404", path="/static/css/mysite.css", browser=True, days=2)
 def style_sheet_deleted(site):
     site.delete(f"{site.STATIC}/css/mysite.css")
@@ -231,6 +241,11 @@ def links_moved_off_the_screen(site):
     site.add_to_footer(f'<div style="position:absolute;left:-9999px">{spam_links("replica-watches", "essays")}</div>')
 
 
+@incident("hidden-links", Bakery, "fast-credit", browser=True, days=2)
+def links_with_letters_of_no_size(site):
+    site.add_to_footer(f'<p style="font-size:0">{spam_links("fast-credit")}</p>')
+
+
 @incident("tag-gone", Blog, loses="gtag/js", browser=True, days=2)
 def analytics_plugin_removed(site):
     site.delete("wp-content/mu-plugins/analytics.php")
@@ -239,6 +254,11 @@ def analytics_plugin_removed(site):
 @incident("tag-gone", Bakery, loses="cookiebot", browser=True)
 def consent_tool_lost_in_a_redesign(site):
     site.edit(site.HOME_PAGE, COOKIEBOT, "")
+
+
+@incident("tag-gone", Wiki, loses="plausible", browser=True)
+def analytics_lost_in_an_upgrade(site):
+    site.delete("conf/meta.html")
 
 
 @incident("budget", Bakery, "hero.bmp", browser=True, options=("--budget", "weight=1.5MB"))
