@@ -5,7 +5,7 @@ import json
 import pytest
 
 import sitegauge
-from sitegauge.crawling.state import CrawlState, Known
+from sitegauge.crawling.state import CrawlState, KnownPage
 from sitegauge.frontier import traps
 from tests.crawling.test_crawl import Project, links
 from tests.sites.server import Reply, redirect
@@ -151,7 +151,7 @@ def test_the_probe_for_a_trap_is_held_back_too(run, serve, monkeypatch):
 def test_a_state_file_that_lists_one_already(run, serve, project):
     site = serve({"*": links()})
     with CrawlState(project.state) as state:
-        state.record({site.url(path): Known(1) for path in (acting("state"), "/read")})
+        state.record({site.url(path): KnownPage(1) for path in (acting("state"), "/read")})
     for options in ([], [], ["--restart"]):
         result = run("crawl", site, *options)
         assert (result.exit_code, "another run" in result.stdout, "by=state" in result.stdout) == (0, False, True)
