@@ -39,8 +39,6 @@ class Fetch:
     as_browser: bool = False
     wants_body: Callable[[int, Headers], bool] | None = None
     """Tells from the status and headers whether to read the body. If not, the response has none."""
-    tag: Any = None
-    """For the caller, to tell what a result belongs to."""
 
 
 class Transfer:

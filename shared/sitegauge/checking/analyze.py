@@ -32,7 +32,7 @@ class Analysis:
 
 def analyze(url: str, timeout: float, settings: Settings) -> Analysis:
     """Scans the page's outline, or raises the failure if the page cannot be measured."""
-    report, page = Scanner([find_metric("page")], settings, timeout=timeout, scrolls=True).scan_and_keep(url)
+    report, page = Scanner([find_metric("page")], settings, timeout=timeout, scrolls=True).scan_with_page(url)
     if page is None or not report.ok:
         raise report.failures["page"]
     return Analysis(report, link_job(page.url, list(link_targets(page.document))))

@@ -97,9 +97,9 @@ class Scanner:
         return 1 if self._has_own_loads else default_concurrency(browser=self.browser)
 
     def scan(self, url: str | Target) -> Report:
-        return self.scan_and_keep(url)[0]
+        return self.scan_with_page(url)[0]
 
-    def scan_and_keep(self, url: str | Target) -> tuple[Report, Page | None]:
+    def scan_with_page(self, url: str | Target) -> tuple[Report, Page | None]:
         """Returns the report together with the loaded page."""
         started = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         deadline = Deadline(self._timeout).reserving(0.1, at_most=2)  # the rest is for measuring

@@ -58,6 +58,7 @@ class SiteCrawl:
         self._discovery = Discovery(site, self._discover)
         self._foreign: dict[str, int] = {}
         self._requested: set[str] = set()
+        self._made_up_fetch: Fetch | None = None
         self._guesses: list[str] = []
         """Where a sitemap may be, until one is found."""
         self._start = site.url
@@ -111,7 +112,7 @@ class SiteCrawl:
 
     def _take(self, fetch: Fetch, answer: Answer) -> Resource | None:
         """Handles one answer, and returns its resource unless the URL is being requested again."""
-        if fetch.tag is MADE_UP_PATH:
+        if fetch is self._made_up_fetch:
             self._note_unknown_page(answer)
             return None
         url, resource = fetch.url, self._requests.record(fetch, answer)
@@ -217,7 +218,8 @@ class SiteCrawl:
         if not (start.ok or self._folder):
             return
         if not self._folder and not self._scope.skips(made_up := root + MADE_UP_PATH[1:]):
-            self._fetcher.add(Fetch(made_up, ACCEPT_PAGE, follow_redirects=False, tag=MADE_UP_PATH))
+            self._made_up_fetch = Fetch(made_up, ACCEPT_PAGE, follow_redirects=False)
+            self._fetcher.add(self._made_up_fetch)
         if self._depth != UNLIMITED:
             return
         if robots.sitemaps:
