@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from sitegauge.checking.resource import Resource
 from sitegauge.files.csv_writer import csv_lines, without_formula
-from sitegauge.files.spreadsheet import Spreadsheet
 from sitegauge.model.failure import UsageError
 from sitegauge.model.text import printable
 
@@ -39,6 +38,8 @@ class CheckReport(NamedTuple):
     @classmethod
     def from_csv(cls, content: bytes) -> "CheckReport":
         """Reads a report that sitegauge or a spreadsheet saved. Every value is text."""
+        from sitegauge.files.spreadsheet import Spreadsheet  # most checks read no report, and start sooner without it
+
         sheet = Spreadsheet(content)
         header = sheet.header({name: [name.lower().strip("_")] for name in (*_OBSERVED, *_DIAGNOSTIC)}, "url")
         if header is None:
