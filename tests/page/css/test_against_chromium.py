@@ -40,7 +40,7 @@ LIST_RULES = """sheets => sheets.map(text => {
 def evaluate():
     with asyncio.Runner() as runner:
         playwright = runner.run(async_playwright().start())
-        browser = runner.run(launch(playwright, os.environ.get("SITEGAUGE_CHROMIUM"), (), headed=False)).browser
+        browser = runner.run(launch(playwright, os.environ.get("SITEGAUGE_CHROMIUM"), (), None, headed=False)).browser
         tab = runner.run(browser.new_page())
         yield lambda script, argument: runner.run(tab.evaluate(script, argument))
         runner.run(browser.close())
