@@ -63,17 +63,17 @@ def report(site=SITE, metrics=None, **look):
     outcomes = {
         each.name: measure(each, built) for each in select_metrics(metrics) if rendering or not each.needs_browser
     }
-    return Report(url, url, "2027-01-02T06:00:00Z", outcomes, rendering and rendering.screenshot)
+    return Report(url, url, "2026-01-02T06:00:00Z", outcomes, rendering and rendering.screenshot)
 
 
 def failed_report(site=SITE, metrics=None):
     failure = Failure(ErrorCode.DNS, "No such name")
     outcomes = {each.name: Outcome("failed", each.version, error=failure) for each in select_metrics(metrics)}
-    return Report(Target.parse(site).url, None, "2027-01-02T06:00:00Z", outcomes)
+    return Report(Target.parse(site).url, None, "2026-01-02T06:00:00Z", outcomes)
 
 
 def day(number):
-    return f"2027-01-{number:02}"
+    return f"2026-01-{number:02}"
 
 
 @cache

@@ -85,3 +85,12 @@ def test_a_walk_goes_on_where_it_stopped_and_ends_once_writers_know_the_setting(
     assert any(deploy(30)["done"] for _ in runs)
     monkeypatch.delattr("sitegauge.store.cloud.table.Table.scan_page")
     assert deploy(30) == {"retention_days": 30, "rewritten": 0, "done": True}
+
+
+def test_a_state_shows_no_figure_of_a_day_that_has_expired(deploy):
+    open_history().save(report(metrics="html"), ago(20))
+    save(2)
+    assert "elements" in site_states(open_store())[0].numbers
+    deploy(7)
+    [state] = site_states(open_store())
+    assert (state.title, state.numbers) == ("Aged 2", {})

@@ -202,7 +202,7 @@ def test_a_repeated_message_and_the_health_function_finish_a_killed_write(cloud,
     invoke("html_stats.daily", sns_event({"domain": site.url(), "date": day(1)}))
     site.routes["/"], message = "<p>" * 100, sns_event({"domain": site.url(), "date": day(2)})
     with monkeypatch.context() as patch:
-        patch.setattr(change_index._Digest, "bring_up_to_date", dying(None, iter(())))
+        patch.setattr(change_index._Indexer, "bring_up_to_date", dying(None, iter(())))
         with pytest.raises(Killed):
             invoke("html_stats.daily", message)
     assert list(Feed(open_store())) == []
@@ -231,6 +231,7 @@ def test_pages_filters_and_very_long_names(store):
 
 def test_on_aws_changes_and_states_expire_with_their_days(cloud, monkeypatch):
     monkeypatch.setenv("SITEGAUGE_RETENTION_DAYS", "7")
+    monkeypatch.setattr("sitegauge.model.clock.today", lambda: "2100-01-02")
     for number, date in enumerate(["2100-01-01", "2100-01-02"]):
         open_history().save(report(metrics="page", title=f"T{number}"), date)
     open_history().save(report(metrics="html"), "2100-01-01")  # an earlier day does not shorten the state's life

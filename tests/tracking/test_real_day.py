@@ -1,5 +1,6 @@
 """A day's result is the site's real page on that day, however it is collected."""
 
+import csv
 import json
 from dataclasses import replace
 from datetime import date, timedelta
@@ -171,6 +172,10 @@ def test_an_incomplete_figure_has_no_rank(store, serve, cli):
     cli("daily")
     ranks = lines(cli("overview", "ranks", "--by", "css_size", "--format", "json"))
     assert [(each["numbers"]["css_size"], each["ranks"].get("css_size")) for each in ranks] == [(12, 1), (0, None)]
+    assert ["css_size" in each["incomplete"] for each in ranks] == [False, True]
+    for view in ("ranks", "sites"):
+        rows = csv.DictReader(cli("overview", view, "--format", "csv").stdout.splitlines())
+        assert [row["site"] for row in rows if "css_size" in row["incomplete"]] == [ranks[1]["site"]]
     assert "incomplete" in cli("overview", "ranks", "--by", "css_size").stdout
     with TestClient(with_dashboard(create_app())) as client:
         assert ">incomplete<" in client.get("/ranks").text
@@ -215,3 +220,15 @@ def test_a_future_day_that_is_stored_already_stops_no_collection(collect, serve)
     open_history().save(report(site.url(), "page"), "2972-01-01")
     collect(site)
     assert site.paths == ["/"]
+
+
+def test_a_future_day_that_is_stored_already_is_not_the_latest_state(store, monkeypatch):
+    history = open_history()
+    history.save(report(metrics="page", title="Real"), day(1))
+    with monkeypatch.context() as as_in_the_first_release:
+        as_in_the_first_release.setattr(clock, "today", lambda: "2972-01-01")
+        history.save(report(metrics="page", title="Mistyped"), "2972-01-01")
+    assert site_state(history.store, SITE).title is None
+    history.save(failed_report(metrics="page"), day(2))
+    state = site_state(history.store, SITE)
+    assert (state.title, state.date, state.attempted_on) == ("Real", day(1), day(2))

@@ -79,11 +79,12 @@ def test_what_the_views_say(api, cli):
     ]
 
 
-def test_a_removed_site_leaves_the_views_until_it_is_measured_again(cli):
+def test_a_removed_site_leaves_the_views_until_it_is_measured_again(cli, monkeypatch):
     fill(cli)
     cli("sites", "remove", "a.example")
     assert lines(cli("overview", "technologies", "--format", "json")) == []
     assert lines(cli("changes", "a.example", "--format", "json"))
+    monkeypatch.setattr("sitegauge.model.clock.today", lambda: "2100-01-01")
     open_history().save(report("a.example", jquery="3.7.1"), "2100-01-01")
     assert lines(cli("overview", "technologies", "--format", "json"))
 

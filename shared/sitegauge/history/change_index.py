@@ -16,14 +16,17 @@ from typing import Any
 
 from sitegauge.history import feed_keys, state
 from sitegauge.history.changes import CHANGES, Feed
+from sitegauge.history.remeasure import differences_by_same_rules
 from sitegauge.history.state import STATES
 from sitegauge.history.timeline import Measured, Timeline, have_same_rules
 from sitegauge.history.values import read_value
 from sitegauge.metrics import find_metric, metric_names
+from sitegauge.model import clock
 from sitegauge.model.change import Change, Difference
 from sitegauge.model.comparison import Comparison
 from sitegauge.model.failure import StoreError
 from sitegauge.model.logs import get_logger
+from sitegauge.model.record import Record
 from sitegauge.model.settings import Settings
 from sitegauge.model.stored_format import require_known_format
 from sitegauge.store.protocol import Store
@@ -43,7 +46,7 @@ def updating_index(store: Store, settings: Settings, site: str, since: str, metr
     store.entries.put(_UNFINISHED, {key: note})
     yield
     with store.together():
-        _Digest(store, settings, site, since, metrics).bring_up_to_date()
+        _Indexer(store, settings, site, since, metrics).bring_up_to_date()
         store.entries.delete(_UNFINISHED, key)
 
 
@@ -55,14 +58,14 @@ def finish_indexing(store: Store, settings: Settings, site: str | None = None) -
             return
         require_known_format(note["format"], _FORMAT)
         with store.together():
-            _Digest(store, settings, note["site"], note["since"], note["metrics"]).bring_up_to_date()
+            _Indexer(store, settings, note["site"], note["since"], note["metrics"]).bring_up_to_date()
             # A young note's writer may be alive, and have its day still to write.
             if time.time() - note["at"] > _LONGEST_WRITE_SECONDS:
                 store.entries.delete(_UNFINISHED, key)
 
 
 @dataclass(slots=True)
-class _Findings:
+class _Derived:
     changes: dict[str, Change] = field(default_factory=dict)
     """By their place in a feed."""
     fields: dict[str, Any] = field(default_factory=dict)
@@ -71,7 +74,7 @@ class _Findings:
     """The site's latest day, with which its state expires."""
 
 
-class _Digest:
+class _Indexer:
     def __init__(self, store: Store, settings: Settings, site: str, since: str, metrics: Collection[str]) -> None:
         self._store = store
         self._settings = settings
@@ -84,7 +87,7 @@ class _Digest:
         """Looks at the days again after writing, so that of two racing writers the last one leaves the truth."""
         feed = Feed(self._store, self._site, since=self._since)
         filed = {place: change for place, change in feed.with_places() if change.metric in self._metrics}
-        written = _Findings(filed)
+        written = _Derived(filed)
         while (found := self._find(filed)) != written:
             self._file(found.changes, written.changes)
             if found.fields:
@@ -92,33 +95,42 @@ class _Digest:
                 self._store.entries.update(STATES, self._site, fields, expires_at=self._store.days.expiry(found.newest))
             written = found
 
-    def _find(self, filed: Mapping[str, Change]) -> _Findings:
-        timeline, found = Timeline(self._store.days.of_site(self._site, newest_first=True)), _Findings()
+    def _find(self, filed: Mapping[str, Change]) -> _Derived:
+        timeline, found = Timeline(self._store.days.of_site(self._site, newest_first=True)), _Derived()
         filed_by_day = defaultdict(list)
         for change in filed.values():
             filed_by_day[change.metric, change.date].append(change)
         for metric in self._metrics:
-            records = list(timeline.records(metric, since=self._since))
+            self._update_state(metric, timeline, found)
+            records = timeline.records(metric, since=self._since)
             successes = [measured for measured in records if measured.record.outcome.status == "ok"]
-            if records:
-                found.newest = timeline.newest_date
-                found.fields |= state.attempt_field(metric, records[0].date, records[0].record)
-            if latest := next((each for each in successes if state.shows_the_site(each.record)), None):
-                summary, is_partial = self._summary(metric, latest), latest.record.outcome.is_partial
-                found.fields |= state.success_field(metric, latest.date, summary, is_partial=is_partial)
             for measured in reversed(successes):
                 changes = self._changes(metric, measured, timeline, filed_by_day[metric, measured.date], found)
                 found.changes |= {feed_keys.place_of(change, number): change for number, change in enumerate(changes)}
         return found
 
-    def _summary(self, metric: str, measured: Measured) -> Mapping[str, Any]:
-        if metric != feed_keys.TECHNOLOGIES:
-            return measured.record.summary
-        value = self._value(measured.record.blob)
-        return state.technologies_in(value) if value else {}
+    def _update_state(self, name: str, timeline: Timeline, found: _Derived) -> None:
+        """Adds the metric's latest attempt and latest success to the fields of the site's state."""
+        today = clock.today()
+        # Release 0.1 could store a future day. That is no state, and any earlier day may have to take its place.
+        since = "" if timeline.newest_date > today else self._since
+        past = (measured for measured in timeline.records(name, since=since) if measured.date <= today)
+        for number, (_, date, record) in enumerate(past):
+            if number == 0:
+                found.newest = timeline.newest_date
+                found.fields |= state.attempt_field(name, date, record)
+            if record.outcome.status == "ok" and not record.is_error_page:
+                summary = self._summary_for_state(name, record)
+                found.fields |= state.success_field(name, date, summary, is_partial=record.outcome.is_partial)
+                return
+
+    def _summary_for_state(self, name: str, record: Record) -> Mapping[str, Any]:
+        if (summarize := find_metric(name).summarize_for_state) is None:
+            return record.summary
+        return summarize(value) if (value := self._value(record.blob)) else {}
 
     def _changes(
-        self, name: str, measured: Measured, timeline: Timeline, filed: list[Change], found: _Findings
+        self, name: str, measured: Measured, timeline: Timeline, filed: list[Change], found: _Derived
     ) -> list[Change]:
         """What was filed for this day stands, unless the two days that it came from can be compared again."""
         try:
@@ -153,8 +165,6 @@ class _Digest:
             return None
         recent = timeline.baseline(name, measured, any_rules=True)
         if recent and not have_same_rules(recent[0].record, record):
-            from sitegauge.history.remeasure import differences_by_same_rules
-
             older = [each.record.summary for each in recent[1:]]
             differences = differences_by_same_rules(
                 self._store.blobs, metric, recent[0].record, record, older, self._settings
@@ -172,7 +182,7 @@ class _Digest:
         comparison = Comparison(before, after, record.summary, [each.record.summary for each in recent])
         return recent[0], list(islice(metric.differences(comparison), _MAX_CHANGES))
 
-    def _told_between(self, metric: str, first: str, last: str, found: _Findings) -> dict[str, Any]:
+    def _told_between(self, metric: str, first: str, last: str, found: _Derived) -> dict[str, Any]:
         """What each subject was last said to have become, on the days that a comparison passed over."""
         stored = Feed(self._store, self._site, metric, since=first, until=min(last, self._since))
         changes = [*(change for change in stored if change.date < self._since), *found.changes.values()]

@@ -27,7 +27,7 @@ def differences_by_same_rules(
     blobs: Blobs, metric: Metric[Any], earlier: Record, later: Record, older: Summaries, settings: Settings
 ) -> list[Difference] | None:
     """None if the captures cannot tell. `older` are the summaries of the days that led up to the earlier one."""
-    if not (earlier.capture and later.capture) or metric.has_own_load:
+    if not (earlier.capture and later.capture):
         return None
     try:
         before, after = unpack(earlier.capture, blobs.get), unpack(later.capture, blobs.get)

@@ -11,6 +11,7 @@ from sitegauge.history.change_index import updating_index
 from sitegauge.history.days import records_of
 from sitegauge.history.remeasure import can_serve
 from sitegauge.history.state import STATES
+from sitegauge.history.task_kinds import kind_measuring
 from sitegauge.history.timeline import OTHER_PROBE
 from sitegauge.history.values import read_value
 from sitegauge.metrics.metric import Metric
@@ -28,7 +29,6 @@ Result = Literal["unchanged", "updated", "added", "no_capture", "failed"]
 RESULTS: tuple[Result, ...] = ("unchanged", "updated", "added", "no_capture", "failed")
 
 _BLOBS_KEPT = 128
-_LINKS = ("report_url", "stored_report")  # of Lighthouse, which are not in its capture
 
 
 @dataclass(slots=True)
@@ -95,7 +95,8 @@ class Replay:
             stored = day.records.get(metric.name)
             usable = (origin for origin in _origins(day, stored) if can_serve(loads(origin.capture)[0], metric))
             if (origin := next(usable, None)) is None:
-                replayed.results["no_capture"] += stored.outcome.status == "ok" if stored else not metric.has_own_load
+                is_for_every_site = kind_measuring(metric.name).switch is None
+                replayed.results["no_capture"] += stored.outcome.status == "ok" if stored else is_for_every_site
                 if stored and stored.blob:
                     self._without_capture.append((day.date, metric.name, stored.blob))
                 continue
@@ -120,8 +121,8 @@ class Replay:
     def _measure(self, number: int, origin: Record, kept: StoredCapture, page: Page) -> tuple[Record, dict[str, bytes]]:
         metric = self._metrics[number]
         outcome = measure(metric, page)
-        if outcome.status == "ok" and metric.has_own_load:
-            outcome = self._with_links(outcome, origin)
+        if outcome.status == "ok" and metric.added_after_measuring:
+            outcome = self._with_additions(metric, outcome, origin)
         asked = kept.probes.get(metric.name)
         is_stale = outcome.status == "ok" and asked is not None and asked != self._probe_hash(number)
         if is_stale:
@@ -131,9 +132,9 @@ class Replay:
         # Against a fresh load, what only the new probe can see would pass for a change.
         return replace(record, basis=f"{record.basis}/{asked}") if is_stale else record, blobs
 
-    def _with_links(self, outcome: Outcome, origin: Record) -> Outcome:
+    def _with_additions(self, metric: Metric[Any], outcome: Outcome, origin: Record) -> Outcome:
         earlier = read_value(self._store.blobs, origin.blob) or {}
-        value = outcome.value | {name: earlier[name] for name in _LINKS if name in earlier}
+        value = outcome.value | {name: earlier[name] for name in metric.added_after_measuring if name in earlier}
         return replace(outcome, value=value, incomplete=origin.outcome.incomplete)
 
 

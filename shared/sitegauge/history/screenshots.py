@@ -26,15 +26,15 @@ class Converted:
 def latest_screenshot(store: Store, site: str, until: str, *, as_thumbnail: bool) -> tuple[str, bytes] | None:
     """Its day and its content."""
     for day in store.days.of_site(site, until=until, newest_first=True):
-        digest = (record := day.records.get("screenshot-colors")) and record.summary.get("screenshot")
-        if digest and (content := stored_screenshot(store.blobs, digest, as_thumbnail=as_thumbnail)):
+        png_hash = next(filter(None, (record.summary.get("screenshot") for record in day.records.values())), None)
+        if png_hash and (content := stored_screenshot(store.blobs, png_hash, as_thumbnail=as_thumbnail)):
             return day.date, content
     return None
 
 
-def stored_screenshot(blobs: Blobs, digest: str, *, as_thumbnail: bool) -> bytes | None:
+def stored_screenshot(blobs: Blobs, png_hash: str, *, as_thumbnail: bool) -> bytes | None:
     """A thumbnail that is not stored is made."""
-    name = screenshot_blob(digest)
+    name = screenshot_blob(png_hash)
     if as_thumbnail and (thumbnail := blobs.get(thumbnail_blob(name))):
         return thumbnail
     png = blobs.get(name)

@@ -1,6 +1,6 @@
 """A site's latest state: what is kept of it, and how it reads."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
@@ -15,10 +15,9 @@ FORMAT = 1
 
 _ATTEMPT = "attempt:"
 _SHOWN = ("title", "screenshot", "colors", "most_used", "grade", TECHNOLOGIES)
-_MAX_TECHNOLOGIES = 300
 
 
-class Technology(NamedTuple):
+class UsedTechnology(NamedTuple):
     name: str
     version: str | None
     category: str | None
@@ -40,7 +39,7 @@ class SiteState:
     grade: str | None = None
     numbers: Mapping[str, float] = field(default_factory=dict)
     """By the names of `key_numbers()`. One that was never measured is absent."""
-    technologies: Sequence[Technology] = ()
+    technologies: Sequence[UsedTechnology] = ()
     attempted_on: str | None = None
     failure: Failure | None = None
     """Why the latest attempt, that of `attempted_on`, failed for at least one metric."""
@@ -59,6 +58,7 @@ class SiteState:
         def read(metric: str, name: str) -> Any:
             return successes[metric]["summary"].get(name) if metric in successes else None
 
+        numbers = {key.name: found for key in key_numbers() if (found := read(key.metric, key.entry)) is not None}
         return cls(
             site,
             tracked,
@@ -67,11 +67,11 @@ class SiteState:
             screenshot=read("screenshot-colors", "screenshot"),
             palette=read("screenshot-colors", "colors") or read("css-colors", "most_used") or (),
             grade=read("headers", "grade"),
-            numbers={key.name: found for key in key_numbers() if (found := read(key.metric, key.entry)) is not None},
-            technologies=list(map(Technology._make, read(TECHNOLOGIES, TECHNOLOGIES) or ())),
+            numbers=numbers,
+            technologies=list(map(UsedTechnology._make, read(TECHNOLOGIES, TECHNOLOGIES) or ())),
             attempted_on=attempted_on,
             failure=Failure.from_dict(min(errors, key=lambda error: error["code"])) if errors else None,
-            incomplete=[key.name for key in key_numbers() if key.metric in partial],
+            incomplete=[key.name for key in key_numbers() if key.metric in partial and key.name in numbers],
         )
 
     @property
@@ -91,10 +91,6 @@ def attempt_field(metric: str, date: str, record: Record) -> dict[str, Any]:
     return {_ATTEMPT + metric: {"date": date, **({"error": error.to_dict()} if error else {})}}
 
 
-def shows_the_site(record: Record) -> bool:
-    return not record.is_error_page
-
-
 def success_field(metric: str, date: str, summary: Mapping[str, Any], *, is_partial: bool) -> dict[str, Any]:
     """With only what a state shows, since the views read the entries of all sites."""
     shown = {*_SHOWN, *(key.entry for key in key_numbers() if key.metric == metric)}
@@ -102,13 +98,8 @@ def success_field(metric: str, date: str, summary: Mapping[str, Any], *, is_part
     return {metric: kept | {"incomplete": True} if is_partial else kept}
 
 
-def without_days_before(entry: Mapping[str, Any], date: str) -> dict[str, Any] | None:
-    """None if nothing is left."""
-    kept = {name: each for name, each in entry.items() if name != "format" and each["date"] >= date}
+def with_only_days(entry: Mapping[str, Any], is_kept: Callable[[str], bool]) -> dict[str, Any] | None:
+    """Returns the entry without the fields of days that are not kept, or None if no field is left."""
+    require_known_format(entry["format"], FORMAT)
+    kept = {name: each for name, each in entry.items() if name != "format" and is_kept(each["date"])}
     return {"format": entry["format"], **kept} if kept else None
-
-
-def technologies_in(value: Mapping[str, Any]) -> dict[str, Any]:
-    """In place of that metric's summary, which runs names and versions together."""
-    found = value[TECHNOLOGIES][:_MAX_TECHNOLOGIES]
-    return {TECHNOLOGIES: [[each["name"], each["version"], next(iter(each["categories"]), None)] for each in found]}

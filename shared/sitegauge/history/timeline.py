@@ -32,7 +32,8 @@ class Timeline:
 
     @property
     def newest_date(self) -> str:
-        """Of any metric. Empty until a day has been read."""
+        """The date of the site's newest day, or an empty string if it has none."""
+        self._days = self._days or list(islice(self._unread, 1))
         return self._days[0].date if self._days else ""
 
     def records(self, metric: str, start: int = 0, stop: int | None = None, since: str = "") -> Iterator[Measured]:

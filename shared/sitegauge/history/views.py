@@ -60,8 +60,11 @@ class Standing:
     ranks: Mapping[str, int]
     """By the same names. 1 is the best, and equal figures share a rank. An incomplete figure has none."""
 
+    incomplete: Sequence[str]
+    """The names of the numbers that were measured on only a part of the page."""
+
     def to_dict(self) -> dict[str, Any]:
-        return {"site": self.site, "date": self.date, "numbers": self.numbers, "ranks": self.ranks}
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +103,7 @@ def ranking_of(states: Sequence[SiteState], by: str | None) -> Ranking:
             state.date,
             state.numbers,
             {name: bisect_left(fields[name], signs[name] * figure) + 1 for name, figure in numbers.items()},
+            state.incomplete,
         )
         for state, numbers in zip(states, complete, strict=True)
         if state.numbers

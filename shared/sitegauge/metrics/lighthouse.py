@@ -162,5 +162,6 @@ METRIC = Metric(
         KeyNumber("performance", "Lighthouse", "performance", best="highest", position=110, in_ranks_table=False)
     ],
     compare=compare,
+    added_after_measuring=("report_url", "stored_report"),
     basis=lambda value: (value["version"].partition(".")[0], value["form_factor"]),
 )

@@ -46,6 +46,10 @@ class Metric(Generic[Value]):
     """JSON data that says what a value depends on besides the site. Values that differ in it are not compared."""
     probe: Callable[[tuple[Path, ...]], Probe] | None = None
     """What to ask a rendered page, given the installed fingerprint packs."""
+    summarize_for_state: Callable[[Value], Mapping[str, object]] | None = None
+    """Returns what a site's latest state keeps of a value, where the summary does not suit it."""
+    added_after_measuring: Sequence[str] = ()
+    """The entries of the value that do not come from the capture. A replay carries them over from the stored value."""
     exports: Mapping[str, Export[Value]] = field(default_factory=dict)
     prefers_served: bool = False
     """On its own route or in its own daily message, it measures the served page and starts no browser."""

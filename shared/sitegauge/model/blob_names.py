@@ -7,13 +7,13 @@ CAPTURES = "captures/"
 VALUES = "values/"
 
 
-def screenshot_blob(digest: str) -> str:
-    return f"{SCREENSHOTS}{digest}.png"
+def screenshot_blob(content_hash: str) -> str:
+    return f"{SCREENSHOTS}{content_hash}.png"
 
 
 def thumbnail_blob(png_name: str) -> str:
     return f"{THUMBNAILS}{png_name.removeprefix(SCREENSHOTS)[: -len('.png')]}.webp"
 
 
-def lighthouse_blob(digest: str) -> str:
-    return f"{LIGHTHOUSE_REPORTS}{digest}.json.gz"
+def lighthouse_blob(content_hash: str) -> str:
+    return f"{LIGHTHOUSE_REPORTS}{content_hash}.json.gz"

@@ -48,19 +48,27 @@ def states_table(states: Iterable[SiteState]) -> Table:
             list(state.palette),
             [f"{name} {version}" if version else name for name, version, _ in state.technologies],
             state.failure and state.failure.code,
+            list(state.incomplete),
         )
         for state in states
     )
-    return Table(("site", "tracked", "date", "title", "grade", *names, "palette", "technologies", "failure"), rows)
+    return Table(
+        ("site", "tracked", "date", "title", "grade", *names, "palette", "technologies", "failure", "incomplete"), rows
+    )
 
 
 def ranking_table(ranking: Ranking) -> Table:
     names = [key.name for key in key_numbers()]
     rows = (
-        (each.site, each.date, *(part.get(name) for name in names for part in (each.numbers, each.ranks)))
+        (
+            each.site,
+            each.date,
+            *(part.get(name) for name in names for part in (each.numbers, each.ranks)),
+            list(each.incomplete),
+        )
         for each in ranking.standings
     )
-    return Table(("site", "date", *(column for name in names for column in (name, f"{name}_rank"))), rows)
+    return Table(("site", "date", *(column for name in names for column in (name, f"{name}_rank")), "incomplete"), rows)
 
 
 def _attributes(columns: Sequence[str], things: Iterable[object]) -> Table:

@@ -1,12 +1,15 @@
 """Views over all sites. Each reads one small entry for each site, and no day."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from sitegauge.history.changes import Feed
 from sitegauge.history.feed_keys import TECHNOLOGIES
-from sitegauge.history.state import STATES, SiteState
+from sitegauge.history.state import STATES, SiteState, with_only_days
 from sitegauge.history.views import Move, Ranking, Usage, ranking_of, usages_of
 from sitegauge.metrics import key_numbers
+from sitegauge.model import clock
 from sitegauge.model.failure import UsageError
 from sitegauge.store.paging import Paged
 from sitegauge.store.protocol import Store
@@ -21,10 +24,12 @@ def site_states(store: Store) -> list[SiteState]:
     sites = Sites(store.entries)
     tracked, removed = {site.key for site in sites.all()}, sites.removed()
     states = {key: SiteState(key) for key in tracked}
+    is_current = _current_days(store)
     for key, entry in store.entries.of_kind(STATES):
-        state = SiteState.from_entry(key, entry, tracked=key in tracked)
-        if state.tracked or (state.attempted_on or "") > removed.get(key, ""):
-            states[key] = state
+        if current := with_only_days(entry, is_current):
+            state = SiteState.from_entry(key, current, tracked=key in tracked)
+            if state.tracked or (state.attempted_on or "") > removed.get(key, ""):
+                states[key] = state
     return [states[key] for key in sorted(states)]
 
 
@@ -32,7 +37,8 @@ def site_state(store: Store, site: str) -> SiteState | None:
     """None if the site with this key is not tracked and has no history."""
     tracked = Sites(store.entries).get(site) is not None
     if entry := store.entries.get(STATES, site):
-        return SiteState.from_entry(site, entry, tracked=tracked)
+        current = with_only_days(entry, _current_days(store))
+        return SiteState.from_entry(site, current, tracked=tracked) if current else SiteState(site, tracked)
     return SiteState(site) if tracked else None
 
 
@@ -60,3 +66,12 @@ def ranking(store: Store, by: str | None = None) -> Ranking:
     if by and by not in names:
         raise UsageError(f"There is no key number {by[:60]!r}. They are: {', '.join(names)}")
     return ranking_of(site_states(store), by)
+
+
+def _current_days(store: Store) -> Callable[[str], bool]:
+    """Returns a test that a day is neither in the future, as release 0.1 allowed, nor expired.
+
+    On AWS a state expires with the site's newest day, so it can outlive the day that one metric's figures are from.
+    """
+    today, now = clock.today(), time.time()
+    return cache(lambda date: date <= today and (store.days.expiry(date) or now) >= now)

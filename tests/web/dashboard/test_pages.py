@@ -21,6 +21,7 @@ from sitegauge.web.access import LocalAccess
 from sitegauge.web.dashboard.rendering import days_after, site_link
 from sitegauge.web.dashboard.routes import with_dashboard
 from tests.builders import page
+from tests.days import failed_report, report
 from tests.environment import create_app, current_settings, open_history, open_sites
 from tests.sites.server import Reply
 
@@ -205,3 +206,12 @@ def test_the_html_report_needs_no_web_framework(serve):
     ended = subprocess.run([sys.executable, "-c", script, serve({"/": "<p>"}).url()], capture_output=True, check=True)
     assert ended.stdout.startswith(b"<!doctype html>")
     assert {b"jinja2", b"fastapi", b"starlette"} & set(ended.stderr.split()) == {b"jinja2"}
+
+
+def test_collect_now_is_offered_only_while_it_has_something_to_run(client):
+    open_sites().add([SiteRequest.parse("example.com", lighthouse=True)])
+    open_history().save(failed_report(), clock.today())
+    assert "Collect now" in client.get("/sites/example.com").text
+    open_history().save(report(), clock.today())
+    open_history().save(failed_report(metrics="lighthouse"), clock.today())
+    assert "Collect now" not in client.get("/sites/example.com").text

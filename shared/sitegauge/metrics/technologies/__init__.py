@@ -42,6 +42,12 @@ def summarize(value: Technologies) -> Summary:
     return {"count": len(found), "technologies": [_with_version(each) for each in found[:_MAX_SUMMARIZED]]}
 
 
+def summarize_for_state(value: Technologies) -> dict[str, object]:
+    """Keeps each technology's name, version and first category apart, which the summary runs together."""
+    found = value["technologies"][:300]
+    return {"technologies": [[each["name"], each["version"], next(iter(each["categories"]), None)] for each in found]}
+
+
 def show(value: Technologies) -> list[Shape]:
     rows = [
         (each["name"], each["version"] or "", ", ".join(each["categories"][:1]), _reason(each))
@@ -92,6 +98,7 @@ METRIC = Metric(
     needs=Need.DOCUMENT | Need.SCRIPTS | Need.STYLES,
     measure=measure,
     summarize=summarize,
+    summarize_for_state=summarize_for_state,
     show=show,
     compare=compare,
     basis=lambda value: value["packs"],

@@ -8,6 +8,7 @@ from starlette.concurrency import run_in_threadpool
 
 from sitegauge.history.changes import Feed
 from sitegauge.history.days import History
+from sitegauge.model import clock
 from sitegauge.model.clock import parse_day
 from sitegauge.model.record import Day
 from sitegauge.model.target import Target
@@ -38,12 +39,13 @@ def site_page(
 ) -> Response:
     history, key = History.open(settings), Target.parse(site).key
     store, tracked = history.store, Sites.open(settings).get(key)
-    latest = _first(store.days.of_site(key, newest_first=True))
+    last_day = max(date and parse_day(date), clock.today())  # a future day of release 0.1 opens only by its date
+    latest = _first(store.days.of_site(key, until=last_day, newest_first=True))
     if latest is None:
         if tracked is None:
             raise HTTPException(404, f"{key} is not tracked, and nothing is stored for it")
         return page("new_site.html", site=tracked)
-    date = parse_day(date) if date else latest.date
+    date = date or latest.date
     since, until = _window(date, latest.date, span or _DEFAULT_SPAN)
     days = [day.of_the_site() for day in store.days.of_site(key, since, until) if day.records]
     opened = next((day for day in days if day.date == date), None)
