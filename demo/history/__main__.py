@@ -57,10 +57,10 @@ def collect(sites: DemoServer, days: int, settings: Settings) -> Iterator[str]:
         sites.day = day
         stored_as = (today - timedelta(DAYS - day)).isoformat()
         sweep = Sweep(History.open(settings), stored_as, concurrency=3)
-        swept = list(with_progress(sweep.run(), len(STORIES), stored_as))
-        failures = [each.failures[0].message for each in swept if each.failures]
+        attempts = list(with_progress(sweep.run(), len(STORIES), stored_as))
+        failures = [each.failures[0].message for each in attempts if each.failures]
         count = f"{day - DAYS + days:2} of {days}"
-        yield "; ".join([f"{count}  {stored_as}  {len(swept) - len(failures)} collected", *failures])
+        yield "; ".join([f"{count}  {stored_as}  {len(attempts) - len(failures)} collected", *failures])
 
 
 if __name__ == "__main__":

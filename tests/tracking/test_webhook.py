@@ -3,7 +3,7 @@ import json
 import pytest
 
 from sitegauge.model.change import Change
-from sitegauge.tracking.daily_message import bulletin
+from sitegauge.tracking.daily_message import compose_message
 from sitegauge.tracking.ledger import Ledger, Problem
 from sitegauge.tracking.webhook import WebhookError
 from tests.cloud import invoke
@@ -75,7 +75,9 @@ def test_the_health_function_takes_the_url_from_the_parameter_store(cloud, chat,
 def test_a_busy_day_still_fits_one_message():
     sites = [f"site-{number}.example" for number in range(1000)]
     changes = [Change(site, day(2), "page", "x" * 400, 1, 2, "", day(1)) for site in sites for _ in range(12)]
-    text = bulletin(Ledger(day(2), 1000, 0, {}, [Problem(site, [], ["html"]) for site in sites]), changes)["text"]
+    text = compose_message(Ledger(day(2), 1000, 0, {}, [Problem(site, [], ["html"]) for site in sites]), changes)[
+        "text"
+    ]
     assert len(text) < 16_000
     assert ("• and 2 more" in text, text.count("more sites: sitegauge")) == (True, 2)
 

@@ -1,4 +1,4 @@
-"""Handles the SNS messages that each ask for one site's day to be collected."""
+"""Turns SNS messages into tasks, and collects them."""
 
 import json
 from datetime import UTC, datetime
@@ -18,7 +18,7 @@ from sitegauge.tracking.tasks import Task, refuse_future
 
 
 def daily_handler(metric: str | None = None) -> Handler:
-    """Returns a handler that collects the given metric, or else whatever each message asks for."""
+    """Makes a Lambda handler that collects this one metric, or by default whatever a message asks for."""
 
     @lambda_handler
     def daily(event: dict[str, Any], _: Any, settings: Settings) -> dict[str, int]:
@@ -39,6 +39,7 @@ def daily_handler(metric: str | None = None) -> Handler:
 
 
 def _handle(record: Any, own_metric: str | None, settings: Settings) -> str:
+    """Collects what one message asks for, and returns the name of the tally that it counts towards."""
     try:
         task = _read_task(record, own_metric)
         refuse_future(task.date)

@@ -1,4 +1,4 @@
-"""Handles the scheduled events that start a day's collection and close the day."""
+"""Handles the scheduled events that begin and close a day on AWS."""
 
 from typing import Any
 
@@ -26,6 +26,7 @@ def fan_out_handler(event: dict[str, Any], _: Any, settings: Settings) -> dict[s
 
 @lambda_handler
 def health_handler(event: dict[str, Any], _: Any, settings: Settings) -> dict[str, Any]:
+    """Reports the day's ledger to CloudWatch, and closes the day."""
     store = open_store(settings)
     ledger = ledger_of(store, _day_of(event))
     totals = ledger.totals()
@@ -41,7 +42,7 @@ def health_handler(event: dict[str, Any], _: Any, settings: Settings) -> dict[st
 
 
 def _day_of(event: dict[str, Any]) -> str:
-    """Returns the day that an event is about. A schedule's `time` is in UTC, and a retry after midnight keeps it."""
+    """Returns the event's day. A schedule's `time` is in UTC, and stays the same in a retry after midnight."""
     if not isinstance(event, dict):
         raise UsageError("The event must be a JSON object")
     if "date" in event:

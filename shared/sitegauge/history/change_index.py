@@ -40,7 +40,7 @@ _MAX_TEXT_LENGTH = 500
 
 @contextmanager
 def updating_index(store: Store, settings: Settings, site: str, since: str, metrics: Collection[str]) -> Iterator[None]:
-    """Around writes to a site's days. It leaves a note while it works, by which `finish_indexing` mends a kill."""
+    """Wraps writes to a site's days, and then updates the index. After a kill, `finish_indexing` does that."""
     key = feed_keys.of_site(site) + secrets.token_hex(8)
     note = {"format": _FORMAT, "site": site, "since": since, "metrics": list(metrics), "at": int(time.time())}
     store.entries.put(_UNFINISHED, {key: note})
@@ -66,15 +66,18 @@ def finish_indexing(store: Store, settings: Settings, site: str | None = None) -
 
 @dataclass(slots=True)
 class _Derived:
+    """What follows from a site's days: its changes, and the fields of its state."""
+
     changes: dict[str, Change] = field(default_factory=dict)
-    """By their place in a feed."""
-    fields: dict[str, Any] = field(default_factory=dict)
-    """Of the site's state."""
+    """Each change is under its place in a feed."""
+    state_fields: dict[str, Any] = field(default_factory=dict)
     newest: str = ""
     """The site's latest day, with which its state expires."""
 
 
 class _Indexer:
+    """Works out one site's changes and state for some metrics, from the day `since` onward, and stores them."""
+
     def __init__(self, store: Store, settings: Settings, site: str, since: str, metrics: Collection[str]) -> None:
         self._store = store
         self._settings = settings
@@ -84,18 +87,18 @@ class _Indexer:
         self._value: Callable[[str | None], Any] = lru_cache(32)(lambda blob: read_value(store.blobs, blob))
 
     def bring_up_to_date(self) -> None:
-        """Looks at the days again after writing, so that of two racing writers the last one leaves the truth."""
+        """Writes the index and reads the days again, so that the last of two racing writers leaves the truth."""
         feed = Feed(self._store, self._site, since=self._since)
         filed = {place: change for place, change in feed.with_places() if change.metric in self._metrics}
         written = _Derived(filed)
-        while (found := self._find(filed)) != written:
+        while (found := self._derive(filed)) != written:
             self._file(found.changes, written.changes)
-            if found.fields:
-                fields = {"format": state.FORMAT, **found.fields}
+            if found.state_fields:
+                fields = {"format": state.FORMAT, **found.state_fields}
                 self._store.entries.update(STATES, self._site, fields, expires_at=self._store.days.expiry(found.newest))
             written = found
 
-    def _find(self, filed: Mapping[str, Change]) -> _Derived:
+    def _derive(self, filed: Mapping[str, Change]) -> _Derived:
         timeline, found = Timeline(self._store.days.of_site(self._site, newest_first=True)), _Derived()
         filed_by_day = defaultdict(list)
         for change in filed.values():
@@ -118,10 +121,10 @@ class _Indexer:
         for number, (_, date, record) in enumerate(past):
             if number == 0:
                 found.newest = timeline.newest_date
-                found.fields |= state.attempt_field(name, date, record)
+                found.state_fields |= state.attempt_field(name, date, record)
             if record.outcome.status == "ok" and not record.is_error_page:
                 summary = self._summary_for_state(name, record)
-                found.fields |= state.success_field(name, date, summary, is_partial=record.outcome.is_partial)
+                found.state_fields |= state.success_field(name, date, summary, is_partial=record.outcome.is_partial)
                 return
 
     def _summary_for_state(self, name: str, record: Record) -> Mapping[str, Any]:
@@ -132,7 +135,7 @@ class _Indexer:
     def _changes(
         self, name: str, measured: Measured, timeline: Timeline, filed: list[Change], found: _Derived
     ) -> list[Change]:
-        """What was filed for this day stands, unless the two days that it came from can be compared again."""
+        """Returns one day's changes. One that was filed stands, unless its two days can be compared again."""
         try:
             compared = self._compare(name, measured, timeline)
         except StoreError:
@@ -159,7 +162,7 @@ class _Indexer:
         return [*standing, *(change for change in new if change.subject not in subjects)][:_MAX_CHANGES]
 
     def _compare(self, name: str, measured: Measured, timeline: Timeline) -> tuple[Measured, list[Difference]] | None:
-        """The day that it was compared with, and what differs. None when there is no such day, or no telling."""
+        """Returns the earlier day that this one was compared with, and what differs, or None if none compares."""
         metric, record = find_metric(name), measured.record
         if record.outcome.version != metric.version:
             return None
@@ -183,14 +186,14 @@ class _Indexer:
         return recent[0], list(islice(metric.differences(comparison), _MAX_CHANGES))
 
     def _told_between(self, metric: str, first: str, last: str, found: _Derived) -> dict[str, Any]:
-        """What each subject was last said to have become, on the days that a comparison passed over."""
+        """Returns what each subject was last said to have become, on the days that a comparison passed over."""
         stored = Feed(self._store, self._site, metric, since=first, until=min(last, self._since))
         changes = [*(change for change in stored if change.date < self._since), *found.changes.values()]
         between = (change for change in changes if change.metric == metric and first < change.date < last)
         return {change.subject: change.after for change in sorted(between, key=lambda change: change.date)}
 
     def _file(self, changes: Mapping[str, Change], filed: Mapping[str, Change]) -> None:
-        """The site's own feed is the first to gain a change and the last to lose it, so it knows of every copy."""
+        """Stores the changes. The site's own feed gains one first and loses it last, so it knows of every copy."""
         entries, own = self._store.entries, feed_keys.of_site(self._site)
         for place, change in filed.items():
             kept = [*feed_keys.other_feeds(changes[place]), own] if place in changes else []
@@ -207,7 +210,7 @@ class _Indexer:
 
 
 def _cut(data: Any) -> Any:
-    """A site decides how long its title or header is, and an item in DynamoDB has a limit."""
+    """Shortens texts, because a site decides how long its title is, and an item in DynamoDB has a limit."""
     if isinstance(data, list):
         return list(map(_cut, data))
     return data[:_MAX_TEXT_LENGTH] if isinstance(data, str) else data

@@ -1,4 +1,4 @@
-"""The feeds of changes. They were worked out when the days were written, so a page costs one short read."""
+"""Reads the feeds of changes. They were worked out when the days were written, so a page costs one short read."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,14 +16,14 @@ CHANGES = "change"
 
 @dataclass(frozen=True, slots=True)
 class Feed:
-    """Newest day first, and within a day by site. `Feed(store)` is that of all sites."""
+    """The changes that match some filters, newest day first and within a day by site. `Feed(store)` has them all."""
 
     store: Store
     site: str | None = None
-    """A site's key."""
+    """This is a site's key, not its URL."""
     metric: str | None = None
     technology: str | None = None
-    """A technology's name, in any letter case."""
+    """A technology's name may be in any letter case."""
     since: str | None = None
     until: str | None = None
     """Both days are included."""
@@ -36,6 +36,7 @@ class Feed:
         return Paged([change for _, change in placed], cursor)
 
     def with_places(self, after: str = "") -> Iterator[tuple[str, Change]]:
+        """Yields each change with its place in the feed, which serves as a cursor."""
         feed = self._narrowest()
         start = max(after, feed_keys.start_of(self.until or ""))
         for key, entry in self.store.entries.of_kind(CHANGES, feed + start):
@@ -45,6 +46,7 @@ class Feed:
                 yield key.removeprefix(feed), change
 
     def _narrowest(self) -> str:
+        """Returns the key prefix of the smallest stored feed that holds all the changes asked for."""
         if self.site:
             return feed_keys.of_site(self.site)
         if self.technology:
@@ -58,7 +60,7 @@ class Feed:
 
 
 def checked_feed(store: Store, site: str | None, metric: str | None, since: str | None, until: str | None) -> Feed:
-    """From what a user typed."""
+    """Makes a feed from the filters that a user typed, and raises if one is not valid."""
     first, last = (parse_day(day) if day else None for day in (since, until))
     name = require_metric(metric.strip().lower()) if metric else None
     return Feed(store, site and Target.parse(site).key, name, since=first, until=last)

@@ -1,4 +1,4 @@
-"""Reports into the store, and back."""
+"""Saves reports as a site's days, and reads days back as reports."""
 
 import json
 from collections.abc import Iterator
@@ -25,6 +25,8 @@ _MAX_TEXT_LENGTH = 400
 
 
 class History:
+    """The stored days of all sites."""
+
     def __init__(self, store: Store, settings: Settings) -> None:
         self.store = store
         self.settings = settings
@@ -34,12 +36,12 @@ class History:
         return cls(open_store(settings), settings)
 
     def save_scan(self, report: Report) -> None:
-        """A scan that someone asked to keep takes the place of the day's earlier results."""
+        """Saves a scan that someone asked to keep, in place of the day's earlier results."""
         if _is_url(report.url):
             self.save(report, report.captured_at[:10], refresh=True)
 
     def save(self, report: Report, date: str, *, refresh: bool = False) -> None:
-        """Blobs go first, so that no record ever names one that is not there."""
+        """Saves a report under a date. Blobs go first, so that no record ever names one that is not there."""
         records, blobs = records_of(report)
         self.store.blobs.put(blobs)
         site = Target.parse(report.url).key
@@ -47,16 +49,17 @@ class History:
             self.store.days.write(site, date, records, refresh=refresh)
 
     def days(self, site: str, since: str | None = None, until: str | None = None) -> Iterator[Day]:
-        """Oldest first, with summaries in place of values."""
+        """Yields a site's days, oldest first, with summaries in place of values."""
         return self.store.days.of_site(Target.parse(site).key, since or FIRST_DAY, until or LAST_DAY)
 
     def report(self, day: Day) -> Report:
-        """With whole values."""
+        """Returns a stored day as a report, with the full value of every metric."""
         latest = max(day.records.values(), key=lambda record: (record.captured_at, record.final_url or ""))
         outcomes = {name: self.outcome(day.records[name]) for name in in_report_order(day)}
         return Report(latest.url, latest.final_url, latest.captured_at, outcomes, date=day.date)
 
     def outcome(self, record: Record) -> Outcome:
+        """Returns a record's outcome with its full value, or a failure if that value is lost."""
         if record.blob is None:
             return record.outcome
         if (value := read_value(self.store.blobs, record.blob)) is None:
@@ -66,7 +69,7 @@ class History:
 
 
 def records_of(report: Report) -> tuple[dict[str, Record], dict[str, bytes]]:
-    """With the blobs that they name."""
+    """Returns a report's records by metric, and the blobs that they name."""
     records, blobs = {}, {}
     final_url = report.final_url and report.final_url[:MAX_URL_LENGTH]
     for name, outcome in report.of_the_site().metrics.items():
@@ -87,7 +90,7 @@ def records_of(report: Report) -> tuple[dict[str, Record], dict[str, bytes]]:
 
 
 def in_report_order(day: Day) -> list[str]:
-    """A metric that this release does not know goes last."""
+    """Sorts the names of a day's metrics. One that this release does not know goes last."""
     return sorted(day.records, key=lambda name: find_metric(name).position if name in metric_names() else 1000)
 
 
@@ -99,6 +102,7 @@ def _is_url(text: str) -> bool:
 
 
 def _short(outcome: Outcome) -> Outcome:
+    """Returns the outcome without its value, and with its texts cut to a length that a record may have."""
     error = outcome.error
     return replace(
         outcome,
@@ -109,7 +113,7 @@ def _short(outcome: Outcome) -> Outcome:
 
 
 def _bounded(summary: dict[str, Any]) -> dict[str, Any]:
-    """Drops the largest entries until it fits. The blob still has everything."""
+    """Drops a summary's largest entries until it fits in a record. The blob still has everything."""
     while len(json.dumps(summary)) > _MAX_SUMMARY_BYTES:
         del summary[max(summary, key=lambda name: len(json.dumps(summary[name])))]
     return summary

@@ -29,16 +29,17 @@ def of_technology(name: str) -> str:
 
 
 def start_of(date: str) -> str:
-    """The place in a feed after which that day's changes come, and then those of earlier days."""
+    """Returns the place in a feed after which that day's changes come, and then those of earlier days."""
     return date.translate(_BACKWARDS)
 
 
 def place_of(change: Change, number: int) -> str:
+    """Returns the part of a change's key that is the same in every feed."""
     return f"{start_of(change.date)} {_short(change.site)} {change.metric} {number:03}"
 
 
 def other_feeds(change: Change) -> list[str]:
-    """Those that hold a copy of what the site's own feed holds."""
+    """Returns the feeds that hold a copy of this change, besides the site's own."""
     return [ALL, of_metric(change.metric), *([of_technology(change.subject)] if change.metric == TECHNOLOGIES else [])]
 
 

@@ -26,7 +26,7 @@ Summaries = Sequence[Mapping[str, Any]]
 def differences_by_same_rules(
     blobs: Blobs, metric: Metric[Any], earlier: Record, later: Record, older: Summaries, settings: Settings
 ) -> list[Difference] | None:
-    """None if the captures cannot tell. `older` are the summaries of the days that led up to the earlier one."""
+    """Returns None if the captures cannot tell. `older` holds the summaries of the days before the earlier one."""
     if not (earlier.capture and later.capture):
         return None
     try:
@@ -67,7 +67,7 @@ def _differences(
 
 
 def _packs_asked_about(metric: Metric[Any], kept: StoredCapture, packs: Packs) -> Iterator[Packs]:
-    """The installed packs without the one or two that were added since this capture, if that gives its probe."""
+    """Yields the installed packs without the one or two added since this capture, if that explains its probe."""
     for size in range(len(packs) - 1, max(len(packs) - 3, -1), -1):
         for fewer in combinations(packs, size):
             if probe_hash(metric, fewer) == kept.probes.get(metric.name):
@@ -76,7 +76,7 @@ def _packs_asked_about(metric: Metric[Any], kept: StoredCapture, packs: Packs) -
 
 
 def _with_shared_answers(kept: StoredCapture, other: StoredCapture, metric: Metric[Any]) -> StoredCapture:
-    """Without the answers that the other capture has none for, since that may never have been asked."""
+    """Drops the probe's answers that the other capture lacks, since that one may never have been asked."""
     own, others = kept.capture.rendering, other.capture.rendering
     if own is None or others is None:
         return kept

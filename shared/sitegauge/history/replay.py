@@ -33,7 +33,7 @@ _BLOBS_KEPT = 128
 
 @dataclass(slots=True)
 class Replayed:
-    """What became of one site's outcomes."""
+    """Counts what a replay did to one site's outcomes."""
 
     site: str
     days: int = 0
@@ -50,6 +50,8 @@ def sites_with_history(store: Store) -> list[str]:
 
 
 class Replay:
+    """Measures the stored captures of a range of days again, and stores the outcomes that have changed."""
+
     def __init__(
         self,
         store: Store,
@@ -68,7 +70,7 @@ class Replay:
         self._without_capture: list[tuple[str, str, str]] = []
 
     def of_site(self, site: str) -> Replayed:
-        """Each day is stored as it ends. The changes are worked out once, after the last."""
+        """Replays one site. Each day is stored as it ends, and the changes are worked out once, after the last."""
         replayed = Replayed(site)
         self._without_capture.clear()
         with updating_index(self._store, self._settings, site, self._since, [metric.name for metric in self._metrics]):
@@ -133,13 +135,14 @@ class Replay:
         return replace(record, basis=f"{record.basis}/{asked}") if is_stale else record, blobs
 
     def _with_additions(self, metric: Metric[Any], outcome: Outcome, origin: Record) -> Outcome:
+        """Carries over the parts of the stored value that no capture holds, such as links to a report."""
         earlier = read_value(self._store.blobs, origin.blob) or {}
         value = outcome.value | {name: earlier[name] for name in metric.added_after_measuring if name in earlier}
         return replace(outcome, value=value, incomplete=origin.outcome.incomplete)
 
 
 def _origins(day: Day, stored: Record | None) -> Iterator[Record]:
-    """Records whose capture may serve. A success comes from its own alone, or it would become another load's."""
+    """Yields the records whose capture may serve. A success keeps to its own, or it would become another load's."""
     if stored and stored.capture:
         yield stored
     if stored is None or stored.outcome.status != "ok":

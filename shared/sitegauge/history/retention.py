@@ -38,6 +38,8 @@ _NOT_ITS_BLOBS = (
 
 @dataclass(frozen=True, slots=True)
 class Pruned:
+    """Counts what one run of `prune` removed."""
+
     days: int
     blobs: int
     bytes: int
@@ -48,7 +50,7 @@ class Pruned:
 
 
 def prune(store: LocalStore, retention_days: int, *, trust_database: bool = False) -> Pruned:
-    """Keeps today and that many days before it; with 0, every day. Safe while others write."""
+    """Keeps today and that many days before it, or every day if that is 0. It is safe while others write."""
     if not (trust_database or _owns_blobs(store)):
         raise StoreError(_NOT_ITS_BLOBS)
     started, first_kept = time.time(), FIRST_DAY
@@ -78,7 +80,7 @@ def _owns_blobs(store: LocalStore) -> bool:
 
 
 def _explains_blobs(store: LocalStore) -> bool:
-    """For a home that is older than its token.
+    """Says whether the database accounts for the blobs, in a home that is older than its ownership token.
 
     Most values that the database names must be there. A blob that it does not name must have given way to a load
     of the day on which it was stored: otherwise it is from a day that the database has never heard of.
@@ -101,7 +103,7 @@ def _utc(unix_time: float) -> str:
 
 
 def _drop_days(store: LocalStore, first_kept: str) -> int:
-    """What follows from the days goes first, so that nothing points to a day that is gone."""
+    """Deletes old days. Their changes and states go first, so that nothing points to a day that is gone."""
     old = [key for key, entry in store.entries.of_kind(CHANGES) if entry["date"] < first_kept]
     for start in range(0, len(old), _BATCH):
         with store.together():
@@ -117,6 +119,7 @@ def _drop_days(store: LocalStore, first_kept: str) -> int:
 
 
 def _named_blobs(store: LocalStore, since: str) -> Iterator[str]:
+    """Yields the name of every blob that a day from `since` onward needs."""
     captures = set()
     for value, capture, screenshot in store.days.references(since):
         captures.add(capture)

@@ -1,4 +1,4 @@
-"""Stored screenshots and their thumbnails."""
+"""Reads stored screenshots, and makes their thumbnails."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -7,6 +7,7 @@ from itertools import islice
 from sitegauge.images.conversion import Conversion
 from sitegauge.model.blob_names import screenshot_blob, thumbnail_blob
 from sitegauge.model.failure import Failure, UsageError
+from sitegauge.scanning.concurrency import in_order
 from sitegauge.store.protocol import Blobs, Store
 
 _THUMBNAIL = Conversion(width=640, height=400, fit="top")
@@ -16,15 +17,17 @@ _WORKERS = 8
 
 @dataclass(slots=True)
 class Converted:
+    """Counts the thumbnails that one run has written."""
+
     converted: int = 0
     failed: dict[str, str] = field(default_factory=dict)
-    """The cause, by name."""
+    """This gives the cause of each failure, by the screenshot's name."""
     next: str | None = None
     """Where a backfill stopped, if there is more."""
 
 
 def latest_screenshot(store: Store, site: str, until: str, *, as_thumbnail: bool) -> tuple[str, bytes] | None:
-    """Its day and its content."""
+    """Returns the date and the content of the site's last screenshot up to that day."""
     for day in store.days.of_site(site, until=until, newest_first=True):
         png_hash = next(filter(None, (record.summary.get("screenshot") for record in day.records.values())), None)
         if png_hash and (content := stored_screenshot(store.blobs, png_hash, as_thumbnail=as_thumbnail)):
@@ -33,7 +36,7 @@ def latest_screenshot(store: Store, site: str, until: str, *, as_thumbnail: bool
 
 
 def stored_screenshot(blobs: Blobs, png_hash: str, *, as_thumbnail: bool) -> bytes | None:
-    """A thumbnail that is not stored is made."""
+    """Returns a screenshot or its thumbnail. A thumbnail that is not stored is made on the spot."""
     name = screenshot_blob(png_hash)
     if as_thumbnail and (thumbnail := blobs.get(thumbnail_blob(name))):
         return thumbnail
@@ -42,8 +45,7 @@ def stored_screenshot(blobs: Blobs, png_hash: str, *, as_thumbnail: bool) -> byt
 
 
 def write_thumbnails(blobs: Blobs, names: list[str], tally: Converted) -> None:
-    """Names that are no PNG's are passed over, so a thumbnail never sets off another. A bad image spoils no other."""
-    from sitegauge.scanning.concurrency import in_order
+    """Writes a thumbnail for each PNG named, so a thumbnail never sets off another. A bad image spoils no other."""
 
     def write(name: str) -> str | None:
         if (png := blobs.get(name)) is None:
@@ -63,7 +65,7 @@ def write_thumbnails(blobs: Blobs, names: list[str], tally: Converted) -> None:
 
 
 def backfill(blobs: Blobs, prefix: str, after: str, limit: int, has_time: Callable[[], bool]) -> Converted:
-    """Goes through at most `limit` names that come after `after`, or as many as there is time for."""
+    """Writes the thumbnails for at most `limit` names after `after`, or for as many as there is time for."""
     if not prefix.endswith("/") or limit < 1:
         raise UsageError('The "prefix" must end with a slash, and the "limit" must be 1 or more')
     names, tally = blobs.names(prefix, after), Converted()

@@ -1,4 +1,4 @@
-"""A site's latest state: what is kept of it, and how it reads."""
+"""A site's latest state is one small entry, so that the views over all sites read no days."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,6 +18,8 @@ _SHOWN = ("title", "screenshot", "colors", "most_used", "grade", TECHNOLOGIES)
 
 
 class UsedTechnology(NamedTuple):
+    """A technology that a site was last seen to use."""
+
     name: str
     version: str | None
     category: str | None
@@ -25,20 +27,20 @@ class UsedTechnology(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class SiteState:
-    """Each part is from the latest day on which its metric succeeded."""
+    """What is known of a site now. Each part is from the latest day on which its metric succeeded."""
 
     site: str
     tracked: bool = True
     date: str | None = None
-    """Of the latest success. None if there has been none."""
+    """The day of the latest success, or None if there has been none."""
     title: str | None = None
     screenshot: str | None = None
     """The SHA-256 that names the screenshot and its thumbnail."""
     palette: Sequence[str] = ()
-    """Hex colours: of the screenshot, largest first, or else the most used of the CSS."""
+    """The screenshot's hex colours, largest first, or else the colours that the CSS uses most."""
     grade: str | None = None
     numbers: Mapping[str, float] = field(default_factory=dict)
-    """By the names of `key_numbers()`. One that was never measured is absent."""
+    """The key numbers, by name. One that was never measured is absent."""
     technologies: Sequence[UsedTechnology] = ()
     attempted_on: str | None = None
     failure: Failure | None = None
@@ -86,13 +88,13 @@ class SiteState:
 
 
 def attempt_field(metric: str, date: str, record: Record) -> dict[str, Any]:
-    """Each metric has fields of its own in the site's entry, so no writer touches another's."""
+    """Returns the field for a metric's latest attempt. Each metric has its own, so no writer touches another's."""
     error = record.outcome.error
     return {_ATTEMPT + metric: {"date": date, **({"error": error.to_dict()} if error else {})}}
 
 
 def success_field(metric: str, date: str, summary: Mapping[str, Any], *, is_partial: bool) -> dict[str, Any]:
-    """With only what a state shows, since the views read the entries of all sites."""
+    """Returns the field for a metric's latest success. It is kept small, since the views read those of all sites."""
     shown = {*_SHOWN, *(key.entry for key in key_numbers() if key.metric == metric)}
     kept = {"date": date, "summary": {name: entry for name, entry in summary.items() if name in shown}}
     return {metric: kept | {"incomplete": True} if is_partial else kept}

@@ -1,4 +1,4 @@
-"""A site's days, newest first, and which of them may be compared."""
+"""Decides which of a site's days may be compared with each other."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -17,6 +17,8 @@ _PARTICULARS = re.compile(r"(?<=[^/:])/\S*|\d+")
 
 
 class Measured(NamedTuple):
+    """One metric's record, with its place among the site's days."""
+
     age: int
     """How many stored days are newer."""
     date: str
@@ -24,7 +26,7 @@ class Measured(NamedTuple):
 
 
 class Timeline:
-    """Reads no further back than it is asked to."""
+    """A site's days, newest first. It reads no further back than it is asked to."""
 
     def __init__(self, newest_first: Iterable[Day]) -> None:
         self._unread = iter(newest_first)
@@ -37,6 +39,7 @@ class Timeline:
         return self._days[0].date if self._days else ""
 
     def records(self, metric: str, start: int = 0, stop: int | None = None, since: str = "") -> Iterator[Measured]:
+        """Yields the metric's records, newest first, from the days whose age is from `start` up to `stop`."""
         for index in islice(count(), start, stop):
             self._days += islice(self._unread, max(0, index + 1 - len(self._days)))
             if index >= len(self._days) or (day := self._days[index]).date < since:
@@ -45,16 +48,16 @@ class Timeline:
                 yield Measured(index, day.date, record)
 
     def baseline(self, metric: str, measured: Measured, *, any_rules: bool = False) -> list[Measured]:
-        """The day to compare a success with, then the like days just before that. Empty if there is none.
+        """Returns the day to compare a success with, then the like days just before it, or an empty list.
 
         With `any_rules`, it may be of another metric version or other packs, so its value cannot be used as it is.
         """
         terms = _load_terms if any_rules else _terms
-        if not self._is_telling(metric, measured):
+        if not self._is_representative(metric, measured):
             return []
         nearest = None
         for earlier in self._alike(metric, measured, terms):
-            if self._is_telling(metric, earlier):
+            if self._is_representative(metric, earlier):
                 return [earlier, *self._alike(metric, earlier, _terms, stop=earlier.age + RECENT_DAYS)]
             nearest = nearest or earlier
         # The site has never loaded whole.
@@ -64,12 +67,12 @@ class Timeline:
         """Whether that earlier day is still stored, and the two were loaded in the same way."""
         alike = self._alike(metric, measured, _load_terms, since=date)
         earlier = next((each for each in alike if each.date == date), None)
-        if earlier is None or not self._is_telling(metric, measured):
+        if earlier is None or not self._is_representative(metric, measured):
             return False
-        return self._is_telling(metric, earlier) or _gaps(earlier.record) == _gaps(measured.record)
+        return self._is_representative(metric, earlier) or _gaps(earlier.record) == _gaps(measured.record)
 
-    def _is_telling(self, metric: str, measured: Measured) -> bool:
-        """A file that failed to load once would look like a removal. If it fails again, that is how the site is."""
+    def _is_representative(self, metric: str, measured: Measured) -> bool:
+        """Whether a day shows the site as it is. A file that fails once is an accident, but twice it is not."""
         if not (gaps := _gaps(measured.record)):
             return True
         previous = next(self._alike(metric, measured, _load_terms), None)
@@ -78,22 +81,26 @@ class Timeline:
     def _alike(
         self, metric: str, measured: Measured, terms: _Terms, stop: int | None = None, since: str = ""
     ) -> Iterator[Measured]:
+        """Yields the earlier records that were measured on the same terms as this one."""
         own = terms(measured.record)
         return (each for each in self.records(metric, measured.age + 1, stop, since) if terms(each.record) == own)
 
 
 def have_same_rules(one: Record, other: Record) -> bool:
+    """Whether two records were measured by the same version of the metric, with the same reference data."""
     return (one.outcome.version, one.basis) == (other.outcome.version, other.basis)
 
 
 def _load_terms(record: Record) -> tuple[object, ...]:
+    """Returns what must be equal for two loads to be comparable."""
     return record.outcome.status, record.outcome.source, record.is_error_page
 
 
 def _terms(record: Record) -> tuple[object, ...]:
+    """Returns what must be equal for two stored values to be comparable as they are."""
     return *_load_terms(record), record.outcome.version, record.basis
 
 
 def _gaps(record: Record) -> set[str]:
-    """What the load missed. Another probe is no gap: it is in the record's basis."""
+    """Returns what the load missed. A replay with another probe is no gap, because the record's basis holds that."""
     return {_PARTICULARS.sub("", gap) for gap in record.outcome.incomplete if gap != OTHER_PROBE}

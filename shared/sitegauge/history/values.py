@@ -1,4 +1,4 @@
-"""Metrics' values as blobs."""
+"""Stores the full values of metrics as compressed blobs, each named by its hash."""
 
 import gzip
 import json
@@ -11,13 +11,13 @@ from sitegauge.store.protocol import Blobs
 
 
 def value_blob(value: Any) -> tuple[str, bytes]:
-    """Its name and its content."""
+    """Returns the name and the content of the blob for a value."""
     content = json.dumps(value, separators=(",", ":")).encode()
     return _name_of(content), gzip.compress(content, compresslevel=6, mtime=0)
 
 
 def read_value(blobs: Blobs, name: str | None) -> Any:
-    """None if it is missing or damaged."""
+    """Returns the value in a blob, or None if the blob is missing or damaged."""
     try:
         content = gzip.decompress((name and blobs.get(name)) or b"")
         return json.loads(content) if name == _name_of(content) else None

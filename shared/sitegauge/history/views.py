@@ -1,4 +1,4 @@
-"""Views over the latest states of all sites."""
+"""Works out the views over all sites from their latest states: technologies in use, and ranks."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -23,7 +23,7 @@ class Usage:
 
     @property
     def versions(self) -> dict[str, int]:
-        """Sites by known version, the most common first."""
+        """Counts the sites on each known version, the most common first."""
         return largest_first(Counter(filter(None, self.sites.values())))
 
     def to_dict(self) -> dict[str, Any]:
@@ -40,7 +40,7 @@ class Move:
     move: Literal["adopted", "dropped", "version"]
     before: str | None
     after: str | None
-    """Versions, where they are known."""
+    """`before` and `after` are versions, where they are known."""
 
     @classmethod
     def of(cls, change: Change) -> Self:
@@ -54,11 +54,13 @@ class Move:
 
 @dataclass(frozen=True, slots=True)
 class Standing:
+    """One site's key numbers, and its rank on each."""
+
     site: str
     date: str | None
     numbers: Mapping[str, float]
     ranks: Mapping[str, int]
-    """By the same names. 1 is the best, and equal figures share a rank. An incomplete figure has none."""
+    """Rank 1 is the best, and equal figures share a rank. An incomplete figure has none."""
 
     incomplete: Sequence[str]
     """The names of the numbers that were measured on only a part of the page."""
@@ -69,6 +71,8 @@ class Standing:
 
 @dataclass(frozen=True, slots=True)
 class Ranking:
+    """The standings of all sites, best first."""
+
     standings: Sequence[Standing]
     ranked: Mapping[str, int]
     """How many sites have a rank on each key number."""
@@ -80,7 +84,7 @@ class Ranking:
 
 
 def usages_of(states: Iterable[SiteState]) -> list[Usage]:
-    """The most used first."""
+    """Returns who uses each technology, the most used first."""
     usages: dict[str, Usage] = {}
     for state in states:
         for name, version, category in state.technologies:
@@ -91,7 +95,7 @@ def usages_of(states: Iterable[SiteState]) -> list[Usage]:
 
 
 def ranking_of(states: Sequence[SiteState], by: str | None) -> Ranking:
-    """Best first on the key number `by`. Sites with no rank on it come last, and those without any are left out."""
+    """Ranks the sites that have figures, and sorts them on `by`. Those with no rank on it come last."""
     signs = {key.name: 1 if key.best == "lowest" else -1 for key in key_numbers()}
     complete = [state.complete_numbers for state in states]
     fields = {

@@ -1,4 +1,4 @@
-"""The names of the blobs that more than one part of the program knows."""
+"""Names the blobs that more than one part of the program reads or writes."""
 
 SCREENSHOTS = "screenshots/"
 THUMBNAILS = "thumbnails/"

@@ -1,4 +1,4 @@
-"""What differs between two days of a site."""
+"""Describes what differs between two days of a site."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ FORMAT = 1
 
 
 class Difference(NamedTuple):
-    """What a metric says of two values. `before` and `after` are small JSON data, and None for "not there"."""
+    """One thing that a metric finds different in two values. `before` and `after` are small JSON data, or None."""
 
     summary: str
     before: Any
@@ -21,6 +21,8 @@ class Difference(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Change:
+    """A difference with the site, day and metric on which it was found, as the feeds store it."""
+
     site: str
     date: str
     metric: str
@@ -28,7 +30,7 @@ class Change:
     """One plain sentence. It may quote the site, so it must be shown as text."""
     before: Any
     after: Any
-    """None for "not there". Of a technology, its version or ""; of a palette, hex colours."""
+    """None means "not there". A technology is given by its version or "", and a palette by its hex colours."""
     subject: str
     since: str
     """The day that it was compared with."""

@@ -1,4 +1,4 @@
-"""What the store keeps of one metric, for one site and day."""
+"""A record is what the store keeps of one metric for one site and day."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -16,6 +16,8 @@ DECIDING_FIELDS = ("status", "source", "incomplete", "attempts", "blob")
 
 
 class _Worth(IntEnum):
+    """Ranks records, so that a better one is never overwritten by a worse one."""
+
     SKIPPED = 0
     ERROR_PAGE = 1
     FAILED = 2
@@ -25,23 +27,25 @@ class _Worth(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class Record:
+    """One metric's outcome for one site and day, with a summary of its value."""
+
     outcome: Outcome
-    """Without its value, which is in the blob."""
+    """The outcome has no value here, because the value is in the blob."""
     url: str
     final_url: str | None
     captured_at: str
     summary: Mapping[str, Any] = field(default_factory=dict)
     blob: str | None = None
     basis: str | None = None
-    """What else the value depends on, such as fingerprint packs. Only values with the same are compared."""
+    """A hash of what else the value depends on, such as fingerprint packs. Values compare only if it is equal."""
     capture: str | None = None
-    """The blob of the capture that it was measured on, if that was kept."""
+    """This names the blob of the capture that was measured, if that was kept."""
     attempts: int = 1
     """How many loads the day has spent on an outcome that is still incomplete."""
 
     @property
     def is_error_page(self) -> bool:
-        """Release 0.1 stored the headers of an error page as a success."""
+        """Whether this holds the headers of an error page, which release 0.1 stored as a success."""
         return isinstance(status := self.summary.get("status"), int) and status >= 400
 
     def supersedes(self, stored: "Record | None", *, refresh: bool) -> bool:
@@ -63,6 +67,7 @@ class Record:
 
     @property
     def met_wrong_page(self) -> bool:
+        """Whether the load ended on an error page, a bot challenge or a sign-in form."""
         return self.outcome.error is not None and self.outcome.error.code in NOT_THE_SITE
 
     @property
@@ -111,13 +116,14 @@ class Record:
 
 @dataclass(frozen=True, slots=True)
 class Day:
+    """One site's records for one date, by the name of their metric."""
+
     site: str
     date: str
     records: Mapping[str, Record]
-    """By metric."""
 
     def of_the_site(self) -> Self:
-        """With a failure wherever release 0.1 stored the headers of an error page, a challenge or a sign-in form."""
+        """Returns the day with a failure where release 0.1 stored the headers of a page that was not the site's."""
         causes = {each.captured_at: each.outcome.error for each in self.records.values() if each.met_wrong_page}
         if not (headers := self.records.get("headers")) or headers.outcome.status != "ok":
             return self

@@ -1,4 +1,4 @@
-"""What a scan gives back."""
+"""A report is what a scan gives back: one outcome for each metric."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -33,7 +33,7 @@ class Outcome:
         return any(not gap.startswith((REPORT_NOT_STORED, NO_GIST)) for gap in self.incomplete)
 
     def of_the_site(self) -> "Outcome":
-        """A failure, if the value is that of an error page, a bot challenge or a sign-in form."""
+        """Turns the value of an error page, a bot challenge or a sign-in form into a failure."""
         return Outcome("failed", self.version, error=self.wrong_page) if self.wrong_page else self
 
     def to_dict(self) -> dict[str, Any]:
@@ -63,9 +63,11 @@ class Outcome:
 
 @dataclass(frozen=True, slots=True)
 class Report:
+    """The outcomes of one scan of one URL, by the name of their metric."""
+
     url: str
     final_url: str | None
-    """None when no server answered."""
+    """This is None when no server answered."""
     captured_at: str
     metrics: Mapping[str, Outcome]
     screenshot: bytes | None = field(default=None, repr=False)
@@ -73,7 +75,7 @@ class Report:
     date: str | None = None
     """The day that a stored report belongs to."""
     captures: Sequence[tuple[StoredCapture, Sequence[str]]] = field(default=(), repr=False, compare=False)
-    """Each with the metrics that were measured on it, when the report is to be stored."""
+    """When the report is to be stored, this holds each capture with the metrics that were measured on it."""
 
     @property
     def failures(self) -> dict[str, Failure]:
@@ -84,7 +86,7 @@ class Report:
         return not self.failures
 
     def of_the_site(self) -> Self:
-        """As a history keeps it: whatever was measured on another page than the site's own has failed."""
+        """Returns the report as a history keeps it: what was measured on a page not the site's has failed."""
         return replace(self, metrics={name: outcome.of_the_site() for name, outcome in self.metrics.items()})
 
     def to_dict(self) -> dict[str, Any]:

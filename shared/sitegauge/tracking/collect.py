@@ -91,7 +91,7 @@ def _count_load(store: Store, task: Task, before: Mapping[str, Record]) -> None:
 
 
 def _stand_ins(metrics: list[Metric[Any]], stored: Mapping[str, Record]) -> set[str]:
-    """Values that were taken from the served page because the browser failed. Rendered ones may take their place."""
+    """Names the metrics that fell back on the served page when the browser failed. Rendered values may replace them."""
     outcomes = {metric.name: stored[metric.name].outcome for metric in metrics if metric.name in stored}
     if not any(outcome.error and outcome.error.code in BROWSER_FAULTS for outcome in outcomes.values()):
         return set()

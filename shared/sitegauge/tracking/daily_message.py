@@ -1,4 +1,4 @@
-"""A day's changes and failures as one chat message."""
+"""Writes a day's changes and failures as one chat message."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -18,10 +18,10 @@ _MAX_OF_A_SITE = 10
 _INERT = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "@\u200b", "]": "]\u200b"})
 
 
-def bulletin(
+def compose_message(
     ledger: Ledger, changes: Sequence[Change], problems: Sequence[Problem] | None = None, *, follows_up: bool = False
 ) -> dict[str, Any] | None:
-    """The body for a Slack-compatible webhook. None when there is nothing to tell.
+    """Returns the body for a Slack-compatible webhook, or None when there is nothing to tell.
 
     It lists `problems`, by default all of the ledger's. `follows_up` says that an earlier message told the rest.
     """
@@ -57,6 +57,7 @@ def _failure(problem: Problem) -> str:
 
 
 def _fitting(blocks: list[str], room: int, command: str) -> list[str]:
+    """Keeps as many blocks as fit in `room` characters, and ends with the command that shows the rest."""
     for number, block in enumerate(blocks):
         if (room := room - len(block) - 2) < 0:
             return [*blocks[:number], f"And {counted(len(blocks) - number, 'more site')}: {command}"]
@@ -64,4 +65,5 @@ def _fitting(blocks: list[str], room: int, command: str) -> list[str]:
 
 
 def _line(text: str) -> str:
+    """Makes a site's text safe for a chat: short, without secrets, and unable to link or to mention anyone."""
     return printable(mask_parameters(text)[:_MAX_LINE_LENGTH]).translate(_INERT)

@@ -21,7 +21,7 @@ _SETTLING_SECONDS = 600
 
 
 def follow_retention(settings: Settings) -> dict[str, int | bool]:
-    """Walks the table after the setting has changed, and goes on where the last run stopped. Else it reads one item."""
+    """Rewrites the table's expiries after the setting has changed, going on where the last run stopped."""
     if not isinstance(store := open_store(settings), CloudStore):
         raise UsageError("Only items on AWS have an expiry. On this machine, `sitegauge prune` removes old days")
     days, started, rewritten = settings.retention_days, time.time(), 0

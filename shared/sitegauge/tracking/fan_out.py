@@ -1,4 +1,4 @@
-"""Publishes a message for each tracked site."""
+"""Begins a day on AWS by publishing one SNS message for each task."""
 
 import json
 
@@ -11,7 +11,7 @@ from sitegauge.tracking.topic import Topic
 
 
 def fan_out(date: str, settings: Settings, *, catch_up: bool = False) -> dict[str, int]:
-    """With `catch_up`, only for what the day lacks and another attempt may well bring."""
+    """Publishes the day's tasks. With `catch_up`, it publishes only those that another attempt may well finish."""
     if not (arn := settings.topic):
         raise UsageError("Set SITEGAUGE_TOPIC to the ARN of the topic")
     plan = plan_day(open_store(settings), date, read_stored=catch_up)

@@ -15,7 +15,7 @@ _FORMAT = 1
 
 
 def ledger_of(store: Store, date: str, just_written: Set[str] = frozenset()) -> Ledger:
-    """From the list of sites and the index by date. DynamoDB's lags, so sites `just_written` are read directly."""
+    """Reads a day's ledger. DynamoDB's index by date lags, so the sites `just_written` are read directly."""
     if sweep := store.entries.get(_SWEEP, date):
         require_known_format(sweep["format"], _FORMAT)
     metrics = sweep["metrics"] if sweep else _scan_metrics()
@@ -30,6 +30,7 @@ def note_sweep(store: Store, date: str) -> None:
 
 
 def days_swept(store: Store, since: str) -> list[str]:
+    """Returns the days from `since` onward on which a sweep or a fan-out ran."""
     # An entry's key is its day, and every day of a month sorts after the month itself.
     return [date for date, _ in store.entries.of_kind(_SWEEP, after=since[:7]) if date >= since]
 

@@ -16,6 +16,8 @@ State = Literal["collected", "failed", "never_attempted"]
 
 @dataclass(frozen=True, slots=True)
 class Cause:
+    """One failure, with the metrics that it stopped."""
+
     failure: Failure
     metrics: Sequence[str]
 
@@ -40,6 +42,8 @@ class Problem:
 
 @dataclass(slots=True)
 class MetricTally:
+    """Counts what became of one metric across all sites."""
+
     collected: int = 0
     skipped: int = 0
     never_attempted: int = 0
@@ -61,13 +65,15 @@ class MetricTally:
 
 @dataclass(frozen=True, slots=True)
 class Ledger:
+    """What became of every site that was expected on one day."""
+
     date: str
     expected: int
     untracked: int
-    """Of the expected sites, those that only a message or a saved scan brought in."""
+    """How many of the expected sites only a message or a saved scan brought in."""
     metrics: Mapping[str, MetricTally]
     problems: Sequence[Problem]
-    """By site."""
+    """They are sorted by site."""
 
     @property
     def collected(self) -> int:
@@ -83,17 +89,17 @@ class Ledger:
 
     @property
     def failure_share(self) -> float:
-        """Sites that were never attempted count, or a sweep that did not run would look healthy."""
+        """The share of sites with a problem. Those never attempted count, or a missed sweep would look healthy."""
         return len(self.problems) / self.expected if self.expected else 0.0
 
     @property
     def causes(self) -> dict[str, int]:
-        """Sites by error code. One with two causes counts under both."""
+        """Counts the sites by error code. A site with two causes counts under both."""
         codes = ({cause.failure.code.value for cause in problem.causes} for problem in self.problems)
         return largest_first(Counter(code for of_site in codes for code in of_site))
 
     def totals(self) -> dict[str, Any]:
-        """All but the problems, which may be many."""
+        """Returns the ledger as JSON data, without the problems, which may be many."""
         return {
             "date": self.date,
             "expected": self.expected,
@@ -143,7 +149,7 @@ def _count(tally: MetricTally, record: Record) -> None:
 
 
 def _causes(records: Mapping[str, Record]) -> list[Cause]:
-    """One for each failure, however many metrics it stopped."""
+    """Returns one cause for each distinct failure, however many metrics it stopped."""
     stopped: dict[tuple[str, str], tuple[Failure, list[str]]] = {}
     for name, record in sorted(records.items()):
         if error := record.outcome.error:

@@ -10,7 +10,7 @@ from sitegauge.model.settings import Settings
 
 
 def machine_id(settings: Settings) -> str:
-    """Random, and kept in the home folder, which no request or message can write to."""
+    """Returns a random name that is kept in the home folder, which no request or message can write to."""
     path = settings.home / "machine-id"
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -25,7 +25,7 @@ def machine_id(settings: Settings) -> str:
 
 @contextmanager
 def sweep_lock(settings: Settings, on_wait: Callable[[], None]) -> Iterator[None]:
-    """The system releases it when its holder ends, however that is."""
+    """Lets one sweep run at a time, since two would spoil each other's timings. A kill releases it too."""
     path = settings.home / "sweep.lock"
     with ExitStack() as held:
         try:

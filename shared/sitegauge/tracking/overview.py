@@ -1,4 +1,4 @@
-"""Views over all sites. Each reads one small entry for each site, and no day."""
+"""Reads the views over all sites. Each reads one small entry for each site, and no day."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -17,7 +17,7 @@ from sitegauge.tracking.sites import Sites
 
 
 def site_states(store: Store) -> list[SiteState]:
-    """By name: the tracked sites, collected or not, and those that a saved scan or a message brought in.
+    """Returns, by name, the states of the tracked sites and of those that a saved scan or a message brought in.
 
     A site that was removed is left out, unless it has been measured since.
     """
@@ -34,7 +34,7 @@ def site_states(store: Store) -> list[SiteState]:
 
 
 def site_state(store: Store, site: str) -> SiteState | None:
-    """None if the site with this key is not tracked and has no history."""
+    """Returns None if the site with this key is not tracked and has no history."""
     tracked = Sites(store.entries).get(site) is not None
     if entry := store.entries.get(STATES, site):
         current = with_only_days(entry, _current_days(store))
@@ -43,7 +43,7 @@ def site_state(store: Store, site: str) -> SiteState | None:
 
 
 def technology_usage(store: Store, technology: str | None = None) -> list[Usage]:
-    """Who uses what today, the most used first. A name may be in any letter case."""
+    """Returns who uses what today, the most used first. A name may be in any letter case."""
     usages = usages_of(site_states(store))
     return [usage for usage in usages if not technology or usage.name.casefold() == technology.casefold()]
 
@@ -51,7 +51,7 @@ def technology_usage(store: Store, technology: str | None = None) -> list[Usage]
 def technology_moves(
     store: Store, technology: str | None = None, since: str | None = None, after: str = "", limit: int = 100
 ) -> Paged[Move]:
-    """Who adopted, dropped or updated what, newest first. What a site had on its first day is no move."""
+    """Returns who adopted, dropped or updated what, newest first. What a site had on its first day is no move."""
     page = Feed(store, metric=TECHNOLOGIES, technology=technology, since=since).page(after, limit)
     return Paged(list(map(Move.of, page.items)), page.next)
 
@@ -61,7 +61,7 @@ def all_technology_moves(store: Store, technology: str | None = None, since: str
 
 
 def ranking(store: Store, by: str | None = None) -> Ranking:
-    """Each site's rank on every key number, in the order of `by`, or else of the first that any site has."""
+    """Ranks the sites on every key number, and sorts them on `by`, or else on the first that any site has."""
     names = [key.name for key in key_numbers()]
     if by and by not in names:
         raise UsageError(f"There is no key number {by[:60]!r}. They are: {', '.join(names)}")

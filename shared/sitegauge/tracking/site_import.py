@@ -5,7 +5,7 @@ from typing import Any
 
 from sitegauge.model.failure import UsageError
 from sitegauge.tracking.site_list import MAX_ROWS, UnusableRow, read_site_list
-from sitegauge.tracking.sites import Change, Sites, count_changes
+from sitegauge.tracking.sites import Effect, Sites, count_effects
 from sitegauge.tracking.tracked_site import SiteRequest
 
 _MAX_LISTED = 1000
@@ -13,14 +13,16 @@ _MAX_LISTED = 1000
 
 @dataclass(frozen=True, slots=True)
 class Imported:
-    changes: dict[Change, int]
+    """Counts what became of the rows of a list."""
+
+    effects: dict[Effect, int]
     repeated: int
-    """Rows that name a site of an earlier row."""
+    """How many rows name the same site as an earlier row."""
     unusable: list[UnusableRow]
 
     def to_dict(self) -> dict[str, Any]:
         rows = [{"line": row.line, "problem": row.problem} for row in self.unusable[:_MAX_LISTED]]
-        counts = {str(change): number for change, number in self.changes.items()}
+        counts = {str(effect): number for effect, number in self.effects.items()}
         return {**counts, "repeated": self.repeated, "unusable": len(self.unusable), "unusable_rows": rows}
 
 
@@ -32,7 +34,7 @@ def import_sites(
     browser: bool | None = None,
     lighthouse: bool | None = None,
 ) -> Imported:
-    """Nothing is stored until all is read. A row's own switch wins over `browser` and `lighthouse`.
+    """Tracks a list's sites once all of it is read. A row's own switch wins over `browser` and `lighthouse`.
 
     A list may come from anywhere, so unlike a host that the user typed, its hosts must be public or allowed.
     """
@@ -53,4 +55,4 @@ def import_sites(
         cause = f" Line {unusable[0].line}: {unusable[0].problem}" if unusable else ""
         raise UsageError(f"The list names no site that can be used.{cause}")
     results = sites.add(requests)
-    return Imported(count_changes(results), len(requests) - len(results), unusable)
+    return Imported(count_effects(results), len(requests) - len(results), unusable)

@@ -1,4 +1,4 @@
-"""Lists of sites: one a line, ranked (`1,example.com`), or a spreadsheet with a header."""
+"""Reads a list of sites: one on each line, ranked (`1,example.com`), or a spreadsheet with a header."""
 
 import re
 from collections.abc import Iterator
@@ -37,7 +37,7 @@ class UnusableRow:
 
 
 def read_site_list(content: bytes, *, to_the_end: bool = True) -> Iterator[SiteRequest | UnusableRow]:
-    """Raises when the whole file is unusable. Of a list with too many rows, the first may still be read."""
+    """Yields each row, or raises if the whole file is unusable. `to_the_end` also refuses too many rows."""
     if len(content) > MAX_LIST_BYTES:
         raise UsageError(f"The list is larger than {MAX_LIST_BYTES >> 20} MB")
     sheet = Spreadsheet(content)
@@ -56,12 +56,12 @@ def read_site_list(content: bytes, *, to_the_end: bool = True) -> Iterator[SiteR
 
 
 def _is_comment(row: Row, header: Header | None) -> bool:
-    """Under a header, a cell such as `#1` may be data."""
+    """Whether the row is a comment. Under a header, a cell such as `#1` may be data."""
     return (header is None or len(row.written) == 1) and bool(_COMMENT.match(row.written[0]))
 
 
 def _with_whole_url(row: Row, width: int, separator: str) -> Row:
-    """A URL may hold the separator, and lists that are typed or ranked do not quote it."""
+    """Joins the cells of a URL that holds the separator, since typed and ranked lists do not quote it."""
     if len(row.written) > width and _HAS_PATH.search(row.written[width - 1]):
         return Row(row.line, [*row.written[: width - 1], separator.join(row.written[width - 1 :])])
     return row
@@ -81,6 +81,7 @@ def _under_header(row: Row, header: Header) -> SiteRequest:
 
 
 def _only_site(row: Row, separator: str) -> SiteRequest:
+    """Finds the one cell that names a site, in a list that has no header."""
     if len(row.written) == 1:
         text = row.cell(0)
         return _request(text[rank.end() :] if (rank := _RANK.match(text)) else text)

@@ -1,4 +1,4 @@
-"""The tracked sites, today and on any earlier day."""
+"""Keeps the list of tracked sites, and knows what it was on any earlier day."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
@@ -12,7 +12,7 @@ from sitegauge.store.opening import open_store
 from sitegauge.store.protocol import Entries, Entry
 from sitegauge.tracking.tracked_site import FORMAT, SiteRequest, TrackedSite
 
-Change = Literal["added", "updated", "unchanged"]
+Effect = Literal["added", "updated", "unchanged"]
 
 _TRACKED = "site"
 # How a site was tracked before it was removed or switched, under `<the day it ended>/<key>`. In that order, one
@@ -25,11 +25,15 @@ _BATCH = 5000
 
 @dataclass(frozen=True, slots=True)
 class Added:
+    """A site that was asked for, and what the request did to the list."""
+
     site: TrackedSite
-    change: Change
+    effect: Effect
 
 
 class Sites:
+    """The tracked sites in a store."""
+
     def __init__(self, entries: Entries) -> None:
         self._entries = entries
 
@@ -42,11 +46,11 @@ class Sites:
         return TrackedSite.from_entry(entry) if entry else None
 
     def all(self, after: str = "") -> Iterator[TrackedSite]:
-        """By key, read in pages as they are needed."""
+        """Yields the sites in the order of their keys, reading pages as they are needed."""
         return (TrackedSite.from_entry(entry) for _, entry in self._entries.of_kind(_TRACKED, after))
 
     def add(self, requests: Sequence[SiteRequest], *, named_on: str | None = None) -> list[Added]:
-        """One result for each distinct site. `named_on` is only for URLs that were typed on this machine."""
+        """Tracks the sites, with one result for each distinct one. `named_on` is for URLs typed on this machine."""
         today = clock.today()
         found = self.all() if len(requests) > _FEW else filter(None, (self.get(request.key) for request in requests))
         before = {site.key: site for site in found}
@@ -62,10 +66,10 @@ class Sites:
         self._keep_former(switched, until=today)
         for start in range(0, len(changed), _BATCH):
             self._entries.put(_TRACKED, {site.key: site.to_entry() for site in changed[start : start + _BATCH]})
-        return [Added(site, _change(before.get(key), site)) for key, site in after.items()]
+        return [Added(site, _effect(before.get(key), site)) for key, site in after.items()]
 
     def remove(self, key: str) -> bool:
-        """False if it is not tracked. Its history stays, and its switches return if it is added again."""
+        """Returns False if the site is not tracked. Its history stays, and its switches return if it is added again."""
         if site := self.get(key):
             self._keep_former([site], until=clock.today())
             self._entries.put(_REMOVED, {key: {"format": FORMAT, "date": clock.today(), "switches": site.switches}})
@@ -73,16 +77,16 @@ class Sites:
         return site is not None
 
     def removed(self) -> dict[str, str]:
-        """The day on which each was last removed. It may have been added again."""
+        """Returns the day on which each removed site was last removed. It may have been added again since."""
         return {key: entry["date"] for key, entry in self._entries.of_kind(_REMOVED)}
 
     def tracked_on(self, day: str) -> dict[str, TrackedSite]:
-        """With the switches of that day."""
+        """Returns the sites that were tracked on a day, with the switches that they had then."""
         former = (TrackedSite.from_entry(entry) for _, entry in self._entries.of_kind(_FORMER, after=_day_after(day)))
         return {site.key: site for sites in (self.all(), former) for site in sites if site.since <= day}
 
     def track_earlier(self, sites: Iterable[TrackedSite], day: str) -> None:
-        """A sweep for a past day makes that day expect the sites that were added since."""
+        """Makes a past day expect the sites that were added since, because it is being swept for them."""
         if later := [site for site in sites if site.since > day]:
             tracked = self.tracked_on(day)
             self._keep_former((replace(site, since=day) for site in later if site.key not in tracked), _day_after(day))
@@ -100,12 +104,12 @@ class Sites:
             self._entries.put(_FORMER, former)
 
 
-def count_changes(results: Iterable[Added]) -> dict[Change, int]:
-    counts = Counter(result.change for result in results)
+def count_effects(results: Iterable[Added]) -> dict[Effect, int]:
+    counts = Counter(result.effect for result in results)
     return {"added": counts["added"], "updated": counts["updated"], "unchanged": counts["unchanged"]}
 
 
-def _change(before: TrackedSite | None, after: TrackedSite) -> Change:
+def _effect(before: TrackedSite | None, after: TrackedSite) -> Effect:
     return "added" if before is None else "unchanged" if before == after else "updated"
 
 

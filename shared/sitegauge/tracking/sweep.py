@@ -17,7 +17,7 @@ _JUST_WRITTEN = 100  # sites, which is some seconds of the fastest sweep
 
 
 class Sweep:
-    """Each site is stored as it ends, and the store is the only state: to resume, start another sweep."""
+    """One run through a day's unfinished tasks. Each is stored as it ends, so to resume, start another sweep."""
 
     def __init__(
         self, history: History, date: str, concurrency: int | None = None, timeout: float | None = None
@@ -43,7 +43,7 @@ class Sweep:
         return ledger_of(self._history.store, self._date, just_written=set(self._just_written))
 
     def _with_retries(self, tasks: Sequence[Task], concurrency: int) -> Iterator[Attempt]:
-        """Second attempts wait for the end: the site gets time to recover, and no worker idles meanwhile."""
+        """Leaves second attempts to the end, so that a site has time to recover and no worker idles meanwhile."""
         again, due = [], 0.0
         for made in as_they_end(self._attempt, tasks, concurrency):
             if made.is_worth_repeating:

@@ -21,11 +21,13 @@ def item_key(kind: str, *identity: object) -> str:
 
 
 class Told:
+    """The keys of the changes and failures that the daily messages have held."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
 
     def untold(self, date: str, keys: Iterable[str]) -> set[str]:
-        """Those of the item keys that no message about that day has held."""
+        """Returns those of the item keys that no message about that day has held."""
         if self._store.entries.get(TOLD, date):
             return set()  # format 1 does not say what its message held, so anything might be a repeat
         left = set(keys)
@@ -37,7 +39,7 @@ class Told:
         return left
 
     def add(self, date: str, keys: Iterable[str]) -> None:
-        """In new entries, so that two writers lose nothing of each other's."""
+        """Notes these keys as told. They go in new entries, so that two writers lose nothing of each other's."""
         ordered = sorted(keys)
         for start in range(0, len(ordered), _KEYS_IN_AN_ENTRY):
             items = ordered[start : start + _KEYS_IN_AN_ENTRY]
@@ -47,7 +49,7 @@ class Told:
             )
 
     def open_since(self) -> str | None:
-        """The earliest day that may have something untold. None until the webhook's first day."""
+        """Returns the earliest day that may have something untold, or None before the webhook's first day."""
         if entry := self._store.entries.get(TOLD, _OPEN_SINCE):
             require_known_format(entry["format"], _FORMAT)
         return entry["day"] if entry else None

@@ -1,4 +1,4 @@
-"""The SNS topic that carries the daily messages."""
+"""Publishes to the SNS topic that carries each day's tasks."""
 
 import time
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ class Topic:
             self._client = boto3.client("sns", config=config)
 
     def publish(self, messages: Sequence[str]) -> None:
-        """If SNS keeps refusing some messages, all the others are published before this raises."""
+        """Publishes the messages. If SNS keeps refusing some, all the others are published before this raises."""
         batches = (messages[start : start + _BATCH] for start in range(0, len(messages), _BATCH))
         with ThreadPoolExecutor(_PUBLISHERS) as pool:
             refusals = [code for codes in pool.map(self._publish_batch, batches) for code in codes]
@@ -31,7 +31,7 @@ class Topic:
             raise StoreError(f"{self._label} refused {len(refusals):,} of {len(messages):,} messages: {codes}")
 
     def _publish_batch(self, messages: Sequence[str]) -> list[str]:
-        """SNS reports failed entries inside a 200. Gives the error code of each that never went through."""
+        """Returns the error code of each message that never went through. SNS reports those inside a 200."""
         left = {str(number): message for number, message in enumerate(messages)}
         refusals = {}
         for pause in _PAUSES:

@@ -1,4 +1,4 @@
-"""A site that is collected every day."""
+"""Describes a tracked site, and a request to track one."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -13,6 +13,8 @@ FORMAT = 1
 
 @dataclass(frozen=True, slots=True)
 class TrackedSite:
+    """A site that is collected every day, with the switches that say how."""
+
     key: str
     url: str
     since: str
@@ -27,7 +29,7 @@ class TrackedSite:
         return {"browser": self.browser, "lighthouse": self.lighthouse}
 
     def to_dict(self) -> dict[str, Any]:
-        """As users see it."""
+        """Returns the fields that users see."""
         return {"site": self.key, "url": self.url, **self.switches, "since": self.since}
 
     def to_entry(self) -> dict[str, Any]:
@@ -52,7 +54,7 @@ class SiteRequest:
 
     @classmethod
     def parse(cls, text: str, browser: bool | None = None, lighthouse: bool | None = None) -> Self:
-        """Raises an `invalid_url` failure."""
+        """Makes a request from what a user typed, or raises an `invalid_url` failure."""
         target = Target.entered(text)
         if target.authorization:
             # Without them the site would answer 401 every day, so dropping them is no kindness.
@@ -63,7 +65,7 @@ class SiteRequest:
         return cls(target.key, target.url, browser, lighthouse)
 
     def applied_to(self, tracked: TrackedSite | None, today: str, last_switches: Mapping[str, Any]) -> TrackedSite:
-        """`last_switches` are those that the site had when it was removed, if it ever was."""
+        """Returns the site as this request leaves it. `last_switches` are those it had if it was ever removed."""
         site = tracked or TrackedSite(self.key, self.url, today, **last_switches)
         browser = site.browser if self.browser is None else self.browser
         lighthouse = site.lighthouse if self.lighthouse is None else self.lighthouse

@@ -11,7 +11,7 @@ from sitegauge.model.change import Change
 from sitegauge.model.settings import Settings
 from sitegauge.store.parameters import ParameterError, read_parameter
 from sitegauge.store.protocol import Store
-from sitegauge.tracking.daily_message import bulletin
+from sitegauge.tracking.daily_message import compose_message
 from sitegauge.tracking.health import days_swept, ledger_of
 from sitegauge.tracking.ledger import Ledger, Problem
 from sitegauge.tracking.sites import Sites
@@ -21,13 +21,13 @@ _PAUSES = (0, 1, 3)
 
 
 class WebhookError(Exception):
-    pass
+    """The daily message could not be posted."""
 
 
 def announce(store: Store, ledger: Ledger, settings: Settings) -> bool:
     """Posts what is still untold of the ledger's day, and of the days since the last one that was announced.
 
-    Each day gets a message of its own. False if there is no webhook, or nothing new to tell.
+    Each day gets a message of its own. Returns False if there is no webhook, or nothing new to tell.
     """
     if not (settings.webhook or settings.webhook_parameter) or ledger.date > clock.today():
         return False
@@ -58,7 +58,7 @@ def announce(store: Store, ledger: Ledger, settings: Settings) -> bool:
 
 
 def _without_latecomers(store: Store, ledger: Ledger) -> Sequence[Problem]:
-    """The day's problems. A site that was added or switched after the sweep was never attempted, but has not failed."""
+    """Returns the day's problems without the sites that were added or switched after the sweep."""
     if not ledger.never_attempted:
         return ledger.problems
     new = {key for key, site in Sites(store.entries).tracked_on(ledger.date).items() if site.since == ledger.date}
@@ -68,11 +68,11 @@ def _without_latecomers(store: Store, ledger: Ledger) -> Sequence[Problem]:
 def _tell(
     settings: Settings, told: Told, ledger: Ledger, changes: Sequence[Change], problems: Sequence[Problem]
 ) -> bool:
-    """Posts those of one day's items that are untold. False if there are none."""
+    """Posts those of one day's items that are untold. Returns False if there are none."""
     keyed_changes = {_key_of_change(change): change for change in changes}
     keyed_problems = {_key_of_problem(problem): problem for problem in problems}
     untold = told.untold(ledger.date, [*keyed_changes, *keyed_problems])
-    message = bulletin(
+    message = compose_message(
         ledger,
         [change for key, change in keyed_changes.items() if key in untold],
         [problem for key, problem in keyed_problems.items() if key in untold],
@@ -90,12 +90,12 @@ def _tell(
 
 
 def _key_of_change(change: Change) -> str:
-    """Without its sentence, which a later release may word differently."""
+    """Identifies a change without its sentence, which a later release may word differently."""
     return item_key("change", change.site, change.metric, change.subject, change.before, change.after)
 
 
 def _key_of_problem(problem: Problem) -> str:
-    """Without the failure's message, which may hold a time or a port that differs on each attempt."""
+    """Identifies a problem without its message, which may hold a time or a port that differs on each attempt."""
     return item_key("failure", problem.site, problem.causes[0].failure.code if problem.causes else None)
 
 

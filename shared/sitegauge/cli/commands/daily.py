@@ -49,6 +49,7 @@ def command(date: str | None, concurrency: int | None, timeout: float | None, fo
 
 
 def _collect(settings: Settings, date: str, concurrency: int | None, timeout: float | None, format_: str) -> bool:
+    """Sweeps and closes the day. Returns False if a site or the webhook failed."""
     history = History.open(settings)
     sweep = Sweep(history, date, concurrency, timeout)
     if sweep.left_alone:

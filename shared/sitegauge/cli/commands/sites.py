@@ -46,7 +46,7 @@ def add(urls: tuple[str, ...], browser: bool | None, lighthouse: bool | None) ->
         raise UsageError(f"{invalid}. No site was added") from None
     settings = Settings.from_environment()
     for added in Sites.open(settings).add(requests, named_on=machine_id(settings)):
-        click.echo(f"{_VERBS[added.change]} {_describe_site(added.site)}")
+        click.echo(f"{_VERBS[added.effect]} {_describe_site(added.site)}")
 
 
 @command.command()
@@ -104,13 +104,13 @@ def import_(file: BinaryIO, first: int | None, browser: bool | None, lighthouse:
         if len(imported.unusable) > _ROWS_SHOWN:
             click.echo(f"… and {len(imported.unusable) - _ROWS_SHOWN:,} more", err=True)
         others = {
-            "updated": imported.changes["updated"],
-            "already tracked": imported.changes["unchanged"],
+            "updated": imported.effects["updated"],
+            "already tracked": imported.effects["unchanged"],
             "repeated": imported.repeated,
             "unusable": len(imported.unusable),
         }
         rest = [f"{number:,} {what}" for what, number in others.items() if number]
-        click.echo(", ".join([f"{counted(imported.changes['added'], 'site')} added", *rest]))
+        click.echo(", ".join([f"{counted(imported.effects['added'], 'site')} added", *rest]))
     sys.exit(1 if imported.unusable else 0)
 
 

@@ -54,7 +54,7 @@ def list_sites(settings: AppSettings, after: After = "", limit: Limit = 100) -> 
 def add_site(settings: AppSettings, new: NewSite) -> Response:
     """Tracks a site. Answers 200 in place of 201 if it was tracked already."""
     [added] = Sites.open(settings).add([SiteRequest.parse(new.url, new.browser, new.lighthouse)])
-    return json_answer(added.site.to_dict(), 201 if added.change == "added" else 200)
+    return json_answer(added.site.to_dict(), 201 if added.effect == "added" else 200)
 
 
 @router.post("/api/v1/sites/import", responses=answers(), openapi_extra=_LIST_AS_BODY)
