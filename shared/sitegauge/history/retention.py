@@ -8,7 +8,7 @@ from datetime import date, timedelta
 
 from sitegauge.capture.serialization import LostCaptureError, parts_of
 from sitegauge.history.changes import CHANGES
-from sitegauge.history.state import STATES, with_only_days
+from sitegauge.history.state import STATES, without_days_before
 from sitegauge.model import clock
 from sitegauge.model.blob_names import (
     CAPTURES,
@@ -111,7 +111,7 @@ def _drop_days(store: LocalStore, first_kept: str) -> int:
                 store.entries.delete(CHANGES, key)
     with store.together():
         for site, entry in store.entries.of_kind(STATES):
-            if (kept := with_only_days(entry, lambda day: day >= first_kept)) is None:
+            if (kept := without_days_before(entry, first_kept)) is None:
                 store.entries.delete(STATES, site)
             elif kept != entry:
                 store.entries.put(STATES, {site: kept})

@@ -17,7 +17,7 @@ _ATTEMPT = "attempt:"
 _SHOWN = ("title", "screenshot", "colors", "most_used", "grade", TECHNOLOGIES)
 
 
-class UsedTechnology(NamedTuple):
+class TechnologyInUse(NamedTuple):
     """A technology that a site was last seen to use."""
 
     name: str
@@ -41,7 +41,7 @@ class SiteState:
     grade: str | None = None
     numbers: Mapping[str, float] = field(default_factory=dict)
     """The key numbers, by name. One that was never measured is absent."""
-    technologies: Sequence[UsedTechnology] = ()
+    technologies: Sequence[TechnologyInUse] = ()
     attempted_on: str | None = None
     failure: Failure | None = None
     """Why the latest attempt, that of `attempted_on`, failed for at least one metric."""
@@ -49,10 +49,18 @@ class SiteState:
     """The names of the numbers that were measured on only a part of the page."""
 
     @classmethod
-    def from_entry(cls, site: str, entry: Mapping[str, Any], *, tracked: bool) -> Self:
+    def from_entry(
+        cls, site: str, entry: Mapping[str, Any], is_current: Callable[[str], bool], *, tracked: bool
+    ) -> Self:
+        """Reads a stored state, leaving out what comes from days that are not current."""
         require_known_format(entry["format"], FORMAT)
-        attempts = [attempt for name, attempt in entry.items() if name.startswith(_ATTEMPT)]
-        successes = {name: kept for name, kept in entry.items() if isinstance(kept, dict) and "summary" in kept}
+        attempts, successes = [], {}
+        for name, stored in entry.items():
+            if name != "format" and is_current(stored["date"]):
+                if name.startswith(_ATTEMPT):
+                    attempts.append(stored)
+                else:
+                    successes[name] = stored
         attempted_on = max((attempt["date"] for attempt in attempts), default=None)
         errors = [attempt["error"] for attempt in attempts if "error" in attempt and attempt["date"] == attempted_on]
         partial = {metric for metric, success in successes.items() if "incomplete" in success}
@@ -70,10 +78,12 @@ class SiteState:
             palette=read("screenshot-colors", "colors") or read("css-colors", "most_used") or (),
             grade=read("headers", "grade"),
             numbers=numbers,
-            technologies=list(map(UsedTechnology._make, read(TECHNOLOGIES, TECHNOLOGIES) or ())),
+            technologies=list(map(TechnologyInUse._make, read(TECHNOLOGIES, TECHNOLOGIES) or ())),
             attempted_on=attempted_on,
             failure=Failure.from_dict(min(errors, key=lambda error: error["code"])) if errors else None,
-            incomplete=[key.name for key in key_numbers() if key.metric in partial and key.name in numbers],
+            incomplete=[key.name for key in key_numbers() if key.metric in partial and key.name in numbers]
+            if partial
+            else [],
         )
 
     @property
@@ -100,8 +110,7 @@ def success_field(metric: str, date: str, summary: Mapping[str, Any], *, is_part
     return {metric: kept | {"incomplete": True} if is_partial else kept}
 
 
-def with_only_days(entry: Mapping[str, Any], is_kept: Callable[[str], bool]) -> dict[str, Any] | None:
-    """Returns the entry without the fields of days that are not kept, or None if no field is left."""
-    require_known_format(entry["format"], FORMAT)
-    kept = {name: each for name, each in entry.items() if name != "format" and is_kept(each["date"])}
+def without_days_before(entry: Mapping[str, Any], date: str) -> dict[str, Any] | None:
+    """Returns the entry without the fields of earlier days, or None if no field is left."""
+    kept = {name: each for name, each in entry.items() if name != "format" and each["date"] >= date}
     return {"format": entry["format"], **kept} if kept else None

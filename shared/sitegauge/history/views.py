@@ -79,9 +79,6 @@ class Ranking:
     by: str
     """The key number that gives the order."""
 
-    def of_site(self, site: str) -> Standing | None:
-        return next((standing for standing in self.standings if standing.site == site), None)
-
 
 def usages_of(states: Iterable[SiteState]) -> list[Usage]:
     """Returns who uses each technology, the most used first."""

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Literal
 
 from sitegauge.history.task_kinds import kinds_wanted
@@ -118,15 +119,18 @@ def draw_up(date: str, tracked: Mapping[str, TrackedSite], days: Iterable[Day], 
     tallies: defaultdict[str, MetricTally] = defaultdict(MetricTally, {name: MetricTally() for name in scan_metrics})
     problems, unseen, untracked = [], dict(tracked), 0
 
+    @cache
+    def expected_with(**switches: bool) -> list[str]:
+        kinds = kinds_wanted(switches)
+        return [name for kind in kinds for name in ([kind.own_metric] if kind.own_metric else scan_metrics)]
+
     def enter(key: str, site: TrackedSite | None, records: Mapping[str, Record]) -> None:
-        kinds = kinds_wanted(site.switches) if site else ()
-        expected = [name for kind in kinds for name in ([kind.own_metric] if kind.own_metric else scan_metrics)]
-        missing = [name for name in expected if name not in records]
+        missing = [name for name in expected_with(**site.switches) if name not in records] if site else []
         for name in missing:
             tallies[name].never_attempted += 1
         for name, record in records.items():
             _count(tallies[name], record)
-        if (causes := _causes(records)) or missing:
+        if (causes := _causes(records) if records else []) or missing:
             problems.append(Problem(key, causes, missing))
 
     for day in days:

@@ -6,7 +6,7 @@ from functools import cache
 
 from sitegauge.history.changes import Feed
 from sitegauge.history.feed_keys import TECHNOLOGIES
-from sitegauge.history.state import STATES, SiteState, with_only_days
+from sitegauge.history.state import STATES, SiteState
 from sitegauge.history.views import Move, Ranking, Usage, ranking_of, usages_of
 from sitegauge.metrics import key_numbers
 from sitegauge.model import clock
@@ -26,10 +26,9 @@ def site_states(store: Store) -> list[SiteState]:
     states = {key: SiteState(key) for key in tracked}
     is_current = _current_days(store)
     for key, entry in store.entries.of_kind(STATES):
-        if current := with_only_days(entry, is_current):
-            state = SiteState.from_entry(key, current, tracked=key in tracked)
-            if state.tracked or (state.attempted_on or "") > removed.get(key, ""):
-                states[key] = state
+        state = SiteState.from_entry(key, entry, is_current, tracked=key in tracked)
+        if state.tracked or (state.attempted_on or "") > removed.get(key, ""):
+            states[key] = state
     return [states[key] for key in sorted(states)]
 
 
@@ -37,8 +36,7 @@ def site_state(store: Store, site: str) -> SiteState | None:
     """Returns None if the site with this key is not tracked and has no history."""
     tracked = Sites(store.entries).get(site) is not None
     if entry := store.entries.get(STATES, site):
-        current = with_only_days(entry, _current_days(store))
-        return SiteState.from_entry(site, current, tracked=tracked) if current else SiteState(site, tracked)
+        return SiteState.from_entry(site, entry, _current_days(store), tracked=tracked)
     return SiteState(site) if tracked else None
 
 
