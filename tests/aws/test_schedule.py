@@ -52,7 +52,7 @@ def test_each_site_gets_a_message_with_the_day(published, cli):
 
 def test_from_the_schedule_to_the_ledger_with_a_catch_up(published, cli, serve, monkeypatch, capsys):
     monkeypatch.setenv("SITEGAUGE_ALLOW", "127.0.0.1")
-    monkeypatch.setattr("sitegauge.tracking.collect.PAUSE_BEFORE_RETRY", 0)
+    monkeypatch.setattr("sitegauge.tracking.collect.PAUSE_BEFORE_RELOAD", 0)
     site = serve({"/good": "<p>", "/lost": "<p>", "/down": Reply("", 503)})
     cli("sites", "add", "--no-browser", *(site.url(path) for path in ("/good", "/lost", "/down", "/gone")))
     invoke("fan_out.handler", {"date": DATE})

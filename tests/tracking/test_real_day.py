@@ -31,7 +31,7 @@ CHALLENGE = Reply("<title>Just a moment...</title>", headers={"cf-mitigated": "c
 def quick_and_on_loopback(monkeypatch):
     monkeypatch.setenv("SITEGAUGE_ALLOW", "127.0.0.1")
     for module in ("sweep", "collect"):
-        monkeypatch.setattr(f"sitegauge.tracking.{module}.PAUSE_BEFORE_RETRY", 0)
+        monkeypatch.setattr(f"sitegauge.tracking.{module}.PAUSE_BEFORE_RELOAD", 0)
 
 
 @pytest.fixture(params=["sweep into SQLite", "sweep into DynamoDB", "message"])

@@ -19,7 +19,7 @@ PAGE = "<title>Hi</title><p>Hello"
 
 @pytest.fixture(autouse=True)
 def no_pause(monkeypatch):
-    monkeypatch.setattr("sitegauge.tracking.sweep.PAUSE_BEFORE_RETRY", 0)
+    monkeypatch.setattr("sitegauge.tracking.sweep.PAUSE_BEFORE_RELOAD", 0)
 
 
 def daily(cli, *options):

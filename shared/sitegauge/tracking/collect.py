@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from sitegauge.capture.retries import PAUSE_BEFORE_RELOAD
 from sitegauge.history.change_index import finish_indexing
 from sitegauge.history.days import History
 from sitegauge.metrics.metric import Metric
@@ -16,8 +17,6 @@ from sitegauge.scanning.scanner import Scanner
 from sitegauge.store.protocol import Store
 from sitegauge.tracking.machine import machine_id
 from sitegauge.tracking.tasks import Progress, Task, has_later_day, progress_of
-
-PAUSE_BEFORE_RETRY = 1.0
 
 _HAS_VALUE = (Progress.DONE, Progress.INCOMPLETE)
 
@@ -45,7 +44,7 @@ def collect(history: History, task: Task) -> Report | None:
         raise LaterDayError(f"A day after {task.date} is stored for the site")
     made = attempt(history, task)
     if made.is_worth_repeating:
-        time.sleep(PAUSE_BEFORE_RETRY)
+        time.sleep(PAUSE_BEFORE_RELOAD)
         return attempt(history, task).report or made.report
     return made.report
 

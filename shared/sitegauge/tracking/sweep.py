@@ -5,10 +5,11 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import product
 
+from sitegauge.capture.retries import PAUSE_BEFORE_RELOAD
 from sitegauge.history.days import History
 from sitegauge.history.task_kinds import TASK_KINDS
 from sitegauge.scanning.concurrency import as_they_end, default_concurrency
-from sitegauge.tracking.collect import PAUSE_BEFORE_RETRY, Attempt, attempt
+from sitegauge.tracking.collect import Attempt, attempt
 from sitegauge.tracking.health import ledger_of
 from sitegauge.tracking.ledger import Ledger
 from sitegauge.tracking.tasks import Task, plan_day
@@ -48,7 +49,7 @@ class Sweep:
         for made in as_they_end(self._attempt, tasks, concurrency):
             if made.is_worth_repeating:
                 again.append(made.task)
-                due = time.monotonic() + PAUSE_BEFORE_RETRY
+                due = time.monotonic() + PAUSE_BEFORE_RELOAD
             else:
                 yield made
         time.sleep(max(0.0, due - time.monotonic()))
