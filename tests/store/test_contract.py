@@ -8,7 +8,7 @@ from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.record import Record
 from sitegauge.model.report import Outcome
 from sitegauge.store.cloud.days import DynamoDays
-from sitegauge.store.cloud.table import Table
+from sitegauge.store.cloud.table import DynamoTable
 from tests.environment import open_store
 
 SITE, DATE = "example.com", "2027-01-02"
@@ -74,16 +74,16 @@ def test_which_record_stays(store, first, second, refresh, kept):
 
 
 def test_an_incomplete_record_that_loses_a_race_leaves_the_complete_one(cloud, monkeypatch):
-    store, rival = open_store(), DynamoDays(Table(cloud.table), lambda _: None)
+    store, rival = open_store(), DynamoDays(DynamoTable(cloud.table), lambda _: None)
     store.days.write(SITE, DATE, {"html": TWO_GAPS})
-    update = Table.update
+    update = DynamoTable.update
 
     def after_the_rival(*arguments, **options):
-        monkeypatch.setattr(Table, "update", update)
+        monkeypatch.setattr(DynamoTable, "update", update)
         rival.write(SITE, DATE, {"html": OK})
         return update(*arguments, **options)
 
-    monkeypatch.setattr(Table, "update", after_the_rival)
+    monkeypatch.setattr(DynamoTable, "update", after_the_rival)
     store.days.write(SITE, DATE, {"html": ONE_GAP})
     assert stored(store) == {"html": OK.to_dict()}
 

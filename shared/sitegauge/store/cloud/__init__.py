@@ -6,12 +6,12 @@ from sitegauge.store.cloud.bucket import BucketBlobs
 from sitegauge.store.cloud.days import DynamoDays
 from sitegauge.store.cloud.entries import DynamoEntries
 from sitegauge.store.cloud.retention import Retention
-from sitegauge.store.cloud.table import Table
+from sitegauge.store.cloud.table import DynamoTable
 
 
 class CloudStore:
     def __init__(self, table_name: str, bucket_name: str, retention_days: int = 0) -> None:
-        table = Table(table_name)
+        table = DynamoTable(table_name)
         self.entries = DynamoEntries(table)
         self.retention = Retention(table, retention_days)
         self.days = DynamoDays(table, self.retention.expiry)

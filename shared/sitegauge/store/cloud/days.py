@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Mapping
 
 from sitegauge.model.failure import StoreError
 from sitegauge.model.record import DECIDING_FIELDS, Day, Record
-from sitegauge.store.cloud.table import Item, Table, expiring
+from sitegauge.store.cloud.table import DynamoItem, DynamoTable, expiring
 from sitegauge.store.protocol import FIRST_DAY, LAST_DAY
 
 
 class DynamoDays:
-    def __init__(self, table: Table, expiry: Callable[[str], int | None]) -> None:
+    def __init__(self, table: DynamoTable, expiry: Callable[[str], int | None]) -> None:
         self._table = table
         self._expiry = expiry
 
@@ -47,22 +47,22 @@ class DynamoDays:
         return self._expiry(date)
 
 
-def is_day(item: Item) -> bool:
+def is_day(item: DynamoItem) -> bool:
     """Tells our days from the items that other programs may keep in the table."""
     return bool(_records(item))
 
 
-def _deciding_fields(record: Record) -> Item:
+def _deciding_fields(record: Record) -> DynamoItem:
     fields = record.to_dict()
     return {name: fields.get(name) for name in DECIDING_FIELDS}
 
 
-def _records(item: Item) -> dict[str, Record]:
+def _records(item: DynamoItem) -> dict[str, Record]:
     """Returns an item's records by metric, and passes over the attributes that other programs keep on it."""
     maps = {name: value for name, value in item.items() if isinstance(value, dict)}
     ours = {name: fields for name, fields in maps.items() if isinstance(fields.get("format"), int)}
     return {metric: Record.from_dict(fields) for metric, fields in sorted(ours.items())}
 
 
-def _day(item: Item) -> Day:
+def _day(item: DynamoItem) -> Day:
     return Day(item["domain"], item["date"], _records(item))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from sitegauge.store.cloud.table import EXPIRES, Item, Table, expiring, is_live
+from sitegauge.store.cloud.table import EXPIRES, DynamoItem, DynamoTable, expiring, is_live
 from sitegauge.store.protocol import Entry
 
 # The mark keeps a key that looks like a date out of that date's part of the index. "$" sorts right after it.
@@ -11,7 +11,7 @@ _FIELD = "entry."  # each field is an attribute, so that one can be set without 
 
 
 class DynamoEntries:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: DynamoTable) -> None:
         self._table = table
 
     def put(self, kind: str, entries: Mapping[str, Entry], *, expires_at: int | None = None) -> None:
@@ -35,16 +35,16 @@ class DynamoEntries:
         self._table.delete(_MARK + kind, _MARK + key)
 
 
-def as_entry(item: Item) -> tuple[str, str, Entry] | None:
+def as_entry(item: DynamoItem) -> tuple[str, str, Entry] | None:
     """Returns the item's kind, key and fields, or None if it is not an entry."""
     if not item["domain"].startswith(_MARK):
         return None
     return item["domain"].removeprefix(_MARK), item["date"].removeprefix(_MARK), _entry(item)
 
 
-def _attributes(entry: Entry) -> Item:
+def _attributes(entry: Entry) -> DynamoItem:
     return {_FIELD + name: value for name, value in entry.items()}
 
 
-def _entry(item: Item) -> Entry:
+def _entry(item: DynamoItem) -> Entry:
     return {name.removeprefix(_FIELD): value for name, value in item.items() if name.startswith(_FIELD)}

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from sitegauge.model.stored_format import require_known_format
 from sitegauge.store.cloud.days import is_day
 from sitegauge.store.cloud.entries import DynamoEntries, as_entry
-from sitegauge.store.cloud.table import EXPIRES, Item, Table, is_live
+from sitegauge.store.cloud.table import EXPIRES, DynamoItem, DynamoTable, is_live
 from sitegauge.store.protocol import Entry
 
 _KIND, _KEY = "retention", "days"
@@ -21,7 +21,7 @@ EntryDates = Mapping[str, Callable[[str, Entry], str | None]]
 
 
 class Retention:
-    def __init__(self, table: Table, default_days: int) -> None:
+    def __init__(self, table: DynamoTable, default_days: int) -> None:
         """Uses `default_days` for as long as the table holds no setting."""
         self._table = table
         self._entries = DynamoEntries(table)
@@ -53,7 +53,7 @@ class Retention:
         with ThreadPoolExecutor(_WRITERS) as pool:
             return sum(pool.map(lambda item: self._renew(item, dates), items)), last
 
-    def _renew(self, item: Item, dates: EntryDates) -> bool:
+    def _renew(self, item: DynamoItem, dates: EntryDates) -> bool:
         if (date := _day_of(item, dates)) is None or (expiry := self.expiry(date)) == item.get(EXPIRES):
             return False
         if expiry is not None and expiry <= time.time():
@@ -63,7 +63,7 @@ class Retention:
         return self._table.change_expiry(item, expiry)
 
 
-def _day_of(item: Item, dates: EntryDates) -> str | None:
+def _day_of(item: DynamoItem, dates: EntryDates) -> str | None:
     """Returns the day with which an item expires, or None if it belongs to no day."""
     if found := as_entry(item):
         kind, key, entry = found

@@ -1,4 +1,4 @@
-"""The DynamoDB table, in terms of plain JSON data."""
+"""Reads and writes the DynamoDB table as plain JSON data."""
 
 import json
 import time
@@ -13,7 +13,7 @@ from sitegauge.model.backoff import attempts
 from sitegauge.model.failure import StoreError
 from sitegauge.store.cloud.session import connecting, reported
 
-Item = dict[str, Any]
+DynamoItem = dict[str, Any]
 
 EXPIRES = "expires_at"
 
@@ -23,20 +23,20 @@ _SCAN_PAGE = 1000
 _MAX_KEY_BYTES = 1024
 
 
-class Table:
+class DynamoTable:
     def __init__(self, name: str) -> None:
         self._name = name
         self._label = f"The table {name}"
         with connecting(self._label) as config:
             self._client = boto3.client("dynamodb", config=config)
 
-    def get(self, domain: str, date: str) -> Item | None:
+    def get(self, domain: str, date: str) -> DynamoItem | None:
         with reported(self._label):
             answer = self._client.get_item(TableName=self._name, Key=_key(domain, date), ConsistentRead=True)
         return _decode(answer["Item"]) if "Item" in answer else None
 
-    def put(self, items: Sequence[Item]) -> None:
-        """Whole items. DynamoDB takes 25 at a time, and hands back in a 200 those that it was too busy for."""
+    def put(self, items: Sequence[DynamoItem]) -> None:
+        """Writes whole items, 25 at a time, and sends again those that DynamoDB was too busy for."""
         for start in range(0, len(items), _BATCH):
             left: Any = {
                 self._name: [{"PutRequest": {"Item": _encode(item)}} for item in items[start : start + _BATCH]]
@@ -54,7 +54,7 @@ class Table:
             self._client.delete_item(TableName=self._name, Key=_key(domain, date))
 
     def update(
-        self, domain: str, date: str, attributes: Item, expected: Mapping[str, Item | None] | None = None
+        self, domain: str, date: str, attributes: DynamoItem, expected: Mapping[str, DynamoItem | None] | None = None
     ) -> bool:
         """Sets these attributes and no others, in one call, since each call is billed on the whole item.
 
@@ -90,8 +90,8 @@ class Table:
                 return False
         return True
 
-    def between(self, domain: str, first: str, last: str, *, backwards: bool = False) -> Iterator[Item]:
-        """DynamoDB refuses a bound that is too long to be a key, so `first` may be cut."""
+    def between(self, domain: str, first: str, last: str, *, backwards: bool = False) -> Iterator[DynamoItem]:
+        """Yields the live items in a range of sort keys. `first` is cut if it is too long to be a key."""
         first = first.encode()[:_MAX_KEY_BYTES].decode(errors="ignore")
         return self._query(
             KeyConditionExpression="#domain = :domain AND #date BETWEEN :first AND :last",
@@ -101,7 +101,7 @@ class Table:
             ConsistentRead=True,
         )
 
-    def on_date(self, date: str) -> Iterator[Item]:
+    def on_date(self, date: str) -> Iterator[DynamoItem]:
         return self._query(
             IndexName="by-date",
             KeyConditionExpression="#date = :date",
@@ -109,16 +109,16 @@ class Table:
             ExpressionAttributeValues=_encode({":date": date}),
         )
 
-    def scan_page(self, after: Sequence[str] | None) -> tuple[list[Item], list[str] | None]:
-        """Expired items too, and the key to go on after. Only for upkeep: no request may wait for a scan."""
+    def scan_page(self, after: Sequence[str] | None) -> tuple[list[DynamoItem], list[str] | None]:
+        """Returns a page of all items, expired ones too, and the key to continue after. Only upkeep may scan."""
         start: dict[str, Any] = {"ExclusiveStartKey": _key(*after)} if after else {}
         with reported(self._label):
             page = self._client.scan(TableName=self._name, Limit=_SCAN_PAGE, ConsistentRead=True, **start)
         last = page.get("LastEvaluatedKey")
         return list(map(_decode, page["Items"])), [last["domain"]["S"], last["date"]["S"]] if last else None
 
-    def change_expiry(self, item: Item, expiry: int | None) -> bool:
-        """False if the item has been deleted since it was read, or a writer has given it another expiry."""
+    def change_expiry(self, item: DynamoItem, expiry: int | None) -> bool:
+        """Sets an item's expiry. Returns False if the item was deleted, or got another expiry, since it was read."""
         is_as_read = "#expires = :read" if EXPIRES in item else "attribute_not_exists(#expires)"
         values = ({":read": item[EXPIRES]} if EXPIRES in item else {}) | ({":new": expiry} if expiry else {})
         with reported(self._label):
@@ -135,8 +135,8 @@ class Table:
                 return False
         return True
 
-    def _query(self, **request: Any) -> Iterator[Item]:
-        """Pages start small, since many callers want only the first few items, and grow to DynamoDB's 1 MB."""
+    def _query(self, **request: Any) -> Iterator[DynamoItem]:
+        """Yields live items in pages that start small and grow, since many callers want only the first few."""
         limit = 8
         while True:
             with reported(self._label):
@@ -147,32 +147,33 @@ class Table:
             request["ExclusiveStartKey"], limit = page["LastEvaluatedKey"], min(8 * limit, 10_000)
 
 
-def expiring(time: int | None) -> Item:
+def expiring(time: int | None) -> DynamoItem:
+    """Returns the attribute that makes an item expire at that Unix time, or no attribute for None."""
     return {} if time is None else {EXPIRES: time}
 
 
-def is_live(item: Item) -> bool:
-    """DynamoDB deletes an expired item up to a few days late, and passes over an expiry that is no number."""
+def is_live(item: DynamoItem) -> bool:
+    """Tells whether an item has yet to expire. DynamoDB deletes days late, and ignores an expiry that is no number."""
     return not isinstance(expiry := item.get(EXPIRES), int | float) or expiry > time.time()
 
 
-def _key(domain: str, date: str) -> Item:
+def _key(domain: str, date: str) -> DynamoItem:
     return {"domain": {"S": domain}, "date": {"S": date}}
 
 
-def _encode(values: Item) -> Item:
+def _encode(values: DynamoItem) -> DynamoItem:
     exact = json.loads(json.dumps(values), parse_float=Decimal)  # DynamoDB has no floats
     return {name: TypeSerializer().serialize(value) for name, value in exact.items()}
 
 
-def _decode(item: Item) -> Item:
+def _decode(item: DynamoItem) -> DynamoItem:
     exact = {name: TypeDeserializer().deserialize(value) for name, value in item.items()}
-    plain: Item = json.loads(json.dumps(exact, default=_as_json))
+    plain: DynamoItem = json.loads(json.dumps(exact, default=_as_json))
     return plain
 
 
 def _as_json(value: object) -> float | None:
-    """Sets and binary values can only be other programs' attributes."""
+    """Converts DynamoDB's numbers. Sets and binary values can only be other programs' attributes, and become None."""
     if isinstance(value, Decimal):
         return int(value) if value == int(value) else float(value)
     return None
