@@ -83,7 +83,7 @@ def test_a_walk_goes_on_where_it_stopped_and_ends_once_writers_know_the_setting(
     assert (max(run["rewritten"] for run in runs), any(run["done"] for run in runs)) == (2, False)
     monkeypatch.setattr(expiry, "_SETTLING_SECONDS", 0)
     assert any(deploy(30)["done"] for _ in runs)
-    monkeypatch.delattr("sitegauge.store.cloud.table.Table.scan_page")
+    monkeypatch.delattr("sitegauge.store.cloud.table.DynamoTable.scan_page")
     assert deploy(30) == {"retention_days": 30, "rewritten": 0, "done": True}
 
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import boto3
 
 from sitegauge.model.failure import StoreError
-from sitegauge.store.cloud.session import connecting, reported
+from sitegauge.store.cloud.session import as_store_errors, client_config
 
 _BATCH = 10
 _PUBLISHERS = 16
@@ -18,7 +18,7 @@ class Topic:
     def __init__(self, arn: str) -> None:
         self._arn = arn
         self._label = f"The topic {arn}"
-        with connecting(self._label) as config:
+        with client_config(self._label) as config:
             self._client = boto3.client("sns", config=config)
 
     def publish(self, messages: Sequence[str]) -> None:
@@ -36,7 +36,7 @@ class Topic:
         refusals = {}
         for pause in _PAUSES:
             time.sleep(pause)
-            with reported(self._label):
+            with as_store_errors(self._label):
                 answer = self._client.publish_batch(
                     TopicArn=self._arn,
                     PublishBatchRequestEntries=[{"Id": id_, "Message": message} for id_, message in left.items()],

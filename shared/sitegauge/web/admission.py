@@ -33,7 +33,7 @@ class Admission:
             self._room += 1
 
 
-async def admitted(request: Request, job: Callable[[], Result], *, browser: bool) -> Result:
+async def run_in_turn(request: Request, job: Callable[[], Result], *, browser: bool) -> Result:
     """Runs the job in a thread when its turn comes, or answers 429 if too many are waiting."""
     admission: Admission = request.app.state.admissions[browser]
     return await admission.run(job)

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 import boto3
 from botocore.config import Config
 
-from sitegauge.store.cloud.session import connecting, reported
+from sitegauge.store.cloud.session import as_store_errors, client_config
 
 _MEDIA_TYPES = {".gz": "application/gzip", ".json": "application/json", ".png": "image/png", ".webp": "image/webp"}
 
@@ -16,16 +16,16 @@ class BucketBlobs:
     def __init__(self, name: str) -> None:
         self._name = name
         self._label = f"The bucket {name}"
-        with connecting(self._label) as config:
+        with client_config(self._label) as config:
             self._client = boto3.client("s3", config=config)
 
     def put(self, blobs: Mapping[str, bytes]) -> None:
         """Writes even the blobs that are there already, to renew the age by which the bucket expires them."""
-        with reported(self._label), ThreadPoolExecutor(16) as pool:
+        with as_store_errors(self._label), ThreadPoolExecutor(16) as pool:
             list(pool.map(self._put, blobs, blobs.values()))
 
     def get(self, name: str) -> bytes | None:
-        with reported(self._label):
+        with as_store_errors(self._label):
             try:
                 return self._client.get_object(Bucket=self._name, Key=name)["Body"].read()
             except self._client.exceptions.NoSuchKey:
@@ -33,19 +33,19 @@ class BucketBlobs:
 
     def names(self, prefix: str, after: str = "") -> Iterator[str]:
         paginator = self._client.get_paginator("list_objects_v2")
-        with reported(self._label):
+        with as_store_errors(self._label):
             for page in paginator.paginate(Bucket=self._name, Prefix=prefix, StartAfter=after or prefix):
                 yield from (found["Key"] for found in page.get("Contents", ()))
 
     def delete(self, name: str) -> None:
-        with reported(self._label):
+        with as_store_errors(self._label):
             self._client.delete_object(Bucket=self._name, Key=name)
 
     def link(self, name: str, media_type: str, seconds: int) -> str:
         """Returns a URL from which anyone can read the blob for that many seconds."""
         # By default boto3 signs links in a way that newer buckets refuse.
         signing = Config(signature_version="s3v4", s3={"addressing_style": "virtual"})
-        with connecting(self._label) as config:
+        with client_config(self._label) as config:
             return boto3.client("s3", config=config.merge(signing)).generate_presigned_url(
                 "get_object", {"Bucket": self._name, "Key": name, "ResponseContentType": media_type}, seconds
             )

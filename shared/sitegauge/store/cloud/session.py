@@ -15,18 +15,18 @@ _session_lock = threading.Lock()
 
 
 @contextmanager
-def connecting(resource: str) -> Iterator[Config]:
+def client_config(resource: str) -> Iterator[Config]:
     """Yields the configuration for a new client, under a lock, since threads may not share boto3's session."""
     # Without short time-outs, one lost packet would cost a minute.
     config = Config(retries={"mode": "standard"}, connect_timeout=5, read_timeout=15, max_pool_connections=32)
     if "AWS_MAX_ATTEMPTS" not in os.environ:
         config = config.merge(Config(retries={"mode": "standard", "total_max_attempts": _ATTEMPTS}))
-    with _session_lock, reported(resource):
+    with _session_lock, as_store_errors(resource):
         yield config
 
 
 @contextmanager
-def reported(resource: str) -> Iterator[None]:
+def as_store_errors(resource: str) -> Iterator[None]:
     """Turns boto3's errors into a `StoreError` that names the resource."""
     try:
         yield

@@ -11,7 +11,7 @@ from boto3.dynamodb.types import TypeDeserializer, TypeSerializer
 
 from sitegauge.model.backoff import attempts
 from sitegauge.model.failure import StoreError
-from sitegauge.store.cloud.session import connecting, reported
+from sitegauge.store.cloud.session import as_store_errors, client_config
 
 DynamoItem = dict[str, Any]
 
@@ -27,11 +27,11 @@ class DynamoTable:
     def __init__(self, name: str) -> None:
         self._name = name
         self._label = f"The table {name}"
-        with connecting(self._label) as config:
+        with client_config(self._label) as config:
             self._client = boto3.client("dynamodb", config=config)
 
     def get(self, domain: str, date: str) -> DynamoItem | None:
-        with reported(self._label):
+        with as_store_errors(self._label):
             answer = self._client.get_item(TableName=self._name, Key=_key(domain, date), ConsistentRead=True)
         return _decode(answer["Item"]) if "Item" in answer else None
 
@@ -42,7 +42,7 @@ class DynamoTable:
                 self._name: [{"PutRequest": {"Item": _encode(item)}} for item in items[start : start + _BATCH]]
             }
             for _ in attempts(_PAUSES):
-                with reported(self._label):
+                with as_store_errors(self._label):
                     left = self._client.batch_write_item(RequestItems=left).get("UnprocessedItems")
                 if not left:
                     break
@@ -50,7 +50,7 @@ class DynamoTable:
                 raise StoreError(f"{self._label} is too busy to be written")
 
     def delete(self, domain: str, date: str) -> None:
-        with reported(self._label):
+        with as_store_errors(self._label):
             self._client.delete_item(TableName=self._name, Key=_key(domain, date))
 
     def update(
@@ -76,7 +76,7 @@ class DynamoTable:
                     conditions.append(f"{path} = :{aliases[name]}_{field}")
                     values[f":{aliases[name]}_{field}"] = value
         request: dict[str, Any] = {"ConditionExpression": " AND ".join(conditions)} if conditions else {}
-        with reported(self._label):
+        with as_store_errors(self._label):
             try:
                 self._client.update_item(
                     TableName=self._name,
@@ -112,7 +112,7 @@ class DynamoTable:
     def scan_page(self, after: Sequence[str] | None) -> tuple[list[DynamoItem], list[str] | None]:
         """Returns a page of all items, expired ones too, and the key to continue after. Only upkeep may scan."""
         start: dict[str, Any] = {"ExclusiveStartKey": _key(*after)} if after else {}
-        with reported(self._label):
+        with as_store_errors(self._label):
             page = self._client.scan(TableName=self._name, Limit=_SCAN_PAGE, ConsistentRead=True, **start)
         last = page.get("LastEvaluatedKey")
         return list(map(_decode, page["Items"])), [last["domain"]["S"], last["date"]["S"]] if last else None
@@ -121,7 +121,7 @@ class DynamoTable:
         """Sets an item's expiry. Returns False if the item was deleted, or got another expiry, since it was read."""
         is_as_read = "#expires = :read" if EXPIRES in item else "attribute_not_exists(#expires)"
         values = ({":read": item[EXPIRES]} if EXPIRES in item else {}) | ({":new": expiry} if expiry else {})
-        with reported(self._label):
+        with as_store_errors(self._label):
             try:
                 self._client.update_item(
                     TableName=self._name,
@@ -139,7 +139,7 @@ class DynamoTable:
         """Yields live items in pages that start small and grow, since many callers want only the first few."""
         limit = 8
         while True:
-            with reported(self._label):
+            with as_store_errors(self._label):
                 page = self._client.query(TableName=self._name, Limit=limit, **request)
             yield from filter(is_live, map(_decode, page["Items"]))
             if "LastEvaluatedKey" not in page:

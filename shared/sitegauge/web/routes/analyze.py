@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from sitegauge.checking.analyze import analyze, link_states
-from sitegauge.web.admission import admitted
+from sitegauge.web.admission import run_in_turn
 from sitegauge.web.answers import json_answer
 from sitegauge.web.dependencies import AppSettings
 from sitegauge.web.routes.jobs import LINK_DATA_ROUTE, start_job_or_refuse
@@ -24,7 +24,7 @@ async def analyze_page(
     deep: Annotated[bool, Query(alias="performDeepAnalysis", description="Also check every link.")] = False,
 ) -> Response:
     """Returns the value of the `page` metric after scrolling. A deep analysis adds the poll URL `advancedLinkData`."""
-    analysis = await admitted(request, lambda: analyze(url, GATEWAY_TIMEOUT, settings), browser=True)
+    analysis = await run_in_turn(request, lambda: analyze(url, GATEWAY_TIMEOUT, settings), browser=True)
     report, outcome = analysis.report, analysis.report.metrics["page"]
     request.app.state.observe(report)
     body = {"url": report.url, "final_url": report.final_url, "source": outcome.source, **outcome.value}

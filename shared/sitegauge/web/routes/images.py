@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request, Response
 
 from sitegauge.images.conversion import DEFAULT_QUALITY, Conversion, Fit, Region
-from sitegauge.web.admission import admitted
+from sitegauge.web.admission import run_in_turn
 from sitegauge.web.answers import file_answer, json_answer
 from sitegauge.web.dependencies import AppSettings
 from sitegauge.web.schema import answers
@@ -34,7 +34,7 @@ async def optimize_image(
 
     conversion = Conversion(width, height, quality, fit, Region.parse(crop) if crop else None)
     # Like a rendered page, a conversion keeps one core busy.
-    webp = await admitted(request, lambda: optimize_url(url, conversion, _DOWNLOAD_SECONDS, settings), browser=True)
+    webp = await run_in_turn(request, lambda: optimize_url(url, conversion, _DOWNLOAD_SECONDS, settings), browser=True)
     if format_ == "json":
         return json_answer({"base64": b64encode(webp.content).decode(), **webp.facts()})
     return file_answer(webp.content, "image/webp")

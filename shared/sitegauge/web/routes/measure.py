@@ -12,7 +12,7 @@ from sitegauge.model.failure import UsageError
 from sitegauge.model.report import Report
 from sitegauge.scanning.exports import find_export
 from sitegauge.scanning.scanner import Scanner
-from sitegauge.web.admission import admitted
+from sitegauge.web.admission import run_in_turn
 from sitegauge.web.answers import file_answer, json_answer
 from sitegauge.web.schema import answers
 
@@ -62,7 +62,7 @@ async def _scan(request: Request, metrics: Sequence[Metric[Any]], url: str, time
     if any(metric.has_own_load for metric in metrics):
         raise UsageError("Lighthouse takes too long for this route: use /api/v1/metrics/lighthouse")
     scanner = Scanner(metrics, request.app.state.settings, browser=browser, timeout=timeout)
-    report = await admitted(request, lambda: scanner.scan(url), browser=browser)
+    report = await run_in_turn(request, lambda: scanner.scan(url), browser=browser)
     request.app.state.observe(report)
     if report.failures and not any(outcome.status == "ok" for outcome in report.metrics.values()):
         raise next(iter(report.failures.values()))

@@ -11,7 +11,7 @@ from sitegauge.page.links import link_targets
 from sitegauge.page.page import Page
 from sitegauge.reports.layout import lay_out
 from sitegauge.scanning.scanner import Scanner
-from sitegauge.web.admission import admitted
+from sitegauge.web.admission import run_in_turn
 from sitegauge.web.dashboard.routes.pages import Form, page
 from sitegauge.web.dependencies import AppSettings
 from sitegauge.web.jobs import Job, read_job
@@ -30,7 +30,7 @@ def url_box() -> Response:
 async def scan_page(settings: AppSettings, request: Request, form: Form) -> Response:
     """This load does not scroll, which would spoil the screenshot and the vitals. The link check's own load does."""
     scanner = Scanner(select_metrics(), settings)
-    report, loaded = await admitted(request, lambda: scanner.scan_with_page(form.get("url", "")), browser=True)
+    report, loaded = await run_in_turn(request, lambda: scanner.scan_with_page(form.get("url", "")), browser=True)
     shown, with_links = lay_out(report), "links" in form
     job_id, job = None, None
     if with_links and loaded and report.metrics["page"].status == "ok":

@@ -16,7 +16,7 @@ from sitegauge.reports.layout import lay_out
 from sitegauge.tracking.collect import attempt
 from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.tasks import tasks_on_request
-from sitegauge.web.admission import admitted
+from sitegauge.web.admission import run_in_turn
 from sitegauge.web.dashboard.looks import looks_of, to_compare
 from sitegauge.web.dashboard.rendering import days_after, site_link
 from sitegauge.web.dashboard.routes.pages import Form, page, see_other
@@ -83,7 +83,7 @@ async def collect_today(settings: AppSettings, request: Request, form: Form) -> 
         for task in tasks_on_request(history.store, site):
             attempt(history, task)
 
-    await admitted(request, collect, browser=site.browser)
+    await run_in_turn(request, collect, browser=site.browser)
     return see_other(site_link(key))
 
 
