@@ -17,10 +17,10 @@ from benchmarks.harness import DOWNLOADS, debian_package, npm_packages, print_ta
 from benchmarks.technologies_sites.bundles import HERE, bundled_sites
 from benchmarks.technologies_sites.frameworks import framework_site
 from sitegauge.metrics.technologies.conclusions import technologies_from
-from sitegauge.metrics.technologies.packs import load_pack
-from sitegauge.metrics.technologies.ruleset import Ruleset, load_ruleset
+from sitegauge.metrics.technologies.ruleset import Ruleset, ruleset_for
 from sitegauge.metrics.technologies.sightings import find_sightings
 from sitegauge.model.settings import Settings
+from sitegauge.scanning.pack_files import load_pack, load_packs
 from sitegauge.scanning.packs import add_pack
 from tests.builders import URL, page
 
@@ -30,8 +30,9 @@ HEADERS = {"server": "nginx/1.25.3", "content-type": "text/html", "cache-control
 COLD_START = """
 import pathlib, sys, time, sitegauge.metrics.metric
 started = time.process_time()
-from sitegauge.metrics.technologies.ruleset import load_ruleset
-rules = load_ruleset(tuple(map(pathlib.Path, sys.argv[1:])))
+from sitegauge.metrics.technologies.ruleset import ruleset_for
+from sitegauge.scanning.pack_files import load_packs
+rules = ruleset_for({"fingerprints": load_packs(tuple(map(pathlib.Path, sys.argv[1:])))})
 for signal in "header", "cookie", "meta":
     rules.by_key(signal)
 for signals in ["dom", "html"], ["html"], ["script"], ["css"], ["load"], ["script-url"], ["request"], ["url"]:
@@ -91,7 +92,7 @@ def main():
     packs = DOWNLOADS / "technologies/packs"
     add_pack(Settings(fingerprints=str(packs)), "wappalyzer")
     pack = packs / "wappalyzer"
-    same_rules, all_rules = Ruleset({"wappalyzer": load_pack(pack)}), load_ruleset((pack,))
+    same_rules, all_rules = Ruleset({"wappalyzer": load_pack(pack)}), ruleset_for({"fingerprints": load_packs((pack,))})
     rows = []
     for label, *content in pages():
         contenders = {

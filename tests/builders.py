@@ -3,6 +3,7 @@
 from sitegauge.model.capture import Capture, Script, StyleSheet
 from sitegauge.model.response import Headers, Response
 from sitegauge.page.page import Page
+from sitegauge.scanning.pack_files import load_packs
 
 URL = "https://example.com/"
 
@@ -16,7 +17,7 @@ def response(html="", *, url=URL, status=200, headers=(), **fields):
 
 
 def page(html="", *, css=(), scripts=None, rendering=None, packs=(), **fields):
-    """`css` is one sheet or several; `scripts` maps URLs to their text."""
+    """`css` is one sheet or several; `scripts` maps URLs to their text; `packs` are folders of rules."""
     texts = [css] if isinstance(css, str) else css
     capture = Capture(
         response(html, **fields),
@@ -25,4 +26,4 @@ def page(html="", *, css=(), scripts=None, rendering=None, packs=(), **fields):
         scripts=tuple(Script(text, url) for url, text in (scripts or {}).items()),
         rendering=rendering,
     )
-    return Page(capture, packs)
+    return Page(capture, {"fingerprints": load_packs.__wrapped__(packs)})

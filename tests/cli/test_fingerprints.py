@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import shutil
 import tarfile
 import zipfile
 
@@ -8,10 +9,12 @@ import pytest
 from click.testing import CliRunner
 
 from sitegauge.cli import main
-from sitegauge.metrics.technologies import measure
+from sitegauge.metrics import find_metric
+from sitegauge.metrics.technologies import METRIC
 from sitegauge.model.settings import Settings
 from sitegauge.scanning import pack_sources
 from sitegauge.scanning.packs import installed_packs
+from sitegauge.scanning.reference_data import load_reference_data
 from tests.builders import page
 
 RULES = json.dumps({"Acme": {"cats": [200], "headers": {"X-Acme": r"([\d.]+)\;version:\1"}}})
@@ -39,7 +42,9 @@ def packs():
 
 
 def detected():
-    value = measure(page(headers={"x-acme": "1.2"}, packs=packs()))
+    loaded = page(headers={"x-acme": "1.2"})
+    loaded.reference_data = load_reference_data([METRIC], Settings.from_environment())
+    value = METRIC.measure(loaded)
     return [(each["name"], each["version"], each["categories"]) for each in value["technologies"]]
 
 
@@ -85,11 +90,21 @@ def test_adds_lists_and_removes_a_pack(tmp_path, source):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("layout", ["{}", '{{"technologies": {}}}', '{{"apps": {}, "categories": {{}}}}'])
+@pytest.mark.parametrize("layout", ["{}", '{{"technologies": {}}}', '{{"technologies": {}, "categories": {{}}}}'])
 def test_adds_one_file_however_it_was_saved(tmp_path, encoding, layout):
     (tmp_path / "My Rules.JSON").write_text(layout.format(RULES), encoding=encoding)
     assert run("add", "My Rules.JSON").stdout == "Added my-rules: 1 rule\n"
     assert detected() == [("Acme", "1.2", ["Category 200"])]
+
+
+def test_packs_are_read_before_measuring_and_only_for_a_metric_that_asks(tmp_path):
+    (tmp_path / "acme.json").write_text(RULES)
+    run("add", "acme.json")
+    settings, loaded = Settings.from_environment(), page(headers={"x-acme": "1.2"})
+    assert load_reference_data([find_metric("page")], settings) == {}
+    loaded.reference_data = load_reference_data([METRIC], settings)
+    shutil.rmtree(*packs())
+    assert [each["name"] for each in METRIC.measure(loaded)["technologies"]] == ["Acme"]
 
 
 def test_a_broken_rule_is_named_with_its_file_and_the_others_load(tmp_path):

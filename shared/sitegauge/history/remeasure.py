@@ -1,9 +1,8 @@
 """Compares two days that were measured by different rules, by measuring both captures again with the same ones."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
-from pathlib import Path
 from typing import Any
 
 from sitegauge.capture.serialization import LostCaptureError, unpack
@@ -13,13 +12,12 @@ from sitegauge.model.change import Difference
 from sitegauge.model.comparison import Comparison
 from sitegauge.model.record import Record
 from sitegauge.model.settings import Settings
-from sitegauge.page.page import Page
+from sitegauge.page.page import Page, ReferenceData
 from sitegauge.scanning.measure import measure
-from sitegauge.scanning.packs import installed_packs
+from sitegauge.scanning.reference_data import load_reference_data
 from sitegauge.scanning.stored_capture import probe_hash
 from sitegauge.store.protocol import Blobs
 
-Packs = tuple[Path, ...]
 Summaries = Sequence[Mapping[str, Any]]
 
 
@@ -35,14 +33,14 @@ def differences_by_same_rules(
         return None
     if not (can_serve(before, metric) and can_serve(after, metric)):
         return None
-    packs = installed_packs(settings)
-    found = _differences(metric, before, after, packs, older)
+    reference_data = load_reference_data([metric], settings)
+    found = _differences(metric, before, after, reference_data, older)
     if not found or before.probes.get(metric.name) == after.probes.get(metric.name):
         return found
     # The browser was asked other questions on the two days, and an answer to a new question is no change of the site.
     shared = _with_shared_answers(before, after, metric), _with_shared_answers(after, before, metric)
-    certain = _differences(metric, *shared, packs, older) or []
-    for fewer in _packs_asked_about(metric, before, packs):
+    certain = _differences(metric, *shared, reference_data, older) or []
+    if fewer := _earlier_reference_data(metric, before, reference_data):
         certain += _differences(metric, before, after, fewer, older) or []
     subjects = {difference.subject for difference in certain}
     return [difference for difference in found if difference.subject in subjects]
@@ -55,9 +53,9 @@ def can_serve(kept: StoredCapture, metric: Metric[Any]) -> bool:
 
 
 def _differences(
-    metric: Metric[Any], before: StoredCapture, after: StoredCapture, packs: Packs, older: Summaries
+    metric: Metric[Any], before: StoredCapture, after: StoredCapture, reference_data: ReferenceData, older: Summaries
 ) -> list[Difference] | None:
-    old, new = (measure(metric, Page(kept.capture, packs)) for kept in (before, after))
+    old, new = (measure(metric, Page(kept.capture, reference_data)) for kept in (before, after))
     if old.status != "ok" or new.status != "ok":
         return None
     if metric.basis and metric.basis(old.value) != metric.basis(new.value):
@@ -66,13 +64,15 @@ def _differences(
     return list(metric.differences(Comparison(old.value, new.value, metric.summarize(new.value), recent)))
 
 
-def _packs_asked_about(metric: Metric[Any], kept: StoredCapture, packs: Packs) -> Iterator[Packs]:
-    """Yields the installed packs without the one or two added since this capture, if that explains its probe."""
-    for size in range(len(packs) - 1, max(len(packs) - 3, -1), -1):
-        for fewer in combinations(packs, size):
-            if probe_hash(metric, fewer) == kept.probes.get(metric.name):
-                yield fewer
-                return
+def _earlier_reference_data(metric: Metric[Any], kept: StoredCapture, today: ReferenceData) -> ReferenceData | None:
+    """Returns today's data without the one or two packs that were added since this capture, if that gives its probe."""
+    candidates = (
+        {**today, kind: fewer}
+        for kind, packs in today.items()
+        for size in range(len(packs) - 1, max(len(packs) - 3, -1), -1)
+        for fewer in combinations(packs, size)
+    )
+    return next((each for each in candidates if probe_hash(metric, each) == kept.probes.get(metric.name)), None)
 
 
 def _with_shared_answers(kept: StoredCapture, other: StoredCapture, metric: Metric[Any]) -> StoredCapture:

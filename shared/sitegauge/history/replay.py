@@ -21,7 +21,7 @@ from sitegauge.model.report import Outcome, Report
 from sitegauge.model.settings import Settings
 from sitegauge.page.page import Page
 from sitegauge.scanning.measure import measure
-from sitegauge.scanning.packs import installed_packs
+from sitegauge.scanning.reference_data import load_reference_data
 from sitegauge.scanning.stored_capture import probe_hash
 from sitegauge.store.protocol import FIRST_DAY, LAST_DAY, Store
 
@@ -64,9 +64,9 @@ class Replay:
         self._settings = settings
         self._metrics = metrics
         self._since, self._until = since or FIRST_DAY, until or LAST_DAY
-        self._packs = installed_packs(settings)
+        self._reference_data = load_reference_data(metrics, settings)
         self._blob = lru_cache(_BLOBS_KEPT)(store.blobs.get)  # most parts are those of the day before
-        self._probe_hash = cache(lambda number: probe_hash(metrics[number], self._packs))
+        self._probe_hash = cache(lambda number: probe_hash(metrics[number], self._reference_data))
         self._without_capture: list[tuple[str, str, str]] = []
 
     def of_site(self, site: str) -> Replayed:
@@ -118,7 +118,7 @@ class Replay:
 
     def _load(self, name: str) -> tuple[StoredCapture, Page]:
         kept = unpack(name, self._blob)
-        return kept, Page(kept.capture, self._packs)
+        return kept, Page(kept.capture, self._reference_data)
 
     def _measure(self, number: int, origin: Record, kept: StoredCapture, page: Page) -> tuple[Record, dict[str, bytes]]:
         metric = self._metrics[number]

@@ -11,6 +11,8 @@ Box = tuple[float, float, float, float]
 
 @dataclass(frozen=True, slots=True)
 class Framing:
+    """The part of the source to keep, and the size to give it."""
+
     box: Box
     """The left, top, right and bottom of what is kept, in the upright source."""
     size: Size

@@ -1,4 +1,4 @@
-"""The essentials of a Lighthouse report: scores, timings, and the audits that most need work."""
+"""Reports the essentials of a Lighthouse report: scores, timings, and the audits that most need work."""
 
 import json
 from collections.abc import Iterator
@@ -44,7 +44,7 @@ class Audit(TypedDict):
 
 
 class LighthouseValue(TypedDict):
-    """Scores run from 0 to 100. They move with Lighthouse's version and with the machine's `benchmark_index`."""
+    """A Lighthouse result. Scores run from 0 to 100, and move with its version and the machine's `benchmark_index`."""
 
     scores: dict[str, int | None]
     audits: dict[str, Audit]
@@ -78,13 +78,9 @@ def measure(page: Page) -> LighthouseValue:
 
 
 def _by_weight(report: dict[str, Any]) -> list[str]:
-    """The audits that a person sees in the report, those that count most first."""
-    shown = [
-        ref
-        for category in report["categories"].values()
-        for ref in category["auditRefs"]
-        if ref.get("group") != "hidden"
-    ]
+    """Returns the audits that a person sees in the report, those that count most first."""
+    refs = (ref for category in report["categories"].values() for ref in category["auditRefs"])
+    shown = [ref for ref in refs if ref.get("group") != "hidden"]
     return list(dict.fromkeys(ref["id"] for ref in sorted(shown, key=lambda ref: -ref["weight"])))
 
 
@@ -116,19 +112,18 @@ def summarize(value: LighthouseValue) -> Summary:
 
 
 def show(value: LighthouseValue) -> list[Shape]:
-    def listing(label: str, audits: dict[str, Audit]) -> Listing:
-        return Listing(
-            label, ("Audit", "Result"), [(audit["title"], audit["display"] or "") for audit in audits.values()]
-        )
-
     return [
         *(_score(name, score) for name, score in value["scores"].items()),
-        listing(f"Simulated {value['form_factor']} load", value["audits"]),
-        listing("To improve", value["failing"]),
+        _listing(f"Simulated {value['form_factor']} load", value["audits"]),
+        _listing("To improve", value["failing"]),
         Listing("Warnings", ("Warning",), [(warning,) for warning in value["warnings"]]),
         Fact("Version", value["version"]),
         Fact("Report", value["report_url"]),
     ]
+
+
+def _listing(label: str, audits: dict[str, Audit]) -> Listing:
+    return Listing(label, ("Audit", "Result"), [(audit["title"], audit["display"] or "") for audit in audits.values()])
 
 
 def _label(category: str) -> str:
@@ -143,7 +138,7 @@ def _score(category: str, score: int | None) -> Fact:
 
 
 def compare(days: Comparison[LighthouseValue]) -> Iterator[Difference]:
-    """The performance score of one page swings by ten points from run to run. The others hardly move."""
+    """Compares the scores. That of performance swings by ten points from run to run, while the others hardly move."""
     for category in days.after["scores"]:
         points = 15 if category == "performance" else 5
         yield from days.figure(category, f"{_label(category)} score", tolerance=Tolerance(0, points))

@@ -1,15 +1,14 @@
-"""What a metric declares about itself."""
+"""Defines what a metric declares about itself."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Generic, TypeVar
 
 from sitegauge.model.capture import NEEDS_BROWSER, Need, Probe
 from sitegauge.model.change import Difference
 from sitegauge.model.comparison import Comparison, compare_shapes
 from sitegauge.model.shapes import KeyNumber, Shape
-from sitegauge.page.page import Page
+from sitegauge.page.page import Page, ReferenceData
 
 Value = TypeVar("Value")
 
@@ -26,6 +25,8 @@ class Export(Generic[Value]):
 
 @dataclass(frozen=True, kw_only=True)
 class Metric(Generic[Value]):
+    """Everything that the commands, the API, the store and the dashboard need to know about one metric."""
+
     name: str
     title: str
     position: int
@@ -44,8 +45,10 @@ class Metric(Generic[Value]):
     """Its own sentences for what changed between two days. Without it, what it shows is compared."""
     basis: Callable[[Value], object] | None = None
     """JSON data that says what a value depends on besides the site. Values that differ in it are not compared."""
-    probe: Callable[[tuple[Path, ...]], Probe] | None = None
-    """What to ask a rendered page, given the installed fingerprint packs."""
+    probe: Callable[[ReferenceData], Probe] | None = None
+    """What to ask a rendered page, given the reference data."""
+    reference_data: Sequence[str] = ()
+    """The kinds of reference data that it finds in `page.reference_data`. `scanning.reference_data` loads them."""
     summarize_for_state: Callable[[Value], Mapping[str, object]] | None = None
     """Returns what a site's latest state keeps of a value, where the summary does not suit it."""
     added_after_measuring: Sequence[str] = ()
@@ -65,5 +68,5 @@ class Metric(Generic[Value]):
 
     @property
     def has_own_load(self) -> bool:
-        """Such a metric is slow, and runs only when it is named."""
+        """Whether it loads the page again by itself. Such a metric is slow, and runs only when it is named."""
         return Need.LIGHTHOUSE in self.needs

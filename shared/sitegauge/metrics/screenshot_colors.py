@@ -12,6 +12,7 @@ from sitegauge.model.change import Difference
 from sitegauge.model.comparison import Comparison, exchanged
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.shapes import Palette, Shape
+from sitegauge.page.color.palette import distance_between
 from sitegauge.page.page import Page
 
 _LARGE_SHARE = 0.03
@@ -39,7 +40,7 @@ class ScreenshotColorsValue(TypedDict):
 
 
 def measure(page: Page) -> ScreenshotColorsValue:
-    # Imported here, since a scan without a browser lists this metric too.
+    # Pillow is heavy, and a scan without a browser lists this metric too.
     from PIL import Image
 
     from sitegauge.page.pixels import covering_colors
@@ -77,8 +78,6 @@ def compare(days: Comparison[ScreenshotColorsValue]) -> Iterator[Difference]:
 
 def _only_in(colors: list[ScreenColor], others: list[ScreenColor]) -> list[str]:
     """Lists the large flat colours that `others` lacks. Blended ones are photographs, which often change daily."""
-    from sitegauge.page.color.palette import distance_between
-
     large = (color["hex"] for color in colors if color["exact"] and color["share"] >= _LARGE_SHARE)
     return [one for one in large if all(distance_between(one, other["hex"]) > _PLAINLY_OTHER for other in others)]
 

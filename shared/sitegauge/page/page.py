@@ -1,8 +1,7 @@
-"""A capture with its parsed views."""
+"""Defines the page that metrics are given: a capture with its parsed views."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
-from pathlib import Path
 from typing import Any, TypeVar
 
 from sitegauge.model.capture import Capture, Rendering
@@ -11,14 +10,18 @@ from sitegauge.page.document import Document
 
 View = TypeVar("View")
 
+ReferenceData = Mapping[str, tuple[Any, ...]]
+"""What metrics know besides the page. For each kind, such as "fingerprints", it holds the installed packs, loaded."""
+
 
 class Page:
     """The only argument of a metric. Each view is parsed on first use and then shared."""
 
-    def __init__(self, capture: Capture, packs: tuple[Path, ...] = (), served: Document | None = None) -> None:
+    def __init__(
+        self, capture: Capture, reference_data: ReferenceData | None = None, served: Document | None = None
+    ) -> None:
         self.capture = capture
-        self.packs = packs
-        """The folders of the installed fingerprint packs."""
+        self.reference_data = reference_data or {}
         self._served = served
         self._views: dict[Callable[[Page], Any], Any] = {}
 
@@ -50,7 +53,7 @@ class Page:
         return self.capture.rendering
 
     def view(self, parse: Callable[["Page"], View]) -> View:
-        """`parse(page)`, worked out once however many metrics ask for it."""
+        """Returns `parse(page)`, which is worked out once however many metrics ask for it."""
         if parse not in self._views:
             self._views[parse] = parse(self)
         view: View = self._views[parse]

@@ -15,6 +15,8 @@ _BLENDED = 8
 
 @dataclass(frozen=True, slots=True)
 class Coverage:
+    """One colour, and the share of the image that it covers."""
+
     rgb: Rgb
     share: float
     exact: bool

@@ -37,6 +37,8 @@ class NotMeasured(NamedTuple):
 
 
 class Layout(NamedTuple):
+    """A report, arranged for drawing."""
+
     report: Report
     sections: Sequence[Section]
     not_measured: Sequence[NotMeasured]

@@ -16,7 +16,7 @@ from sitegauge.model.settings import Settings
 from sitegauge.page.login import sign_in_failure
 from sitegauge.page.page import Page
 from sitegauge.page.urls import host_of, is_web_url
-from sitegauge.scanning.packs import installed_packs
+from sitegauge.scanning.reference_data import load_reference_data
 
 BROWSER_FAULTS = (ErrorCode.BROWSER_UNAVAILABLE, ErrorCode.BROWSER_CRASH)
 
@@ -38,6 +38,8 @@ def load_for(metrics: Sequence[Metric[Any]], plan: Plan, settings: Settings, *, 
         if Need.LIGHTHOUSE in plan.needs:
             return Load(_audited(plan, settings))
         load = _rendered(metrics, plan, settings) if browser else Load(_served(plan))
+        if load.page:
+            load.page.reference_data = load_reference_data(metrics, settings)
     except Failure as unanswered:
         return Load(failure=unanswered)
     except Exception as error:
@@ -47,8 +49,6 @@ def load_for(metrics: Sequence[Metric[Any]], plan: Plan, settings: Settings, *, 
         plan.secrets.note_public(_hosts(load.page.capture))
     if load.page and plan.credentials and (turned_back := sign_in_failure(load.page)):
         load.page.capture = replace(load.page.capture, failure=turned_back)
-    if load.page and Need.SCRIPTS in plan.needs:
-        load.page.packs = installed_packs(settings)
     return load
 
 
@@ -73,8 +73,8 @@ def _rendered(metrics: Sequence[Metric[Any]], plan: Plan, settings: Settings) ->
     chromium.warm_up()  # it starts while the rest is imported and the probes are made
     from sitegauge.capture.browser.visitor import load_rendered
 
-    packs = installed_packs(settings)
-    probes = {metric.name: metric.probe(packs) for metric in metrics if metric.probe}
+    reference_data = load_reference_data(metrics, settings)
+    probes = {metric.name: metric.probe(reference_data) for metric in metrics if metric.probe}
     try:
         return Load(load_page(partial(load_rendered, chromium), replace(plan, probes=probes)))
     except Failure as failure:

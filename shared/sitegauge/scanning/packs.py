@@ -1,10 +1,11 @@
-"""The fingerprint packs that are installed, and adding and removing them."""
+"""Lists, loads, adds and removes fingerprint packs. What reads rules is imported late, since it brings in RE2."""
 
 import re
 import shutil
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from sitegauge.model.failure import UsageError
 from sitegauge.model.settings import Settings
@@ -29,17 +30,25 @@ def installed_packs(settings: Settings) -> tuple[Path, ...]:
     return tuple(sorted(path for path in packs_folder(settings).glob("[!.]*") if path.is_dir()))
 
 
-def list_packs(settings: Settings) -> list[PackSummary]:
-    """Our own rules come first."""
-    from sitegauge.metrics.technologies.ruleset import load_ruleset
+def load_added_packs(settings: Settings) -> tuple[Any, ...]:
+    """Returns an `AddedPack` for each installed pack. Adding one again makes a new folder, so a server notices."""
+    from sitegauge.scanning.pack_files import load_packs
 
-    packs = load_ruleset(installed_packs(settings)).packs
+    folders = installed_packs(settings)
+    return load_packs(folders, tuple(folder.stat().st_mtime_ns for folder in folders))
+
+
+def list_packs(settings: Settings) -> list[PackSummary]:
+    """Describes our own rules, and then each added pack."""
+    from sitegauge.metrics.technologies.ruleset import ruleset_for
+
+    packs = ruleset_for({"fingerprints": load_added_packs(settings)}).packs
     return [PackSummary(name, pack.version, len(pack.rules), pack.problems) for name, pack in packs.items()]
 
 
 def add_pack(settings: Settings, source: str, name: str | None = None) -> PackSummary:
-    """It takes the place of a pack of the same name, but only once it is known to be usable."""
-    from sitegauge.metrics.technologies.packs import INDEX, index_of, read_pack
+    """Installs a pack. It replaces one of the same name, but only once it is known to be usable."""
+    from sitegauge.scanning.pack_files import INDEX, index_of, read_pack
     from sitegauge.scanning.pack_sources import default_name, fetch_pack
 
     name = _checked_name(name or default_name(source))

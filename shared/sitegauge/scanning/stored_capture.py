@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
-from pathlib import Path
 from typing import Any
 
 from sitegauge.capture.plan import Plan
 from sitegauge.metrics.metric import Metric
 from sitegauge.model.capture import NEEDS_BROWSER, Need, StoredCapture
 from sitegauge.model.report import Outcome
-from sitegauge.page.page import Page
+from sitegauge.page.page import Page, ReferenceData
 from sitegauge.scanning.measure import measure
 
 
@@ -20,7 +19,7 @@ def capture_to_keep(
 
     A mask can shift a figure, such as a compressed size. The true figure is stored then, and no replay replaces it.
     """
-    masked = Page(plan.secrets.mask(page.capture), page.packs)
+    masked = Page(plan.secrets.mask(page.capture), page.reference_data)
     agreeing = [
         metric.name
         for metric in metrics
@@ -38,9 +37,9 @@ def _describe(page: Page, plan: Plan, metrics: Sequence[Metric[Any]]) -> StoredC
     gathered = plan.needs | Need.HEADERS | Need.DOCUMENT
     if capture.source == "served":
         return StoredCapture(capture, gathered & ~NEEDS_BROWSER)
-    probes = {metric.name: digest for metric in metrics if (digest := probe_hash(metric, page.packs))}
+    probes = {metric.name: digest for metric in metrics if (digest := probe_hash(metric, page.reference_data))}
     return StoredCapture(capture, gathered | Need.RENDERING, probes)
 
 
-def probe_hash(metric: Metric[Any], packs: tuple[Path, ...]) -> str | None:
-    return sha256(metric.probe(packs).script.encode()).hexdigest()[:16] if metric.probe else None
+def probe_hash(metric: Metric[Any], reference_data: ReferenceData) -> str | None:
+    return sha256(metric.probe(reference_data).script.encode()).hexdigest()[:16] if metric.probe else None

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sitegauge.metrics.technologies.packs import check_pattern
 from sitegauge.metrics.technologies.patterns import regex_pattern
 from sitegauge.metrics.technologies.regexes import BrokenRuleError, translate
 from sitegauge.metrics.technologies.search import REACH, PatternSet, matches
+from sitegauge.scanning.pack_files import check_pattern
 
 
 def first_match(written, text):

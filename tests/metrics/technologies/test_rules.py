@@ -12,16 +12,16 @@ import pytest
 
 from sitegauge.metrics.technologies import measure
 from sitegauge.metrics.technologies.categories import NAMES
-from sitegauge.metrics.technologies.packs import check_pattern
-from sitegauge.metrics.technologies.ruleset import load_ruleset, own_definitions
+from sitegauge.metrics.technologies.ruleset import own_definitions, ruleset_for
 from sitegauge.metrics.technologies.sightings import find_sightings
 from sitegauge.model.capture import Rendering, Request
+from sitegauge.scanning.pack_files import check_pattern
 from tests.builders import URL, page
 
-RULES = load_ruleset(())
+RULES = ruleset_for({})
 SAMPLES = {
     name: samples
-    for file in Path(__file__).with_name("samples").glob("*.toml")
+    for file in Path(__file__).with_name("samples").glob("*/*.toml")
     for name, samples in tomllib.loads(file.read_text(encoding="utf-8")).items()
 }
 EVERY_SAMPLE = [sample.partition(" => ")[0] for samples in SAMPLES.values() for sample in samples]

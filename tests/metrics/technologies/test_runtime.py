@@ -3,7 +3,7 @@
 import json
 
 import sitegauge
-from sitegauge.metrics.technologies.ruleset import load_ruleset
+from sitegauge.metrics.technologies.ruleset import ruleset_for
 from sitegauge.model.settings import Settings
 from sitegauge.scanning.packs import add_pack
 
@@ -35,7 +35,7 @@ def test_reads_linked_preloaded_inline_and_late_scripts(serve):
 
 
 def test_finds_every_global_and_property_that_a_rule_names(serve):
-    rules = load_ruleset(())
+    rules = ruleset_for({})
     wanted = [
         (root, pattern)
         for signal, root in (("global", "window"), ("property", "document.body"))

@@ -28,6 +28,8 @@ _NO_NAME = failed("ip-address", -20, "Browsers keep no HSTS for an IP address. S
 
 @dataclass(frozen=True, slots=True)
 class _Promise:
+    """What one Strict-Transport-Security header commits a host to."""
+
     seconds: int
     covers_subdomains: bool
 

@@ -1,4 +1,4 @@
-"""What a site is built with, in which versions, and how we know."""
+"""Reports what a site is built with, in which versions, and how we know."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ from typing_extensions import TypedDict
 
 from sitegauge.metrics.metric import Metric, Summary
 from sitegauge.metrics.technologies.conclusions import Technology, technologies_from
-from sitegauge.metrics.technologies.ruleset import load_ruleset
+from sitegauge.metrics.technologies.ruleset import ruleset_for
 from sitegauge.metrics.technologies.runtime import probe
 from sitegauge.metrics.technologies.sightings import find_sightings
 from sitegauge.model.capture import Need
@@ -30,7 +30,7 @@ class Technologies(TypedDict):
 
 
 def measure(page: Page) -> Technologies:
-    rules = load_ruleset(page.packs)
+    rules = ruleset_for(page.reference_data)
     return Technologies(
         technologies=technologies_from(find_sightings(page, rules), rules.rules, page.url),
         packs=[PackUsed(name=name, version=pack.version, rules=len(pack.rules)) for name, pack in rules.packs.items()],
@@ -74,7 +74,7 @@ def _reason(technology: Technology) -> str:
 
 
 def compare(days: Comparison[Technologies]) -> Iterator[Difference]:
-    """`before` and `after` are versions: "" if it is unknown, and None if the technology is not there."""
+    """Reports moves. `before` and `after` are versions: "" if it is unknown, and None if the technology is absent."""
     old, new = ({each["name"]: each for each in value["technologies"]} for value in (days.before, days.after))
     for name in sorted(old.keys() | new.keys()):
         if name not in old:
@@ -86,7 +86,7 @@ def compare(days: Comparison[Technologies]) -> Iterator[Difference]:
 
 
 def _differ(one: str, other: str) -> bool:
-    """18.2.0 after 18 is the same version, seen better."""
+    """Tells whether two versions conflict. 18.2.0 after 18 is the same version, seen in more detail."""
     return any(part != other_part for part, other_part in zip(one.split("."), other.split("."), strict=False))
 
 
@@ -103,4 +103,5 @@ METRIC = Metric(
     compare=compare,
     basis=lambda value: value["packs"],
     probe=probe,
+    reference_data=["fingerprints"],
 )

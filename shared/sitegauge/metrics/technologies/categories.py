@@ -1,4 +1,4 @@
-"""The categories, under the numbers and names of the Wappalyzer format, grouped by what counts as evidence."""
+"""Lists the categories, under the numbers and names of the Wappalyzer format, grouped by what counts as evidence."""
 
 # What a site itself is made with or runs on. Another site's files say nothing about these.
 _PLATFORMS = {

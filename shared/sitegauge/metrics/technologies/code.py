@@ -1,4 +1,4 @@
-"""The little that we need to know of JavaScript and CSS, without parsing either. Every pattern here is linear."""
+"""Finds versions and addresses in JavaScript and CSS without parsing either. Every pattern here is linear."""
 
 import re
 from collections import defaultdict
@@ -34,7 +34,7 @@ class Code:
         self.text = _COMMENT.sub(_blank, text.removeprefix("\ufeff").encode(errors="replace"))
 
     def version_in(self, variable: str) -> str:
-        """Minifiers reuse names, so a variable that is given two versions has none."""
+        """Reads a variable's version. Minifiers reuse names, so one that is given two versions has none."""
         versions = self._versions_by_variable.get(variable.encode(), ())
         return next(iter(versions)).decode() if len(versions) == 1 else ""
 
@@ -43,7 +43,7 @@ class Code:
         return all(word in self._lowered for word in words)
 
     def injected_addresses(self) -> Iterator[str]:
-        """The URLs in a snippet that adds a script to the page. Without a browser, nothing else shows them."""
+        """Finds the URLs in a snippet that adds a script. Without a browser, nothing else shows them."""
         if b"createElement" in self.text and b"createElement" in _STRING.sub(b"", self.text):
             for string in _STRING.finditer(self.text):
                 if address := _ADDRESS.fullmatch(string[0][1:-1].replace(b"\\/", b"/")):

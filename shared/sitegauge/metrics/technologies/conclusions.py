@@ -1,4 +1,4 @@
-"""From sightings to technologies: confidence, versions, and what one technology says about another."""
+"""Turns sightings into technologies, with their confidence, their versions and what they imply."""
 
 import re
 from collections import defaultdict
@@ -62,7 +62,7 @@ def technologies_from(sightings: Sequence[Sighting], rules: dict[str, Rule], url
 
 
 def _related(seen: list[Technology], rules: dict[str, Rule], url: str, excluded: set[str]) -> dict[str, Technology]:
-    """Those whose requirements are met, with all that they imply. Each may meet the requirement of another."""
+    """Keeps the technologies whose requirements are met, with all that they imply. One may meet another's."""
     accepted: dict[str, Technology] = {}
     waiting = [technology for technology in seen if technology["name"] not in excluded]
     while ready := [each for each in waiting if _has_requirements(rules[each["name"]], accepted)]:
@@ -116,7 +116,7 @@ def _technology(name: str, sightings: list[Sighting], rule: Rule) -> Technology:
 
 
 def _version(best_first: list[Sighting]) -> str | None:
-    """The version on which the best kind of evidence agrees. "3" agrees with "3.1", and "3.2" does not."""
+    """Returns the version on which the best kind of evidence agrees. "3" agrees with "3.1", and "3.2" does not."""
     rank = best_first and _VERSION_RANKS.get(best_first[0].signal, 1)
     versions = {each.version for each in best_first if each.version and _VERSION_RANKS.get(each.signal, 1) == rank}
     longest = max(sorted(versions), key=len, default=None)

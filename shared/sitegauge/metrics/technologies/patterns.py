@@ -1,4 +1,4 @@
-"""One thing to look for, and the notations in which rules write it."""
+"""Defines a pattern, which is one thing to look for, and reads the notations in which rules write it."""
 
 import re
 from collections.abc import Sequence
@@ -43,11 +43,11 @@ _GROUP_REFERENCE = re.compile(r"\\(\d)")
 
 
 class Pattern(NamedTuple):
-    """Plain data, so that a pack's index is a list of these as JSON."""
+    """One thing to look for in a page. It is plain data, so that a pack's index is a list of these as JSON."""
 
     technology: str
     regex: str = ""
-    """For RE2. Empty when being there is enough."""
+    """The expression in RE2's syntax. It is empty when being there is enough."""
     literals: Sequence[str] = ()
     key: str = ""
     """The header, cookie, meta name, chain of properties or attribute."""
@@ -88,7 +88,7 @@ def regex_pattern(technology: str, written: str, key: str = "") -> Pattern:
 
 
 def code_pattern(technology: str, written: str) -> Pattern:
-    """A piece of JavaScript, whatever a minifier did to its spaces, quotes and names."""
+    """Makes a pattern for a piece of JavaScript, whatever a minifier did to its spaces, quotes and names."""
     shape, tags = split_tags(written)
     parts = _CODE_PART.split(shape)
     regex = "".join(_PLACEHOLDERS.get(part) or re.escape(part) for part in parts)
@@ -98,7 +98,7 @@ def code_pattern(technology: str, written: str) -> Pattern:
 
 
 def address_pattern(technology: str, written: str) -> Pattern:
-    """`example.com/a` is that path on the host or its subdomains; `/a` is a part of a path on the site itself."""
+    """Makes a pattern: `example.com/a` is that path on the host or its subdomains, and `/a` is on the site itself."""
     address, tags = split_tags(written)
     parts = _ADDRESS_PART.split(address if "/" in address else f"{address}/")
     regex = "".join({"*": "[^/?]*", "<version>": f"({VERSION})"}.get(part) or re.escape(part) for part in parts)

@@ -34,7 +34,7 @@ class BrokenRuleError(ValueError):
 
 
 class LookAround(NamedTuple):
-    """RE2 has none. Its place is marked with an empty group, and it is checked there once the rest has matched."""
+    """A look-ahead or look-behind, which RE2 lacks. An empty group marks where to check it after the rest matched."""
 
     group: int
     regex: str
@@ -43,9 +43,11 @@ class LookAround(NamedTuple):
 
 
 class Translation(NamedTuple):
+    """A JavaScript regular expression after it has been rewritten for RE2."""
+
     regex: str
     literals: tuple[str, ...]
-    """In lower case. Every match contains one of them; none means that nothing is known."""
+    """Lower-case words, of which every match contains one. Having none means that nothing is known."""
     look_arounds: tuple[LookAround, ...]
     groups: dict[int, int]
     """The number that each of the original's groups has now."""
@@ -62,7 +64,7 @@ def translate(source: str) -> Translation:
 
 
 def most_telling(candidates: list[tuple[str, ...]]) -> tuple[str, ...]:
-    """Of several sets of required words, the one whose least telling word tells most: it should be the rarest."""
+    """Picks the set of required words that should be rarest: the one whose least telling word tells most."""
     best: tuple[str, ...] = ()
     best_weight = 0
     for words in candidates:
@@ -136,7 +138,7 @@ class _Parser:
         return f"({'' if captures else '?:'}{regex})", literals
 
     def _number_group(self) -> bool:
-        """False inside a look-around, whose groups are not part of the match."""
+        """Numbers a group. It returns False inside a look-around, whose groups are not part of the match."""
         self._originals += 1
         if not self._looking_around:
             self.groups[self._originals] = len(self.groups) + len(self.look_arounds)

@@ -1,24 +1,42 @@
-"""Our own rules and those of the installed packs, joined and ready to run."""
+"""Joins our own rules with those of the installed packs, ready to run."""
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import tomli
 
 from sitegauge.metrics.technologies.categories import NAMES
 from sitegauge.metrics.technologies.definitions import Rule, read_patterns, read_rule
-from sitegauge.metrics.technologies.packs import Pack, load_pack
 from sitegauge.metrics.technologies.patterns import Pattern, Signal
 from sitegauge.metrics.technologies.search import PatternSet
+from sitegauge.page.page import ReferenceData
 
 OWN_PACK = "sitegauge"
 
 # Where we have a rule for a technology, a pack adds only these to it. Its other patterns are loose: they match
 # file names, words anywhere in the markup, and globals that several libraries share.
 _TIGHT_SIGNALS = {"header", "cookie", "meta"}
+
+
+class Pack(NamedTuple):
+    """A set of rules. Its rows are `Rule` and `Pattern`, or the plain lists that JSON makes of them."""
+
+    version: str | None
+    rules: dict[str, Any]
+    patterns: dict[Signal, list[Any]]
+    problems: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class AddedPack:
+    """A pack that the user installed. It compares by identity, so that it can be the key of a cache."""
+
+    name: str
+    pack: Pack
 
 
 class _Rules(dict[str, Any]):
@@ -59,7 +77,7 @@ class Ruleset:
 
 
 def _in_our_spelling(pack: Pack, own: dict[str, Any]) -> Pack:
-    """Releases of Wappalyzer's rules differ in letter case, as in "webpack" and "Webpack"."""
+    """Gives a pack's rules our names, since Wappalyzer's releases differ in case, as in "webpack" and "Webpack"."""
     spellings = {name.lower(): name for name in own}
     ours = {name: spellings[name.lower()] for name in pack.rules if name not in own and name.lower() in spellings}
     if not ours:
@@ -81,14 +99,14 @@ def _in_our_spelling(pack: Pack, own: dict[str, Any]) -> Pack:
     )
 
 
-def load_ruleset(folders: tuple[Path, ...]) -> Ruleset:
-    # Adding a pack again makes a new folder, so a server that is running notices.
-    return _load_ruleset(tuple((folder, folder.stat().st_mtime_ns) for folder in folders))
+def ruleset_for(reference_data: ReferenceData) -> Ruleset:
+    """Joins our own rules with the fingerprint packs that were handed in."""
+    return _joined(reference_data.get("fingerprints", ()))
 
 
 @lru_cache(maxsize=2)
-def _load_ruleset(folders: tuple[tuple[Path, int], ...]) -> Ruleset:
-    return Ruleset({OWN_PACK: own_pack()} | {folder.name: load_pack(folder) for folder, _ in folders})
+def _joined(added: tuple[AddedPack, ...]) -> Ruleset:
+    return Ruleset({OWN_PACK: own_pack()} | {each.name: each.pack for each in added})
 
 
 @cache
@@ -102,7 +120,7 @@ def own_pack() -> Pack:
 
 
 def own_definitions() -> Iterator[tuple[str, dict[str, Any]]]:
-    for file in sorted(Path(__file__).with_name("rules").glob("*.toml")):
+    for file in sorted(Path(__file__).with_name("rules").glob("*/*.toml"), key=lambda file: file.name):
         definitions = tomli.loads(file.read_text(encoding="utf-8"))
         category = definitions.pop("category")
         for name, definition in definitions.items():

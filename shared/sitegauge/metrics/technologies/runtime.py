@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sitegauge.metrics.technologies.patterns import Pattern, Signal
-from sitegauge.metrics.technologies.ruleset import Ruleset, load_ruleset
+from sitegauge.metrics.technologies.ruleset import Ruleset, ruleset_for
 from sitegauge.model.capture import Probe
+from sitegauge.page.page import ReferenceData
 
 _DEFAULT_ROOTS: dict[Signal, str] = {"global": "window", "property": "*"}
 _STORAGE = ("localStorage", "sessionStorage")
 
 
-def probe(packs: tuple[Path, ...]) -> Probe:
-    rules = load_ruleset(packs)
+def probe(reference_data: ReferenceData) -> Probe:
+    rules = ruleset_for(reference_data)
     questions: dict[str, dict[str, int]] = {}
     for signal, root in _DEFAULT_ROOTS.items():
         for pattern in rules.patterns[signal]:
@@ -26,7 +27,7 @@ def probe(packs: tuple[Path, ...]) -> Probe:
 
 
 def answered_patterns(answers: object, rules: Ruleset) -> Iterator[tuple[Signal, Pattern, str]]:
-    """Each pattern whose chain exists, with its value if that is text. The page may have made up any answer."""
+    """Yields each pattern whose chain exists, with its value if that is text. The page may have made up any answer."""
     if not isinstance(answers, dict):
         return
     for signal, root in _DEFAULT_ROOTS.items():

@@ -34,6 +34,8 @@ class Match(NamedTuple):
 
 
 class PatternSet:
+    """Patterns that are searched for together, in one pass over a text."""
+
     def __init__(self, patterns: Sequence[Pattern]) -> None:
         self.patterns = patterns
         self._unfiltered = [number for number, pattern in enumerate(patterns) if not pattern.literals]
@@ -49,7 +51,7 @@ class PatternSet:
         return BytesAhoCorasick([literal.encode() for literal in self._literals])
 
     def candidates(self, text: bytes) -> Iterator[tuple[Pattern, list[Span]]]:
-        """The patterns that may match, in their own order, each with the parts of the text where it may."""
+        """Finds the patterns that may match, in their own order, each with the parts of the text to search."""
         spans = {number: [[0, len(text)]] for number in self._unfiltered}
         for literal, found in self._occurrences(text).items():
             for number in self._owners[self._literals[literal]]:
@@ -57,7 +59,7 @@ class PatternSet:
         return ((self.patterns[number], spans[number]) for number in sorted(spans))
 
     def _occurrences(self, text: bytes) -> dict[int, list[Span]]:
-        """The surroundings of each word. Those that touch are joined, so no byte is searched twice for one word."""
+        """Finds the surroundings of each word, joining those that touch, so that no byte is searched twice for it."""
         found: dict[int, list[Span]] = defaultdict(list)
         for offset in range(0, len(text) if self._literals else 0, _CHUNK):
             chunk = text[offset : offset + _CHUNK + self._longest].lower()

@@ -1,4 +1,4 @@
-"""What the text of a CSS selector tells about the pages that it can match, and at what cost."""
+"""Works out what the text of a CSS selector tells about the pages that it can match, and at what cost."""
 
 import re
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ _WALKS_THE_PAGE = re.compile(r"~|:has\(|:nth-|-of-type", re.I)
 
 
 def selector_literals(selector: str, in_element: Sequence[str]) -> tuple[str, ...]:
-    """Words of which the markup must hold one, for the selector to find an element with one of `in_element`."""
+    """Returns words of which the markup must hold one, if the selector is to find an element with `in_element`."""
     selector = _NEGATION.sub("", _ESCAPED_MARK.sub(r"\1", selector)).lower()
     parts = [] if "(" in selector or "\\" in selector else _SELECTOR_PART.findall(selector)
 
@@ -31,7 +31,7 @@ def selector_literals(selector: str, in_element: Sequence[str]) -> tuple[str, ..
 
 
 def _longest_plain(word: str) -> str:
-    """The markup spells some characters as entities, and may have tags between the words of a text."""
+    """Returns the longest piece that must stand in the markup as it is, with no entity or tag in between."""
     return max(re.split("[&<>\"' ]", word), key=len)
 
 

@@ -33,6 +33,8 @@ _POLICY_HEADERS = ("content-security-policy", "permissions-policy", "feature-pol
 
 
 class Sighting(NamedTuple):
+    """One place where a pattern matched, which is evidence of its technology."""
+
     pattern: Pattern
     signal: Signal
     resource: str
@@ -45,6 +47,8 @@ def find_sightings(page: Page, rules: Ruleset) -> list[Sighting]:
 
 
 class _Inspection:
+    """Searches each part of one page for the patterns of a rule set."""
+
     def __init__(self, page: Page, rules: Ruleset) -> None:
         self.page = page
         self.rules = rules
@@ -149,7 +153,7 @@ class _Inspection:
                     yield found
 
     def _is_markup(self, pattern: Pattern, markup: bytes, match: Match) -> bool:
-        """Whether a match is more than words in the text, or the address of something on another site."""
+        """Tells whether a match is more than words in the text, or the address of something on another site."""
         before = markup[max(match.start - REACH, 0) : match.start + 1]
         if before.rfind(b"<") <= before.rfind(b">", 0, -1):
             return "<" in match.text
@@ -181,7 +185,7 @@ class _Inspection:
                         yield Sighting(pattern, "script-url", url, match.text, match.version)
 
     def _bears_out(self, pattern: Pattern, url: str, code: Code | None) -> bool:
-        """Whether a match in a path is more than a name. A library's file must at least speak of the library."""
+        """Tells whether a match in a path is more than a name. A library's file must at least mention the library."""
         if self._is_in(LIBRARIES, pattern) and not (code and code.names(pattern.technology)):
             return False
         return not self._is_borrowed(pattern, url)
@@ -201,7 +205,7 @@ class _Inspection:
         return not categories.isdisjoint(self.rules.rules[pattern.technology].categories)
 
     def _is_borrowed(self, pattern: Pattern, reference: str) -> bool:
-        """Another site's file or page shows what that site runs on."""
+        """Tells whether the evidence is another site's file or page, which shows only what that site runs on."""
         url = self._is_in(PLATFORMS, pattern) and self.page.document.resolve(reference)
         return bool(url and is_web_url(url) and not self._is_own(url))
 
@@ -216,5 +220,5 @@ def _names_host(address: bytes, match: Match) -> bool:
 
 
 def _web_urls(*urls: str | None) -> list[str]:
-    """Sorted, because the order in which a browser asks for them differs from load to load."""
+    """Returns the web addresses sorted, because the order in which a browser asks for them differs between loads."""
     return sorted({url for url in urls if url and is_web_url(url)})

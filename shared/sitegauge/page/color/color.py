@@ -29,6 +29,8 @@ class UnknowableColorError(ValueError):
 
 
 class Swatch(NamedTuple):
+    """A colour as a palette lists it."""
+
     hex: str
     """The colour clipped to sRGB, as `#rrggbb`, or as `#rrggbbaa` if it is translucent."""
     outside_srgb: bool = False

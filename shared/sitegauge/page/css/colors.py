@@ -49,6 +49,8 @@ def find_colors(sheet: Sheet) -> Colors:
 
 
 class _Finder:
+    """Resolves the colour expressions of one sheet, and counts their uses."""
+
     def __init__(self, sheet: Sheet) -> None:
         self._sheet = sheet
         self._colors = Colors()

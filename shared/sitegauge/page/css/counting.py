@@ -73,6 +73,8 @@ def read_style_attributes(styles: Iterable[str]) -> Sheet:
 
 
 class _Reader:
+    """Walks the blocks of one sheet, and adds what it finds to a `Sheet`."""
+
     def __init__(self) -> None:
         self._sheet = Sheet()
         self._rules: defaultdict[_Place, _Rules] = defaultdict(_Rules)

@@ -48,6 +48,8 @@ _CLOSING = dict(zip(b"{([", b"})]", strict=True))
 
 @dataclass(frozen=True, slots=True)
 class Masked:
+    """A sheet's masked text, with the comments and `data:` URLs that were taken out of it."""
+
     text: str
     comments: Counter[str]
     data_urls: Counter[str]

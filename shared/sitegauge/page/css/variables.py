@@ -49,6 +49,8 @@ _Template = tuple[list[tuple[str, str, str | None]], str]
 
 
 class Variables:
+    """The custom properties of a sheet, by which a value with `var()` is expanded."""
+
     def __init__(self, sheet: Sheet) -> None:
         self.homes: list[tuple[VariableRule, Home]] = []
         self._page_wide = dict(sheet.initial_values)

@@ -1,16 +1,18 @@
-"""A pack's folder: its rules in the Wappalyzer format, and the index that makes them quick to load."""
+"""Reads a pack's folder: its rules in the Wappalyzer format, and the index that makes them quick to load."""
 
 import json
 from collections import defaultdict
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import re2
 
 from sitegauge.metrics.technologies.categories import NAMES
 from sitegauge.metrics.technologies.definitions import Rule, read_patterns, read_rule
-from sitegauge.metrics.technologies.patterns import Pattern, Signal
+from sitegauge.metrics.technologies.patterns import Pattern
 from sitegauge.metrics.technologies.regexes import BrokenRuleError
+from sitegauge.metrics.technologies.ruleset import AddedPack, Pack
 from sitegauge.metrics.technologies.search import compiled
 from sitegauge.metrics.technologies.selectors import check_selector
 
@@ -21,13 +23,10 @@ INDEX_FORMAT = 1
 _NOT_RULES = {INDEX, "categories.json", "groups.json", "package.json", "package-lock.json", "schema.json"}
 
 
-class Pack(NamedTuple):
-    """Rules and patterns are `Rule` and `Pattern`, or the plain lists that JSON makes of them."""
-
-    version: str | None
-    rules: dict[str, Any]
-    patterns: dict[Signal, list[Any]]
-    problems: list[str]
+@lru_cache(maxsize=2)
+def load_packs(folders: tuple[Path, ...], changed_at: tuple[int, ...] = ()) -> tuple[AddedPack, ...]:
+    """Reads the packs in these folders, once for each value of `changed_at`."""
+    return tuple(AddedPack(folder.name, load_pack(folder)) for folder in folders)
 
 
 def load_pack(folder: Path) -> Pack:
@@ -49,7 +48,7 @@ def index_of(pack: Pack) -> str:
 
 
 def _without_defaults(row: Rule | Pattern) -> list[Any]:
-    """Most fields at the end are empty, and reading them would take half of the time."""
+    """Drops the empty fields at the end of a row, since reading them would take half of the time."""
     fields = list(row)
     while fields[-1] in ([], row._field_defaults.get(row._fields[len(fields) - 1])) and len(fields) > 1:
         fields.pop()
@@ -57,7 +56,7 @@ def _without_defaults(row: Rule | Pattern) -> list[Any]:
 
 
 def _rule_files(folder: Path) -> list[str]:
-    """Those in `technologies/` if there is one, otherwise those in the folder itself."""
+    """Lists the files in `technologies/` if there is one, and otherwise those in the folder itself."""
     home = folder / "technologies" if (folder / "technologies").is_dir() else folder
     files = (file for file in home.glob("[!.]*") if file.suffix.lower() == ".json" and file.is_file())
     return sorted(file.relative_to(folder).as_posix() for file in files if file.name.lower() not in _NOT_RULES)
@@ -71,8 +70,8 @@ def read_pack(folder: Path) -> Pack:
     categories = NAMES | _category_names(_read_object(folder, "categories.json", problems))
     for file in _rule_files(folder):
         content = _read_object(folder, file, problems)
-        # Older packs are one file, which holds the categories too.
-        wrapped = content.get("technologies", content.get("apps"))
+        # A pack may be one file, which holds the categories too.
+        wrapped = content.get("technologies")
         names = categories | _category_names(content.get("categories"))
         for name, definition in (wrapped if isinstance(wrapped, dict) else content).items():
             try:
