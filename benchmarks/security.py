@@ -20,7 +20,7 @@ import trustme
 
 import sitegauge
 from benchmarks.harness import SITEGAUGE, npm_packages, print_table, run_process, seconds, side_by_side
-from sitegauge.capture import plain_http
+from sitegauge.capture.gatherers import plain_http
 from tests.sites.server import Reply, Site, redirect
 
 CSP, HSTS, XFO = "Content-Security-Policy", "Strict-Transport-Security", "X-Frame-Options"

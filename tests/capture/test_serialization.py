@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitegauge.capture.serialization import LostCaptureError, pack, parts_of, unpack
-from sitegauge.model.capture import Capture, Gap, Need, PlainHttp, Rendering, Request, Script, StoredCapture, StyleSheet
+from sitegauge.model.capture import Capture, Gap, Need, Rendering, Request, Script, StoredCapture, StyleSheet
 from sitegauge.model.failure import ErrorCode, Failure, StoreError
 from sitegauge.model.response import Headers, Redirect, Response, Timings
 
@@ -41,12 +41,12 @@ FULL = Capture(
     b"{}",
     (Gap(Need.STYLES | Need.SCRIPTS, "late"),),
     Failure(ErrorCode.HTTP_STATUS, "404", True),
-    PlainHttp(("http://example.com/",), 301),
+    {"plain_http": {"urls": [URL], "status": 301}, "large": {"a": ["b"] * 999}, "odd": {"blob": "x"}, "empty": {}},
 )
 
 
 def kept(capture):
-    return StoredCapture(capture, Need.DOCUMENT | Need.PLAIN_HTTP, {"vitals": "abc"})
+    return StoredCapture(capture, Need.DOCUMENT, {"vitals": "abc"}, frozenset({"plain_http", "found_nothing"}))
 
 
 def round_trip(capture):

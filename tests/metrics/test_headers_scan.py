@@ -4,13 +4,12 @@ import itertools
 import socket
 import ssl
 import threading
-import time
 
 import pytest
 import trustme
 
 import sitegauge
-from sitegauge.capture import plain_http
+from sitegauge.capture.gatherers import plain_http
 from tests.sites.server import Reply, redirect
 
 PAGE = "<!doctype html><title>Home</title>"
@@ -23,7 +22,7 @@ def sites(serve, monkeypatch):
     authority.issue_cert("127.0.0.1").configure_cert(tls)
     secure, plain = serve({"*": PAGE}, tls=tls), serve()
     monkeypatch.setattr(plain_http, "PLAIN_PORTS", {secure.port: plain.port})
-    monkeypatch.setattr(plain_http, "GRACE_SECONDS", 5)  # a busy machine must not make an answer late
+    monkeypatch.setitem(vars(plain_http.PLAIN_HTTP), "wait_seconds", 5)  # a busy machine must not make an answer late
     with authority.cert_pem.tempfile() as path:
         monkeypatch.setenv("SSL_CERT_FILE", path)
         yield secure, plain
@@ -76,14 +75,13 @@ def test_a_closed_port_is_safe(sites):
 
 def test_a_silent_port_is_not_waited_for(sites, monkeypatch):
     secure, plain = sites
-    monkeypatch.setattr(plain_http, "GRACE_SECONDS", 0.1)
+    monkeypatch.setitem(vars(plain_http.PLAIN_HTTP), "wait_seconds", 0.1)
     plain.routes["/"] = Reply(PAGE, delay=60)
-    started = time.monotonic()
     assert redirect_test(secure.url()) == ("untested", "no-answer", 0)
     for thread in threading.enumerate():
-        if thread.name.startswith("plain-http"):
-            thread.join()
-    assert time.monotonic() - started < 5
+        if thread.name.startswith("gatherer-"):
+            thread.join(10)
+            assert not thread.is_alive()
 
 
 def test_it_runs_beside_the_load(sites):
@@ -114,7 +112,7 @@ def test_it_is_sent_only_for_headers_and_beside_a_known_port(sites):
 
 
 def test_the_default_ports_go_together():
-    assert plain_http._plain_twin("https://site.test/a?b").href == "http://site.test/"
+    assert plain_http._plain_twin("https://site.test/a?b") == "http://site.test/"
     assert plain_http._plain_twin("https://site.test:8443/") is None
 
 

@@ -16,7 +16,7 @@ SECRET = "/services/T0/s3cret"
 
 @pytest.fixture
 def chat(serve, monkeypatch):
-    monkeypatch.setattr("sitegauge.tracking.webhook._PAUSES", (0, 0, 0))
+    monkeypatch.setattr("sitegauge.tracking.webhook._PAUSES", (0, 0))
     return serve({SECRET: "ok"})
 
 

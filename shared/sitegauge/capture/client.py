@@ -14,16 +14,14 @@ from sitegauge.capture.failures import redirect_loop
 from sitegauge.capture.guard import AddressPolicy
 from sitegauge.capture.identity import request_headers
 from sitegauge.capture.limits import MAX_REDIRECTS
+from sitegauge.capture.redirects import redirect_location, request_url
 from sitegauge.capture.transfer import Fetch, Transfer
 from sitegauge.model.credentials import ANONYMOUS, Credentials
-from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.failure import Failure
 from sitegauge.model.response import Redirect, Response
-from sitegauge.model.target import without_credentials
-from sitegauge.page.urls import is_web_url, origin_of, resolve, without_fragment
+from sitegauge.page.urls import origin_of
 
 Result = tuple[Fetch, Response | Failure]
-
-_REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 
 
 class HttpClient:
@@ -38,6 +36,8 @@ class HttpClient:
         limit: Deadline | float,
         credentials: Credentials = ANONYMOUS,
         connections_per_host: int = 8,
+        *,
+        reads_certificates: bool = False,
     ) -> None:
         """`limit` is one deadline for all requests, or the seconds for each."""
         self._policy = policy
@@ -51,6 +51,9 @@ class HttpClient:
         self._running: dict[pycurl.Curl, Transfer] = {}
         self._idle: list[pycurl.Curl] = []
         self._has_timed_out = False
+        self._reads_certificates = reads_certificates
+        self.certificates: dict[str, tuple[str, ...]] = {}
+        """The chain that each origin sent, in PEM, if `reads_certificates` is set."""
         self.on_header: Callable[[str, str], None] | None = None
         if credentials.session:
             self._idle.append(self._new_handle())
@@ -89,7 +92,7 @@ class HttpClient:
         return result
 
     def start(self, fetch: Fetch) -> None:
-        self._send(Transfer(fetch, _request_url(fetch.url), (), self._policy))
+        self._send(Transfer(fetch, request_url(fetch.url), (), self._policy))
 
     def results(self) -> Iterator[Result]:
         """Yields each request as it ends, including those that are started meanwhile."""
@@ -111,6 +114,8 @@ class HttpClient:
         """Returns the request's result, or None if it goes on with another transfer."""
         transfer = self._running.pop(curl)
         fetch, result = transfer.fetch, transfer.result(curl, error, detail)
+        if self._reads_certificates and (chain := _certificate_chain(curl)):  # a reused connection shows none
+            self.certificates[origin_of(transfer.url)] = chain
         self._multi.remove_handle(curl)
         self._idle.append(curl)
         self._has_timed_out |= error == pycurl.E_OPERATION_TIMEDOUT
@@ -167,21 +172,13 @@ class HttpClient:
         curl.setopt(pycurl.BUFFERSIZE, 128 * 1024)
         curl.setopt(pycurl.SHARE, self._cookies)
         curl.setopt(pycurl.COOKIEFILE, "")
+        curl.setopt(pycurl.OPT_CERTINFO, self._reads_certificates)
         return curl
 
 
-def redirect_location(response: Response) -> str | None:
-    """Where the response redirects to, if it does. Raises a failure for a place where no browser would go."""
-    if response.status not in _REDIRECT_STATUSES or not (written := response.headers.first("location")):
-        return None
-    location = resolve(response.url, written)
-    if location is None or not is_web_url(location):
-        raise Failure(ErrorCode.INVALID_URL, f"{response.url} redirects to {written[:200]!r}, which is no web address")
-    return _request_url(location)
-
-
-def _request_url(url: str) -> str:
-    return without_credentials(without_fragment(url))
+def _certificate_chain(curl: pycurl.Curl) -> tuple[str, ...]:
+    certificates = curl.getinfo_raw(pycurl.INFO_CERTINFO)
+    return tuple(value.decode() for fields in certificates for name, value in fields if name == b"Cert")
 
 
 def _cookie_line(cookie: Mapping[str, Any]) -> bytes:

@@ -11,6 +11,13 @@ class DroppedConnection(Failure):
         super().__init__(ErrorCode.CONNECT, f"{host} closed the connection before its answer was complete")
 
 
+class Unreachable(Failure):
+    """Nothing at the host's port accepted the connection."""
+
+    def __init__(self, host: str) -> None:
+        super().__init__(ErrorCode.CONNECT, f"Could not connect to {host}")
+
+
 def forbidden(host: str) -> Failure:
     # The resolved address stays out of the message: an API's caller must not learn the private network's layout.
     return Failure(ErrorCode.FORBIDDEN_ADDRESS, f"{host} is not a public address, and SITEGAUGE_ALLOW does not list it")
@@ -18,10 +25,6 @@ def forbidden(host: str) -> Failure:
 
 def unresolved(host: str) -> Failure:
     return Failure(ErrorCode.DNS, f"The name {host} could not be resolved")
-
-
-def unreachable(host: str) -> Failure:
-    return Failure(ErrorCode.CONNECT, f"Could not connect to {host}")
 
 
 def too_large(what: str, limit: int) -> Failure:

@@ -5,19 +5,18 @@ from dataclasses import replace
 
 from sitegauge.capture.plan import Plan
 from sitegauge.capture.retries import retry_as_browser
-from sitegauge.model.capture import Need
 from sitegauge.page.page import Page
 
 
 def load_page(load: Callable[[Plan], Page], plan: Plan) -> Page:
-    """Raises a failure when no server answered."""
-    if Need.PLAIN_HTTP not in plan.needs or not plan.url.startswith("https:"):
+    """Returns the loaded page, or raises a failure if no server answered."""
+    if not any(gatherer.beside for gatherer in plan.gatherers):
         return _load_with_second_attempt(load, plan)
-    from sitegauge.capture.plain_http import PlainHttpVisit
+    from sitegauge.capture.beside import BesideTheLoad  # it loads libcurl
 
-    with PlainHttpVisit(plan) as visit:
+    with BesideTheLoad(plan) as beside:
         page = _load_with_second_attempt(load, plan)
-        page.capture = replace(page.capture, plain_http=visit.result())
+        page.capture = replace(page.capture, parts={**beside.parts(page.url), **page.capture.parts})
     return page
 
 

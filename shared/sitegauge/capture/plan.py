@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from sitegauge.capture.deadline import Deadline
 from sitegauge.capture.guard import AddressPolicy
 from sitegauge.model.capture import Need, Probe
 from sitegauge.model.credentials import ANONYMOUS, Credentials
+from sitegauge.model.gatherer import Gatherer
 from sitegauge.model.redaction import Secrets
 
 
@@ -19,6 +21,7 @@ class Plan:
     policy: AddressPolicy
     deadline: Deadline
     probes: Mapping[str, Probe] = field(default_factory=dict)
+    gatherers: tuple[Gatherer[Any], ...] = ()
     credentials: Credentials = ANONYMOUS
     scrolls: bool = False
     """Scroll through a rendered page, so that it loads its lazy content."""

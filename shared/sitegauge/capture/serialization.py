@@ -6,7 +6,7 @@ Each blob is named by its content, so a part that has not changed since yesterda
 import gzip
 import json
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import fields
 from functools import reduce
 from hashlib import sha256
@@ -14,7 +14,7 @@ from operator import or_
 from typing import Any, TypeVar
 
 from sitegauge.model.blob_names import CAPTURES, lighthouse_blob, screenshot_blob
-from sitegauge.model.capture import Capture, Gap, Need, PlainHttp, Rendering, Request, Script, StoredCapture, StyleSheet
+from sitegauge.model.capture import Capture, Gap, Need, Rendering, Request, Script, StoredCapture, StyleSheet
 from sitegauge.model.failure import Failure
 from sitegauge.model.response import Headers, Redirect, Response, Timings
 from sitegauge.model.stored_format import require_known_format
@@ -37,7 +37,8 @@ def pack(stored: StoredCapture) -> tuple[str, dict[str, bytes]]:
     """Returns the name of the capture's manifest, and all of its blobs by name."""
     writer = _Writer()
     capture = writer.capture(stored.capture)
-    manifest = {"format": FORMAT, "gathered": _names(stored.gathered), "probes": dict(stored.probes)}
+    gathered = [*_names(stored.gathered), *sorted(map(str.upper, stored.gatherers))]
+    manifest = {"format": FORMAT, "gathered": gathered, "probes": dict(stored.probes)}
     content = _json({**manifest, "parts": sorted(writer.blobs), "capture": capture})
     return writer.blob(content, lambda digest: f"{CAPTURES}{digest}.json.gz")["blob"], writer.blobs
 
@@ -45,7 +46,9 @@ def pack(stored: StoredCapture) -> tuple[str, dict[str, bytes]]:
 def unpack(name: str, get: Callable[[str], bytes | None]) -> StoredCapture:
     reader = _Reader(get)
     manifest = reader.manifest(name)
-    return StoredCapture(reader.capture(manifest["capture"]), _need(manifest["gathered"]), manifest["probes"])
+    gathered = manifest["gathered"]
+    gatherers = frozenset(each.lower() for each in gathered if each not in Need.__members__)
+    return StoredCapture(reader.capture(manifest["capture"]), _need(gathered), manifest["probes"], gatherers)
 
 
 def parts_of(name: str, get: Callable[[str], bytes | None]) -> list[str]:
@@ -59,7 +62,7 @@ class _Writer:
         self.blobs: dict[str, bytes] = {}
 
     def capture(self, capture: Capture) -> dict[str, Any]:
-        return _fields(
+        stored = _fields(
             capture,
             response=self._response(capture.response),
             sheets=self._data([_fields(sheet, text=self._text(sheet.text)) for sheet in capture.sheets]),
@@ -68,8 +71,14 @@ class _Writer:
             lighthouse=self._shared(capture.lighthouse, lighthouse_blob),
             gaps=[_fields(gap, affects=_names(gap.affects)) for gap in capture.gaps],
             failure=capture.failure and capture.failure.to_dict(),
-            plain_http=capture.plain_http and _fields(capture.plain_http),
         )
+        parts = stored.pop("parts")
+        return stored | {name: self._gathered_part(part) for name, part in parts.items()}
+
+    def _gathered_part(self, part: Mapping[str, Any]) -> object:
+        """A small part stands in the manifest as it is, unless it could be taken for a reference to a blob."""
+        content = _json(part)
+        return part if len(content) <= _LARGEST_INLINE and "blob" not in part else self._compressed(content)
 
     def blob(self, content: bytes, name_of: Callable[[str], str]) -> dict[str, str]:
         name = name_of(sha256(content).hexdigest())
@@ -105,6 +114,9 @@ class _Writer:
     def _bytes(self, content: bytes) -> StoredBytes:
         if len(content) <= _LARGEST_INLINE:
             return content.decode("latin-1")
+        return self._compressed(content)
+
+    def _compressed(self, content: bytes) -> StoredBytes:
         return self.blob(content, lambda digest: f"{CAPTURES}{digest}.gz")
 
 
@@ -118,10 +130,11 @@ class _Reader:
         return manifest
 
     def capture(self, stored: dict[str, Any]) -> Capture:
-        plain_http = stored["plain_http"]
+        own = {each.name for each in fields(Capture)}
+        parts = {name: part for name, part in stored.items() if name not in own and part is not None}
         return _build(
             Capture,
-            stored,
+            {name: value for name, value in stored.items() if name in own},
             response=self._response(stored["response"]),
             sheets=tuple(map(self._sheet, self._data(stored["sheets"]))),
             scripts=tuple(
@@ -131,7 +144,7 @@ class _Reader:
             lighthouse=stored["lighthouse"] and self._bytes(stored["lighthouse"]),
             gaps=tuple(_build(Gap, gap, affects=_need(gap["affects"])) for gap in stored["gaps"]),
             failure=stored["failure"] and Failure.from_dict(stored["failure"]),
-            plain_http=plain_http and _build(PlainHttp, plain_http, urls=tuple(plain_http["urls"])),
+            parts={name: self._data(part) if "blob" in part else part for name, part in parts.items()},
         )
 
     def _response(self, stored: dict[str, Any]) -> Response:
@@ -202,4 +215,4 @@ def _names(needs: Need) -> list[str | None]:
 
 
 def _need(names: list[str]) -> Need:
-    return reduce(or_, (Need[name] for name in names), Need(0))
+    return reduce(or_, (Need[name] for name in names if name in Need.__members__), Need(0))

@@ -4,26 +4,33 @@ from dataclasses import replace
 
 from sitegauge.capture.client import HttpClient
 from sitegauge.capture.failures import redirect_loop
+from sitegauge.capture.gathering import gather_served
 from sitegauge.capture.limits import MAX_DOCUMENT_BYTES, MAX_PAGE_REDIRECTS
 from sitegauge.capture.page_failures import may_be_html, why_not_a_page
 from sitegauge.capture.plan import Plan
 from sitegauge.capture.transfer import ACCEPT_PAGE, Fetch
 from sitegauge.model.capture import Capture, Need
 from sitegauge.model.failure import Failure
+from sitegauge.model.gatherer import ServedLoad
 from sitegauge.model.response import Redirect
 from sitegauge.page.document import Document
 from sitegauge.page.page import Page
 from sitegauge.page.refresh import onward_url
+from sitegauge.page.urls import origin_of
 
 
 def load_served(plan: Plan) -> Page:
-    with HttpClient(plan.policy, plan.deadline, plan.credentials) as client:
+    has_gatherers = any(gatherer.served for gatherer in plan.gatherers)
+    with HttpClient(plan.policy, plan.deadline, plan.credentials, reads_certificates=has_gatherers) as client:
         client.on_header = plan.secrets.note_header
         capture, document = _load_document(client, plan)
         if document and plan.needs & (Need.STYLES | Need.SCRIPTS):
             from sitegauge.capture.linked import LinkedResources
 
             capture = LinkedResources(client, document, plan).added_to(capture)
+    if has_gatherers:
+        load = ServedLoad(capture.response, client.certificates.get(origin_of(capture.response.url), ()))
+        capture = replace(capture, parts=gather_served(plan, load))
     return Page(capture, served=document)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import pycurl
 
-from sitegauge.capture.failures import DroppedConnection, forbidden, too_large, unreachable, unresolved
+from sitegauge.capture.failures import DroppedConnection, Unreachable, forbidden, too_large, unresolved
 from sitegauge.capture.guard import AddressPolicy
 from sitegauge.capture.limits import MAX_RESOURCE_BYTES
 from sitegauge.model.failure import ErrorCode, Failure
@@ -120,7 +120,7 @@ class Transfer:
             case pycurl.E_COULDNT_RESOLVE_HOST:
                 return unresolved(host)
             case pycurl.E_COULDNT_CONNECT:
-                return unreachable(self.url.split("/")[2])
+                return Unreachable(self.url.split("/")[2])
             case pycurl.E_OPERATION_TIMEDOUT:
                 what = "finish its answer" if self.header_lines else "answer"
                 return Failure(ErrorCode.TIMEOUT, f"{self.url} did not {what} within {self.timeout:g} s")

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from sitegauge.model.capture import NEEDS_BROWSER, Need, Probe
 from sitegauge.model.change import Difference
 from sitegauge.model.comparison import Comparison, compare_shapes
+from sitegauge.model.gatherer import Gatherer
 from sitegauge.model.shapes import KeyNumber, Shape
 from sitegauge.page.page import Page, ReferenceData
 
@@ -34,6 +35,8 @@ class Metric(Generic[Value]):
     version: int
     """Raise it when the same capture would give another value."""
     needs: Need
+    gatherers: Sequence[Gatherer[Any]] = ()
+    """The further parts of the capture that it reads, each from a file in `capture/gatherers`."""
     measure: Callable[[Page], Value]
     """Pure. It gives JSON data, typed by a TypedDict that the API's schema shows, or raises a `Failure`."""
     summarize: Callable[[Value], Summary]

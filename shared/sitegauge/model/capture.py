@@ -22,14 +22,12 @@ class Need(Flag):
     """Which CSS rules applied. A rendered load collects this, but it does not call for a browser by itself."""
     RENDERING = auto()
     SCREENSHOT = auto()
-    PLAIN_HTTP = auto()
-    """What an HTTPS site answers on plain HTTP."""
     LIGHTHOUSE = auto()
     """Lighthouse's report, which takes a load of its own."""
 
 
 NEEDS_BROWSER = Need.RENDERING | Need.SCREENSHOT | Need.LIGHTHOUSE
-NEEDS_PAGE = ~(Need.HEADERS | Need.PLAIN_HTTP)
+NEEDS_PAGE = ~Need.HEADERS
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,16 +102,6 @@ class Rendering:
 
 
 @dataclass(frozen=True, slots=True)
-class PlainHttp:
-    """Where a visitor who starts on plain HTTP is sent."""
-
-    urls: tuple[str, ...]
-    """The address asked and each that it redirected to, up to the first on HTTPS."""
-    status: int | None
-    """Of the last answer. None when the port accepts no connection."""
-
-
-@dataclass(frozen=True, slots=True)
 class Capture:
     """What one load of a page showed."""
 
@@ -131,8 +119,8 @@ class Capture:
     gaps: tuple[Gap, ...] = ()
     failure: Failure | None = None
     """Why this answer is not the site's page: an error status, a challenge, a PDF. Its headers still count."""
-    plain_http: PlainHttp | None = None
-    """None when it was not asked for, or no answer came in time."""
+    parts: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """What each gatherer found, under its name. `Gatherer.part_of` reads one with its type."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,3 +132,5 @@ class StoredCapture:
     """A part that is empty and not among these was never looked for."""
     probes: Mapping[str, str] = field(default_factory=dict)
     """The hash of each probe that was run, under its metric's name."""
+    gatherers: frozenset[str] = frozenset()
+    """The names of the gatherers that were asked for, whether or not they found anything."""

@@ -1,4 +1,4 @@
-"""Picks the kind of load that a set of metrics needs, so that whatever happens is data."""
+"""Runs the kind of load that a set of metrics needs, and returns any failure as data."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -23,7 +23,7 @@ BROWSER_FAULTS = (ErrorCode.BROWSER_UNAVAILABLE, ErrorCode.BROWSER_CRASH)
 
 @dataclass(frozen=True, slots=True)
 class Load:
-    """With both a page and a failure, the browser failed and the page is the served one."""
+    """The result of a load. If it has both a page and a failure, the browser failed and the page is the served one."""
 
     page: Page | None = None
     failure: Failure | None = None
@@ -66,7 +66,7 @@ def _served(plan: Plan) -> Page:
 
 
 def _rendered(metrics: Sequence[Metric[Any]], plan: Plan, settings: Settings) -> Load:
-    """If the browser fails, the metrics that can do with the served page get that."""
+    """Renders the page. If the browser fails, it loads the served page for the metrics that can do with that."""
     from sitegauge.capture.browser.chromium import shared_chromium
 
     chromium = shared_chromium(settings.chromium)

@@ -141,6 +141,7 @@ class Scanner:
             needs=reduce(or_, (metric.needs for metric in metrics)),
             policy=self._policy.with_host(target.host) if self._trusts_target else self._policy,
             deadline=deadline,
+            gatherers=tuple(dict.fromkeys(gatherer for metric in metrics for gatherer in metric.gatherers)),
             credentials=credentials,
             scrolls=self._scrolls,
             secrets=secrets,

@@ -35,10 +35,11 @@ def _describe(page: Page, plan: Plan, metrics: Sequence[Metric[Any]]) -> StoredC
     if capture.lighthouse is not None:
         return StoredCapture(capture, Need.LIGHTHOUSE)
     gathered = plan.needs | Need.HEADERS | Need.DOCUMENT
+    gatherers = frozenset(gatherer.name for gatherer in plan.gatherers)
     if capture.source == "served":
-        return StoredCapture(capture, gathered & ~NEEDS_BROWSER)
+        return StoredCapture(capture, gathered & ~NEEDS_BROWSER, gatherers=gatherers)
     probes = {metric.name: digest for metric in metrics if (digest := probe_hash(metric, page.reference_data))}
-    return StoredCapture(capture, gathered | Need.RENDERING, probes)
+    return StoredCapture(capture, gathered | Need.RENDERING, probes, gatherers)
 
 
 def probe_hash(metric: Metric[Any], reference_data: ReferenceData) -> str | None:

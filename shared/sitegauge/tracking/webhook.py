@@ -1,12 +1,13 @@
 """Tells a chat of the day's changes and failures. The webhook's URL is a secret, and no message quotes it."""
 
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from sitegauge.capture.retries import TEMPORARY_STATUSES
 from sitegauge.history.changes import Feed
 from sitegauge.model import clock
+from sitegauge.model.backoff import attempts
 from sitegauge.model.change import Change
 from sitegauge.model.settings import Settings
 from sitegauge.store.parameters import ParameterError, read_parameter
@@ -17,7 +18,7 @@ from sitegauge.tracking.ledger import Ledger, Problem
 from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.told import Told, item_key
 
-_PAUSES = (0, 1, 3)
+_PAUSES = (1, 3)
 
 
 class WebhookError(Exception):
@@ -102,8 +103,7 @@ def _key_of_problem(problem: Problem) -> str:
 def _post(url: str, message: dict[str, Any]) -> None:
     import requests
 
-    for pause in _PAUSES:
-        time.sleep(pause)
+    for _ in attempts(_PAUSES):
         try:
             status = requests.post(url, json=message, timeout=(5, 15), allow_redirects=False).status_code
         except ValueError:
@@ -112,6 +112,6 @@ def _post(url: str, message: dict[str, Any]) -> None:
             raise WebhookError(f"The webhook could not be reached ({type(error).__name__})") from None
         if 200 <= status < 300:
             return
-        if status != 429 and status < 500:
+        if status not in TEMPORARY_STATUSES:
             break
     raise WebhookError(f"The webhook answered {status}")

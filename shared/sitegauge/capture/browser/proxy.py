@@ -15,7 +15,7 @@ from typing import Self
 
 from aiohappyeyeballs import AddrInfoType, start_connection
 
-from sitegauge.capture.failures import forbidden, unreachable, unresolved
+from sitegauge.capture.failures import Unreachable, forbidden, unresolved
 from sitegauge.capture.guard import AddressPolicy
 from sitegauge.model.failure import ErrorCode, Failure
 
@@ -102,7 +102,7 @@ class GuardProxy:
         try:
             connection = await start_connection(permitted, happy_eyeballs_delay=_NEXT_ADDRESS_AFTER)
         except OSError:
-            raise unreachable(f"{host}:{port}") from None
+            raise Unreachable(f"{host}:{port}") from None
         if not isinstance(self.routes.get((host, port)), Route):
             address = connection.getpeername()[0]
             self.routes[host, port] = Route(

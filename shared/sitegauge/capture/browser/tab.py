@@ -14,11 +14,14 @@ from sitegauge.capture.browser.proxy import Routes, refusals
 from sitegauge.capture.browser.scrolling import scroll_through
 from sitegauge.capture.browser.sheets import Sheets
 from sitegauge.capture.browser.traffic import Exchange, Traffic
+from sitegauge.capture.gathering import contain_faults
 from sitegauge.capture.limits import MAX_PAGE_BYTES, MAX_REQUESTS, MAX_RESOURCE_BYTES, MAX_SCRIPTS, MB
 from sitegauge.capture.page_failures import why_unusable
 from sitegauge.capture.plan import Plan
 from sitegauge.model.capture import NEEDS_BROWSER, NEEDS_PAGE, Capture, Gap, Need, Probe, Rendering, Script
 from sitegauge.model.failure import ErrorCode
+from sitegauge.model.gatherer import Gatherer, ReadPart
+from sitegauge.model.response import Response
 from sitegauge.model.target import without_credentials
 from sitegauge.page.urls import host_of, is_web_url
 
@@ -37,6 +40,7 @@ class Tab:
         self._sheets = Sheets(devtools, track_usage=Need.STYLE_USAGE in plan.needs)
         self._scripts: dict[str, asyncio.Task[str | bytes | None]] = {}
         self._gaps: list[Gap] = []
+        self._part_readers: dict[Gatherer[Any], ReadPart[Any]] = {}
         if Need.SCRIPTS in plan.needs:
             self._traffic.listeners.append(self._read_script)
         devtools.on("Network.responseReceivedExtraInfo", self._note_secrets)
@@ -51,6 +55,7 @@ class Tab:
             self._traffic.start(),
             self._navigation.start(),
             intercept(self._devtools, self._plan),
+            *map(self._start_gatherer, self._plan.gatherers),
             *([self._sheets.start()] if Need.STYLES in self._plan.needs else []),
         )
         self._navigation.go(self._plan.url)
@@ -73,7 +78,21 @@ class Tab:
                     return capture
                 await asyncio.sleep(0.05)  # the page moved on while it was read
         except NotAPage as refusal:
-            return Capture(refusal.response, "rendered", self._plan.as_browser, failure=refusal.failure)
+            parts = await self._gathered_parts(refusal.response)
+            return Capture(refusal.response, "rendered", self._plan.as_browser, failure=refusal.failure, parts=parts)
+
+    async def _start_gatherer(self, gatherer: Gatherer[Any]) -> None:
+        if gatherer.rendered:
+            with contain_faults(gatherer, self._plan):
+                self._part_readers[gatherer] = await gatherer.rendered(self._devtools)
+
+    async def _gathered_parts(self, response: Response) -> dict[str, Any]:
+        async def read(gatherer: Gatherer[Any]) -> Any:
+            with contain_faults(gatherer, self._plan):
+                return await asyncio.wait_for(self._part_readers[gatherer](response), self._time_for_a_part)
+
+        parts = zip(self._part_readers, await asyncio.gather(*map(read, self._part_readers)), strict=True)
+        return {gatherer.name: part for gatherer, part in parts if part is not None}
 
     async def _ensure_readable(self, settled: bool) -> None:
         """Stops a page that did not finish and marks it incomplete, or raises if it shows nothing."""
@@ -137,6 +156,7 @@ class Tab:
             sheets=sheets,
             scripts=scripts,
             rendering=Rendering(dom, self._traffic.requests(), cookie_names, probes, screenshot, location),
+            parts=await self._gathered_parts(response),
             gaps=(*self._gaps, *self._sheets.gaps, *self._failed_resources(exchanges)),
         )
 

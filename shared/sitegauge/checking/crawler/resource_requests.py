@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 
 from sitegauge.capture.challenges import challenge_vendor
-from sitegauge.capture.client import redirect_location
 from sitegauge.capture.failures import redirect_loop
 from sitegauge.capture.limits import MAX_REDIRECTS
 from sitegauge.capture.page_failures import is_html
+from sitegauge.capture.redirects import redirect_location
 from sitegauge.capture.retries import is_rate_limit
 from sitegauge.capture.transfer import ACCEPT_PAGE, Fetch
 from sitegauge.checking.crawler.fetcher import Answer, Fetcher

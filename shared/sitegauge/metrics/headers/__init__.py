@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from typing_extensions import TypedDict
 
+from sitegauge.capture.gatherers.plain_http import PLAIN_HTTP
 from sitegauge.metrics.headers.changes import destination_change, grade_change, header_changes
 from sitegauge.metrics.headers.security import SecurityValue, grade_security, show_advice, show_grade
 from sitegauge.metrics.metric import Metric, Summary
@@ -92,7 +93,8 @@ METRIC = Metric(
     title="Headers",
     position=90,
     version=2,
-    needs=Need.HEADERS | Need.PLAIN_HTTP,
+    needs=Need.HEADERS,
+    gatherers=[PLAIN_HTTP],
     measure=measure,
     summarize=summarize,
     show=show,

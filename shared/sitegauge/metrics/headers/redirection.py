@@ -2,9 +2,9 @@
 
 from itertools import pairwise
 
+from sitegauge.capture.gatherers.plain_http import PLAIN_HTTP, PlainHttp
 from sitegauge.metrics.headers.score import Assessment, failed, passed, untested
 from sitegauge.metrics.headers.served_page import answers, is_https
-from sitegauge.model.capture import PlainHttp
 from sitegauge.model.response import Redirect
 from sitegauge.page.page import Page
 from sitegauge.page.urls import host_of, origin_of
@@ -29,7 +29,7 @@ def judge_redirection(page: Page) -> Assessment:
     for url, onward in pairwise(urls):
         if is_https(url) and not is_https(onward):
             return _DOWNGRADE.about(origin_of(onward))
-    visit = page.capture.plain_http if is_https(urls[0]) else _own_visit(page)
+    visit = PLAIN_HTTP.part_of(page.capture) if is_https(urls[0]) else _own_visit(page)
     return _judge(visit) if visit else _NOT_ASKED
 
 
@@ -40,16 +40,17 @@ def _own_visit(page: Page) -> PlainHttp:
         urls.append(answer.url)
         if is_https(answer.url) or not (isinstance(answer, Redirect) and answer.kind == "http"):
             break
-    return PlainHttp(tuple(urls), answer.status)
+    return {"urls": urls, "status": answer.status}
 
 
 def _judge(visit: PlainHttp) -> Assessment:
-    start, *onward = visit.urls
-    if visit.status is None:
+    urls, status = visit["urls"], visit["status"]
+    start, *onward = urls
+    if status is None:
         return _NO_HTTP.about(origin_of(start))
-    if not is_https(visit.urls[-1]):
-        if visit.status >= 400 and visit.status not in _ERRORS_FOR_EVERYONE:
-            return _TURNED_AWAY.about(str(visit.status))
+    if not is_https(urls[-1]):
+        if status >= 400 and status not in _ERRORS_FOR_EVERYONE:
+            return _TURNED_AWAY.about(str(status))
         return _MISSING.about(origin_of(start))
     if len(onward) > 1:
         return _DETOUR.about(onward[0])

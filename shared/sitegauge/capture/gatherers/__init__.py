@@ -1,0 +1,1 @@
+"""Each file here adds one part to the capture. Metrics import these files, so they get the network handed in."""
