@@ -1,5 +1,7 @@
 """The retry policy, which every kind of load shares."""
 
+import copy
+
 import pytest
 
 from sitegauge.capture.failures import DroppedConnection, Unreachable
@@ -26,6 +28,11 @@ def answer(status, *headers):
 )
 def test_how_often_a_request_is_sent_again(result, retries):
     assert [made for made in range(5) if pause_before_retry(result, made) is not None] == list(range(retries))
+
+
+def test_a_failure_of_a_special_kind_can_be_copied():
+    failure = Unreachable("example.com")
+    assert copy.deepcopy(failure).to_dict() == failure.to_dict()
 
 
 def test_a_rejection_gets_a_browsers_headers_but_a_challenge_does_not():

@@ -23,6 +23,6 @@ def test_settings_are_read_only_by_commands_handlers_and_public_functions():
 
 
 def test_only_the_settings_module_looks_up_our_variables():
-    # SITEGAUGE_KEPT_COMMAND is no setting: it tells a child process which program to run.
-    ours = r"(environ|getenv)[.\w]*[(\[]\s*(f?.SITEGAUGE_(?!KEPT_COMMAND)|.access_token|TOKEN_VARIABLE)"
+    # SITEGAUGE_SUPERVISED_COMMAND is no setting: it tells a child process which program to run.
+    ours = r"(environ|getenv)[.\w]*[(\[]\s*(f?.SITEGAUGE_(?!SUPERVISED_COMMAND)|.access_token|TOKEN_VARIABLE)"
     assert files_matching(ours) == {"model/settings.py"}

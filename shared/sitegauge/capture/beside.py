@@ -1,6 +1,5 @@
 """Runs the gatherers that send requests of their own while the page loads."""
 
-from concurrent.futures import Future
 from threading import Event, Thread
 from time import monotonic
 from typing import Any, Self
@@ -16,13 +15,21 @@ from sitegauge.model.response import Response
 _POLL_SECONDS = 0.01
 
 
+class _LoadState:
+    """What the gatherers' threads know of the page's load."""
+
+    def __init__(self) -> None:
+        self.ended = Event()
+        self.final_url = ""
+        self.is_abandoned = False
+
+
 class BesideTheLoad:
     """Runs each `beside` hook on a thread of its own. Leaving the block ends the requests that are still under way."""
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._final_url: Future[str] = Future()
-        self._abandoned = Event()
+        self._load = _LoadState()
         self._parts: dict[str, Any] = {}
         self._threads = {
             gatherer: Thread(target=self._gather, args=[gatherer], name=f"gatherer-{gatherer.name}", daemon=True)
@@ -36,13 +43,13 @@ class BesideTheLoad:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._abandoned.set()
-        if not self._final_url.done():
-            self._final_url.set_exception(TimeoutError())
+        self._load.is_abandoned = True
+        self._load.ended.set()
 
     def parts(self, final_url: str) -> dict[str, Any]:
         """Returns the parts that are ready once each gatherer has had its `wait_seconds`."""
-        self._final_url.set_result(final_url)
+        self._load.final_url = final_url
+        self._load.ended.set()
         loaded_at = monotonic()
         for gatherer, thread in self._threads.items():
             thread.join(min(loaded_at + gatherer.wait_seconds - monotonic(), self._plan.deadline.remaining))
@@ -51,26 +58,28 @@ class BesideTheLoad:
     def _gather(self, gatherer: Gatherer[Any]) -> None:
         with contain_faults(gatherer, self._plan), HttpClient(self._plan.policy, self._plan.deadline) as client:
             client.on_header = self._plan.secrets.note_header
-            side = _SideClient(self._plan.url, client, self._final_url, self._abandoned)
+            side = _SideClient(self._plan.url, client, self._load)
             if gatherer.beside and (part := gatherer.beside(side)) is not None:
                 self._parts[gatherer.name] = part
 
 
 class _SideClient:
-    def __init__(self, url: str, client: HttpClient, final_url: Future[str], abandoned: Event) -> None:
+    def __init__(self, url: str, client: HttpClient, load: _LoadState) -> None:
         self.url = url
         self._client = client
-        self._final_url = final_url
-        self._abandoned = abandoned
+        self._load = load
 
     def final_url(self) -> str:
-        return self._final_url.result()
+        self._load.ended.wait()
+        if self._load.is_abandoned:
+            raise TimeoutError
+        return self._load.final_url
 
     def get(self, url: str, *, max_bytes: int = 0, follow_redirects: bool = True) -> Response:
         fetch = Fetch(url, ACCEPT_PAGE, max_bytes=max_bytes, follow_redirects=follow_redirects)
         fetch.wants_body = lambda *_: max_bytes > 0
         self._client.start(fetch)
-        while not self._abandoned.is_set():
+        while not self._load.is_abandoned:
             for _, result in self._client.poll(_POLL_SECONDS):
                 if isinstance(result, Failure):
                     raise result

@@ -42,6 +42,10 @@ class Failure(Exception):  # noqa: N818 - it is stored and reported as data more
     def __str__(self) -> str:
         return self.message
 
+    def __reduce__(self) -> tuple[type["Failure"], tuple[Any, ...]]:
+        """Copies and pickles as a plain failure, since subclasses take other arguments."""
+        return Failure, self.args
+
     def to_dict(self) -> dict[str, Any]:
         return {"code": self.code.value, "message": self.message, "retryable": self.retryable}
 

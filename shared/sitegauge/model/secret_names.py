@@ -40,24 +40,24 @@ _RUN = re.compile(r"\d+|[A-Z]?[a-z]+|[A-Z]+")
 
 @lru_cache(4096)
 def is_secret_name(name: str) -> bool:
-    """The end of a name says what it holds: `X-CSRFToken` holds a token, and `session_language` does not."""
+    """Judges a name by its end: `X-CSRFToken` holds a token, and `session_language` does not."""
     words = _words(name[-100:])
     return bool(words) and (words[-1] in _SHORT_SECRET_WORDS or bool(_SECRET_ENDING.search("".join(words))))
 
 
 def is_secret_parameter(name: str) -> bool:
-    """In a URL, `code` is what a sign-in or a function's key is called."""
+    """Also counts `code`, which in a URL holds a sign-in code or a function's key."""
     return name.lower() == "code" or is_secret_name(name)
 
 
 def is_setting_name(name: str) -> bool:
-    """Whether it holds a preference, a version or a test group, which is no secret however random it looks."""
+    """Tells whether the name is of a preference, version or test group, which is no secret however random it looks."""
     words = [word for word in _words(name) if word not in ("id", "hash", "name", "key")]
     return bool(words and _SETTING.fullmatch(words[-1]))
 
 
 def looks_random(text: str) -> bool:
-    """Words, dates and versions seldom change between digits, small letters and capitals. A token keeps doing so."""
+    """Tells a token from words, dates and versions by how often it changes between digits and cases."""
     if len(text) < 12 or len(set(text)) <= 5:
         return False
     if len(_CHANGE_OF_KIND.findall(text)) > len(text) / 4 or _LONG_RUN.search(text):
@@ -93,10 +93,10 @@ def is_identifier(text: str) -> bool:
 
 
 def _is_unreadable(run: str) -> bool:
-    """It has more letters than a timestamp has, and much of it spells no word."""
+    """Tells whether a run has more letters than a timestamp, and much of it spells no word."""
     return sum(map(str.isalpha, run)) > 2 and len(_SPELLED.sub("", run)) > len(run) / 3
 
 
 def _words(name: str) -> list[str]:
-    """Without what says nothing of the content: a hash that makes the name unique, and the word "cookie"."""
+    """Splits a name into words, without the word "cookie" or a hash that only makes it unique."""
     return [word for word in map(str.lower, _WORD.findall(_HASH.sub("", name))) if word != "cookie"]

@@ -1,4 +1,4 @@
-"""What makes a load fit to be stored, and measured again later."""
+"""Prepares a capture to be stored, and measured again later."""
 
 from collections.abc import Mapping, Sequence
 from hashlib import sha256

@@ -1,17 +1,17 @@
 """Publishes to the SNS topic that carries each day's tasks."""
 
-import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import boto3
 
+from sitegauge.model.backoff import attempts
 from sitegauge.model.failure import StoreError
 from sitegauge.store.cloud.session import as_store_errors, client_config
 
 _BATCH = 10
 _PUBLISHERS = 16
-_PAUSES = (0, 0.1, 0.2, 0.4, 0.8, 1.6)
+_PAUSES = (0.1, 0.2, 0.4, 0.8, 1.6)
 
 
 class Topic:
@@ -34,8 +34,7 @@ class Topic:
         """Returns the error code of each message that never went through. SNS reports those inside a 200."""
         left = {str(number): message for number, message in enumerate(messages)}
         refusals = {}
-        for pause in _PAUSES:
-            time.sleep(pause)
+        for _ in attempts(_PAUSES):
             with as_store_errors(self._label):
                 answer = self._client.publish_batch(
                     TopicArn=self._arn,

@@ -37,7 +37,7 @@ class SupervisingLoop(asyncio.SelectorEventLoop):
             return await super().subprocess_exec(protocol_factory, *words, **options)
         command, folder = list(map(str, words)), tempfile.mkdtemp(prefix="sitegauge-")
         environment = options.get("env") or os.environ
-        options["env"] = {**environment, "TMPDIR": folder, "SITEGAUGE_KEPT_COMMAND": "\n".join(command)}
+        options["env"] = {**environment, "TMPDIR": folder, "SITEGAUGE_SUPERVISED_COMMAND": "\n".join(command)}
         try:
             # In a session of its own, it survives a signal that goes to our whole process group.
             supervisor, protocol = await super().subprocess_exec(

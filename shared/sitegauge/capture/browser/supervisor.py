@@ -15,7 +15,7 @@ _SIGKILL, _SIGTERM = 9, 15
 
 def main() -> int:
     # The command is not among our arguments, or whoever kills it by name would hit us too.
-    command = os.environ.pop("SITEGAUGE_KEPT_COMMAND").split("\n")
+    command = os.environ.pop("SITEGAUGE_SUPERVISED_COMMAND").split("\n")
     system = ctypes.CDLL(None)
     system.prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     system.signal(_SIGTERM, ctypes.c_void_p(1))  # ignored until there is a handler; it is sent again
