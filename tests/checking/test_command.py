@@ -27,6 +27,7 @@ def test_json(site, cli):
     assert result["findings"][0] == {
         "rule": "http-error",
         "severity": "error",
+        "subject": site.url("/gone"),
         "url": site.url("/gone"),
         "message": "It answers 404 Not Found",
         "found_on": [{"page": site.url(), "line": 2}],

@@ -8,6 +8,7 @@ from sitegauge.model.capture import NEEDS_BROWSER, Need, Probe
 from sitegauge.model.change import Difference
 from sitegauge.model.comparison import Comparison, compare_shapes
 from sitegauge.model.gatherer import Gatherer
+from sitegauge.model.rule import Rule
 from sitegauge.model.shapes import KeyNumber, Shape
 from sitegauge.page.page import Page, ReferenceData
 
@@ -44,6 +45,8 @@ class Metric(Generic[Value]):
     show: Callable[[Value], Sequence[Shape]]
     key_numbers: Sequence[KeyNumber] = ()
     """The entries of the summary that appear in ranks, trends and each site's state."""
+    rules: Sequence[Rule[Value]] = ()
+    """The rules that turn its value into findings."""
     compare: Callable[[Comparison[Value]], Iterable[Difference]] | None = None
     """Its own sentences for what changed between two days. Without it, what it shows is compared."""
     basis: Callable[[Value], object] | None = None

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 from sitegauge.model.capture import Source, StoredCapture
 from sitegauge.model.failure import Failure
+from sitegauge.model.finding import Finding
 
 Status = Literal["ok", "failed", "skipped"]
 
@@ -74,6 +75,8 @@ class Report:
     """The PNG that `screenshot-colors` measured."""
     date: str | None = None
     """The day that a stored report belongs to."""
+    findings: Sequence[Finding] = ()
+    """What is wrong with the page, worst first."""
     captures: Sequence[tuple[StoredCapture, Sequence[str]]] = field(default=(), repr=False, compare=False)
     """When the report is to be stored, this holds each capture with the metrics that were measured on it."""
 
@@ -95,5 +98,6 @@ class Report:
             "url": self.url,
             "final_url": self.final_url,
             "captured_at": self.captured_at,
+            "findings": [finding.to_dict() for finding in self.findings],
             "metrics": {name: outcome.to_dict() for name, outcome in self.metrics.items()},
         }

@@ -1,6 +1,7 @@
 """Loads a page once, and runs metrics over that one capture."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import reduce
 from operator import or_
@@ -19,6 +20,7 @@ from sitegauge.model.report import Outcome, Report
 from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target, printable_url
 from sitegauge.page.page import Page
+from sitegauge.scanning.findings import judge
 from sitegauge.scanning.loading import Load, load_for
 from sitegauge.scanning.measure import measure
 from sitegauge.scanning.sign_in import SignIn
@@ -124,9 +126,10 @@ class Scanner:
 
                 captures.append(capture_to_keep(load.page, plan, list(filter(load.serves, metrics)), outcomes))
         if page is None:
-            return Report(target.url, None, started, outcomes), None
+            return _with_findings(Report(target.url, None, started, outcomes)), None
         screenshot = page.capture.rendering.screenshot if page.capture.rendering else None
-        return Report(target.url, secrets.mask(page.url), started, outcomes, screenshot, captures=captures), page
+        report = Report(target.url, secrets.mask(page.url), started, outcomes, screenshot, captures=captures)
+        return _with_findings(report), page
 
     def _plan(
         self,
@@ -172,3 +175,7 @@ class Scanner:
 
             return store_report(outcome, report, secrets.mask(load.page.url), self._settings)
         return outcome
+
+
+def _with_findings(report: Report) -> Report:
+    return replace(report, findings=judge(report).findings)
