@@ -22,7 +22,7 @@ BROWSER_FAULTS = (ErrorCode.BROWSER_UNAVAILABLE, ErrorCode.BROWSER_CRASH)
 
 
 @dataclass(frozen=True, slots=True)
-class Load:
+class LoadResult:
     """The result of a load. If it has both a page and a failure, the browser failed and the page is the served one."""
 
     page: Page | None = None
@@ -32,19 +32,21 @@ class Load:
         return not (metric.needs_browser and self.failure)
 
 
-def load_for(metrics: Sequence[Metric[Any]], plan: Plan, settings: Settings, *, browser: bool) -> Load:
+def load_for(metrics: Sequence[Metric[Any]], plan: Plan, settings: Settings, *, browser: bool) -> LoadResult:
     plan.secrets.note_public([plan.url])
     try:
         if Need.LIGHTHOUSE in plan.needs:
-            return Load(_audited(plan, settings))
-        load = _rendered(metrics, plan, settings) if browser else Load(_served(plan))
+            return LoadResult(_audited(plan, settings))
+        load = _rendered(metrics, plan, settings) if browser else LoadResult(_served(plan))
         if load.page:
             load.page.reference_data = load_reference_data(metrics, settings)
     except Failure as unanswered:
-        return Load(failure=unanswered)
+        return LoadResult(failure=unanswered)
     except Exception as error:
         get_logger(__name__).exception("Loading %s failed", plan.url, extra={"secrets": plan.secrets})
-        return Load(failure=Failure(ErrorCode.INTERNAL, f"Loading the page raised {type(error).__name__}: {error}"))
+        return LoadResult(
+            failure=Failure(ErrorCode.INTERNAL, f"Loading the page raised {type(error).__name__}: {error}")
+        )
     if load.page and plan.secrets:
         plan.secrets.note_public(_hosts(load.page.capture))
     if load.page and plan.credentials and (turned_back := sign_in_failure(load.page)):
@@ -65,7 +67,7 @@ def _served(plan: Plan) -> Page:
     return load_page(load_served, plan)
 
 
-def _rendered(metrics: Sequence[Metric[Any]], plan: Plan, settings: Settings) -> Load:
+def _rendered(metrics: Sequence[Metric[Any]], plan: Plan, settings: Settings) -> LoadResult:
     """Renders the page. If the browser fails, it loads the served page for the metrics that can do with that."""
     from sitegauge.capture.browser.chromium import shared_chromium
 
@@ -76,14 +78,14 @@ def _rendered(metrics: Sequence[Metric[Any]], plan: Plan, settings: Settings) ->
     reference_data = load_reference_data(metrics, settings)
     probes = {metric.name: metric.probe(reference_data) for metric in metrics if metric.probe}
     try:
-        return Load(load_page(partial(load_rendered, chromium), replace(plan, probes=probes)))
+        return LoadResult(load_page(partial(load_rendered, chromium), replace(plan, probes=probes)))
     except Failure as failure:
         if failure.code not in BROWSER_FAULTS or all(metric.needs_browser for metric in metrics):
             raise
         page = _served(plan)
         gap = Gap(NEEDS_PAGE, f"Measured as served, since the page could not be rendered ({failure.code})")
         page.capture = replace(page.capture, gaps=(*page.capture.gaps, gap))
-        return Load(page, failure)
+        return LoadResult(page, failure)
 
 
 def _audited(plan: Plan, settings: Settings) -> Page:

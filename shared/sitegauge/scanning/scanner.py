@@ -21,7 +21,7 @@ from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target, printable_url
 from sitegauge.page.page import Page
 from sitegauge.scanning.findings import judge
-from sitegauge.scanning.loading import Load, load_for
+from sitegauge.scanning.loading import LoadResult, load_for
 from sitegauge.scanning.measure import measure
 from sitegauge.scanning.sign_in import SignIn
 
@@ -166,7 +166,7 @@ class Scanner:
             return "Lighthouse cannot sign in, and would audit the page that an anonymous visitor sees"
         return None
 
-    def _outcome(self, metric: Metric[Any], load: Load, secrets: Secrets) -> Outcome:
+    def _outcome(self, metric: Metric[Any], load: LoadResult, secrets: Secrets) -> Outcome:
         if not load.page or not load.serves(metric):
             return Outcome("failed", metric.version, error=secrets.mask(load.failure))
         outcome = measure(metric, load.page, secrets)

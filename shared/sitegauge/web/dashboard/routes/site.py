@@ -1,4 +1,4 @@
-"""A site's page: one day in full, among the days around it."""
+"""Serves a site's page: one day in full, among the days around it."""
 
 from collections.abc import Iterator
 from typing import Annotated
@@ -92,7 +92,7 @@ def _first(days: Iterator[Day]) -> Day | None:
 
 
 def _window(date: str, latest: str, span: int) -> tuple[str, str]:
-    """It ends with the latest day as long as that keeps `date` inside, so that charts stay still under the pointer."""
+    """Picks the days to chart. They end with the latest if `date` is still inside, so that charts stay still."""
     until = latest if date > days_after(latest, -span) else days_after(date, span // 2)
     return days_after(until, 1 - span), until
 
