@@ -37,7 +37,7 @@ METRIC = replace(page.METRIC, name="dialogs", gatherers=[DIALOGS], measure=lambd
 def stored_capture(url, *gatherers, browser=False):
     """Scans with these gatherers, and returns the capture as it comes back from the store."""
     metric = replace(find_metric("headers"), gatherers=gatherers)
-    report = Scanner([metric], current_settings(), browser=browser, trusts_target=True, keeps_captures=True).scan(url)
+    report = Scanner([metric], current_settings(), browser=browser, trusts_target=True, returns_captures=True).scan(url)
     assert report.metrics["headers"].status == "ok"
     name, blobs = pack(report.captures[0][0])
     return unpack(name, blobs.get)

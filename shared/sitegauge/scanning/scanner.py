@@ -73,7 +73,7 @@ class Scanner:
         trusts_target: bool = False,
         sign_in: SignIn | None = None,
         scrolls: bool = False,
-        keeps_captures: bool = False,
+        returns_captures: bool = False,
     ) -> None:
         """`trusts_target` is for URLs that the user of this machine gave, never for those of a request or message."""
         self._has_own_loads = any(metric.has_own_load for metric in metrics)
@@ -87,7 +87,7 @@ class Scanner:
         self._trusts_target = trusts_target
         self._sign_in = sign_in or SignIn()
         self._scrolls = scrolls
-        self._keeps_captures = keeps_captures
+        self._returns_captures = returns_captures
         self._settings = settings
         self._policy = AddressPolicy.allowing(self._settings.allow)
 
@@ -121,10 +121,10 @@ class Scanner:
             load = load_for(metrics, plan, self._settings, browser=self.browser)
             outcomes |= {metric.name: self._outcome(metric, load, secrets) for metric in metrics}
             page = page or load.page
-            if self._keeps_captures and load.page and not credentials:  # a signed-in page is never stored
-                from sitegauge.scanning.stored_capture import capture_to_keep
+            if self._returns_captures and load.page and not credentials:  # a signed-in page is never stored
+                from sitegauge.scanning.stored_capture import prepare_for_storage
 
-                captures.append(capture_to_keep(load.page, plan, list(filter(load.serves, metrics)), outcomes))
+                captures.append(prepare_for_storage(load.page, plan, list(filter(load.serves, metrics)), outcomes))
         if page is None:
             return _with_findings(Report(target.url, None, started, outcomes)), None
         screenshot = page.capture.rendering.screenshot if page.capture.rendering else None

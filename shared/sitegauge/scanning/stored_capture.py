@@ -12,7 +12,7 @@ from sitegauge.page.page import Page, ReferenceData
 from sitegauge.scanning.measure import measure
 
 
-def capture_to_keep(
+def prepare_for_storage(
     page: Page, plan: Plan, metrics: Sequence[Metric[Any]], outcomes: Mapping[str, Outcome]
 ) -> tuple[StoredCapture, list[str]]:
     """Returns the capture with its secrets masked, and the metrics that give their outcome again when run on it.

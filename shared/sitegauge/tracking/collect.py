@@ -69,7 +69,7 @@ def attempt(history: History, task: Task, timeout: float | None = None) -> Attem
     timeout = timeout or task.kind.time_limit
     trusts_target = task.named_on is not None and task.named_on == machine_id(history.settings)
     scanner = Scanner(
-        wanted, history.settings, browser=browser, timeout=timeout, trusts_target=trusts_target, keeps_captures=True
+        wanted, history.settings, browser=browser, timeout=timeout, trusts_target=trusts_target, returns_captures=True
     )
     report = scanner.scan(task.target).of_the_site()
     partial = {name for name, outcome in report.metrics.items() if outcome.is_partial}

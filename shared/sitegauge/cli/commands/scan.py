@@ -66,7 +66,7 @@ def command(
         timeout=timeout,
         trusts_target=True,
         sign_in=sign_in,
-        keeps_captures=save,
+        returns_captures=save,
     )
     keep = _saver(settings) if save else None
     all_ok = True
