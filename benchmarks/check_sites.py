@@ -18,6 +18,8 @@ _FOLDERS = {
     "postgresql-doc-15": "postgresql-doc-15/html",
     "git-doc": "git-doc",
     "cmake-doc": "cmake-data/html",
+    "python-django-doc": "python-django-doc/html",
+    "octave-doc": "octave/octave.html",
 }
 PACKAGES = tuple(_FOLDERS)
 
@@ -38,11 +40,12 @@ def documentation(package):
 @contextmanager
 def nginx(root):
     """Gives the URL at which the folder is served."""
+    program = debian_package("nginx") / "usr/sbin/nginx"
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     with tempfile.TemporaryDirectory() as prefix:
         Path(prefix, "nginx.conf").write_text(_NGINX.format(port=port, root=root))
-        server = subprocess.Popen(["/usr/sbin/nginx", "-p", prefix, "-c", "nginx.conf", "-e", "stderr"])
+        server = subprocess.Popen([program, "-p", prefix, "-c", "nginx.conf", "-e", "stderr"])
         try:
             while not Path(prefix, "nginx.pid").exists() and server.poll() is None:
                 time.sleep(0.01)

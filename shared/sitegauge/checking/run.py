@@ -13,6 +13,7 @@ from sitegauge.checking.baseline import read_baseline
 from sitegauge.checking.checker_runner import CheckerRunner
 from sitegauge.checking.checkers.built_in import built_in_checkers
 from sitegauge.checking.crawler.fetcher import Fetcher, Obeying
+from sitegauge.checking.crawler.parallel_parsing import ParallelParser
 from sitegauge.checking.crawler.parsing import PageParser
 from sitegauge.checking.crawler.site_crawl import SiteCrawl
 from sitegauge.checking.ignore import IGNORE_FILE, IgnoreList
@@ -74,7 +75,11 @@ def check(
             crawled.rules_place = Place(str(rules))
         runner = CheckerRunner([*checkers_to_run, *(rule_set.checkers if rule_set else ())], crawled)
         runner.start()
-        parser = _browser_parser(start, options, secrets, settings) if options.render else PageParser()
+        if options.render:
+            parser = _browser_parser(start, options, secrets, settings)
+        else:
+            needs_documents = custom or keys & {"content", "snapshot"} or start.scope.restraint
+            parser = PageParser() if needs_documents else ParallelParser()
         whole_bodies = bool(custom) or "dataSize" in keys
         with closing(parser):
             stop = _crawl(crawled, start, runner, parser, depth, options, whole_bodies, watcher)
