@@ -55,6 +55,8 @@ class HttpClient:
         self.certificates: dict[str, tuple[str, ...]] = {}
         """The chain that each origin sent, in PEM, if `reads_certificates` is set."""
         self.on_header: Callable[[str, str], None] | None = None
+        self.on_cookie: Callable[[str, str], None] | None = None
+        """Gets the URL and the value of each Set-Cookie header, which a `Response` holds only in redacted form."""
         if credentials.session:
             self._idle.append(self._new_handle())
             for cookie in credentials.session["cookies"]:
@@ -119,10 +121,8 @@ class HttpClient:
         self._multi.remove_handle(curl)
         self._idle.append(curl)
         self._has_timed_out |= error == pycurl.E_OPERATION_TIMEDOUT
-        if self.on_header:
-            for line in transfer.header_lines:
-                name, _, value = line.decode(errors="replace").partition(":")
-                self.on_header(name, value.strip())
+        if self.on_header or self.on_cookie:
+            self._report_headers(transfer)
         if error == pycurl.E_BAD_CONTENT_ENCODING and transfer.decompress and _has_made_up_encoding(transfer):
             again = Transfer(fetch, transfer.url, transfer.redirects, self._policy)
             again.decompress = False
@@ -141,6 +141,14 @@ class HttpClient:
         hop = Redirect(result.url, result.status, result.headers, location)
         self._send(Transfer(fetch, location, (*result.redirects, hop), self._policy))
         return None
+
+    def _report_headers(self, transfer: Transfer) -> None:
+        for line in transfer.header_lines:
+            name, _, value = line.decode(errors="replace").partition(":")
+            if self.on_header:
+                self.on_header(name, value.strip())
+            if self.on_cookie and name.lower() == "set-cookie":
+                self.on_cookie(transfer.url, value.strip())
 
     def _send(self, transfer: Transfer) -> None:
         curl = self._idle.pop() if self._idle else self._new_handle()

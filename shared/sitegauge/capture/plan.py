@@ -10,6 +10,7 @@ from sitegauge.model.capture import Need, Probe
 from sitegauge.model.credentials import ANONYMOUS, Credentials
 from sitegauge.model.gatherer import Gatherer
 from sitegauge.model.redaction import Secrets
+from sitegauge.model.response import Response
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +28,8 @@ class Plan:
     """Scroll through a rendered page, so that it loads its lazy content."""
     refuses: Callable[[str, str], bool] | None = None
     """Tells from its URL and kind whether a request of a rendered page must not be sent."""
+    answer: Response | None = field(default=None, repr=False)
+    """The page's response, if it has been fetched already. The browser is given it, and does not ask the server."""
     as_browser: bool = False
     """Send a browser's headers and not our own name."""
     secrets: Secrets = field(default_factory=Secrets, repr=False)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sitegauge.capture.guard import AddressPolicy
 from sitegauge.checking.crawler.folder import Folder
+from sitegauge.checking.extraction.anchors import names_a_view
 from sitegauge.files.user_files import File
 from sitegauge.frontier.scope import Scope, allowed_patterns
 from sitegauge.model.credentials import ANONYMOUS, Credentials
@@ -83,11 +84,12 @@ def find_start(
     credentials = (options.sign_in or SignIn()).credentials_for(target, settings)
     scope = Scope([root], skipped=skipped, mapped=mapped)
     allowed = allowed_patterns(options.allow_actions, "--allow-action")
+    url = target.url if options.render and names_a_view(target.url) else without_fragment(target.url)
     if credentials:
-        scope.restrain(allowed, [without_fragment(target.url)])
+        scope.restrain(allowed, [url])
     if not folder:
         scope.add_host_of(root)
-    return StartingPoint(without_fragment(target.url), scope, policy, credentials, folder)
+    return StartingPoint(url, scope, policy, credentials, folder)
 
 
 def _folder(site: File, options: CrawlOptions) -> Folder | None:

@@ -125,6 +125,7 @@ def _crawl(
 
     with HttpClient(start.policy, options.timeout, start.credentials, options.concurrency) as client:
         client.on_header = site.secrets.note_header
+        parser.listen_to(client)
         obeying: Obeying = "on other hosts" if options.ignore_robots else "everywhere"
         crawl = SiteCrawl(
             site,

@@ -3,10 +3,20 @@
 Playwright's own ways of adding headers leak across redirects, and its routing turns the cache off.
 """
 
+import re
+from base64 import b64encode
+from typing import Any
+
 from sitegauge.capture.browser.devtools import DevTools, Event
 from sitegauge.capture.plan import Plan
+from sitegauge.model.response import Response
 from sitegauge.model.target import without_credentials
 from sitegauge.page.urls import is_web_url, origin_of
+
+_ABOUT_THE_TRANSFER = ("content-encoding", "content-length", "transfer-encoding")
+# DevTools refuses a whole response for one malformed header, which a browser would only drop.
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.A)
+_LINE_BREAK = re.compile(r"[\r\n\0]")
 
 # A new window, and a page that the browser loads ahead of time, make requests that this tab never sees.
 _STAY_IN_THIS_TAB = """(() => {
@@ -34,12 +44,17 @@ _STAY_IN_THIS_TAB = """(() => {
 
 async def intercept(devtools: DevTools, plan: Plan) -> None:
     authorizations = plan.credentials.authorizations
+    fetched = plan.answer
 
     def decide(event: Event) -> None:
+        nonlocal fetched
         url, headers = event["request"]["url"], event["request"]["headers"]
         if is_web_url(url) and _is_refused(event, plan):
             # After an aborted navigation the page stays as it is, where any other error would replace it.
             answer = devtools.attempt("Fetch.failRequest", requestId=event["requestId"], errorReason="Aborted")
+        elif fetched and event["resourceType"] == "Document":  # The first document is the page itself.
+            answer = devtools.attempt("Fetch.fulfillRequest", requestId=event["requestId"], **_fulfilment(fetched))
+            fetched = None
         elif is_web_url(url) and not _is_answered(event) and (authorization := authorizations.get(origin_of(url))):
             if not any(name.lower() == "authorization" for name in headers):
                 headers = {**headers, "Authorization": authorization}
@@ -51,6 +66,8 @@ async def intercept(devtools: DevTools, plan: Plan) -> None:
         devtools.in_background(answer)
 
     patterns = [{"urlPattern": f"{origin}/*"} for origin in authorizations]
+    if fetched:
+        patterns.append({"urlPattern": "*", "resourceType": "Document"})
     if plan.refuses:  # a header can name a file of speculation rules, which only its answer gives away
         patterns = [{"urlPattern": "*"}, {"urlPattern": "*", "resourceType": "Other", "requestStage": "Response"}]
     if patterns:
@@ -58,6 +75,17 @@ async def intercept(devtools: DevTools, plan: Plan) -> None:
         await devtools.send("Fetch.enable", patterns=patterns)
     if plan.refuses:
         await devtools.send("Page.addScriptToEvaluateOnNewDocument", source=_STAY_IN_THIS_TAB)
+
+
+def _fulfilment(response: Response) -> dict[str, Any]:
+    """Describes a response, whose body is decompressed already, as DevTools takes it."""
+    headers = [
+        {"name": name, "value": value}
+        for name, value in response.headers
+        if name not in _ABOUT_THE_TRANSFER and _HEADER_NAME.fullmatch(name) and not _LINE_BREAK.search(value)
+    ]
+    body = b64encode(response.body).decode()
+    return {"responseCode": response.status, "responsePhrase": "OK", "responseHeaders": headers, "body": body}
 
 
 def _is_answered(event: Event) -> bool:

@@ -36,7 +36,7 @@ def _checked(url: str, site: Site) -> str:
 
 def _file(url: str) -> str:
     """Returns a key that is the same for all the addresses under which a server gives one page."""
-    return url.partition(":")[2].removesuffix("/index.html").removesuffix("/")
+    return without_fragment(url).partition(":")[2].removesuffix("/index.html").removesuffix("/")
 
 
 def _duplicate_titles(pages: list[tuple[Resource, Signals]], site: Site) -> Iterator[Finding]:

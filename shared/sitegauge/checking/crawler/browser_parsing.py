@@ -6,11 +6,14 @@ from html import escape
 
 from sitegauge.capture.browser.chromium import Chromium
 from sitegauge.capture.browser.visitor import Visitor
+from sitegauge.capture.client import HttpClient
 from sitegauge.capture.deadline import Deadline
 from sitegauge.capture.guard import AddressPolicy
 from sitegauge.capture.plan import Plan
 from sitegauge.checking.checker import Item
+from sitegauge.checking.crawler.cookie_relay import CookieRelay
 from sitegauge.checking.crawler.parsing import PageParser
+from sitegauge.checking.extraction.anchors import names_a_view
 from sitegauge.frontier.restraint import Restraint
 from sitegauge.model.capture import Need
 from sitegauge.model.credentials import Credentials
@@ -19,12 +22,13 @@ from sitegauge.model.redaction import Secrets
 from sitegauge.model.response import Response
 from sitegauge.page.document import Document
 from sitegauge.page.login import sign_in_failure
+from sitegauge.page.urls import without_fragment
 
 _WAITING_PER_WINDOW = 8
 
 
 class BrowserParser(PageParser):
-    """Opens pages in browser windows, after a plain fetch has settled their status, redirects and robots.txt."""
+    """Opens pages in browser windows. The browser is given the fetched response, so each page is requested once."""
 
     runs_scripts = True
 
@@ -49,6 +53,10 @@ class BrowserParser(PageParser):
         self._room = windows * _WAITING_PER_WINDOW
         self._items: dict[futures.Future[Document], Item] = {}
         self._documents: dict[str, futures.Future[Document]] = {}
+        self._cookies = CookieRelay()
+
+    def listen_to(self, client: HttpClient) -> None:
+        client.on_cookie = self._cookies.note
 
     def close(self) -> None:
         self._windows.shutdown(wait=False, cancel_futures=True)
@@ -63,7 +71,7 @@ class BrowserParser(PageParser):
         return self.pending >= self._room
 
     def hand_over(self, item: Item) -> bool:
-        rendering = self._documents[item.url] = self._windows.submit(self._render, item.url)
+        rendering = self._documents[item.url] = self._windows.submit(self._render, self._cookies.add_to(item.response))
         self._items[rendering] = item
         return True
 
@@ -73,21 +81,30 @@ class BrowserParser(PageParser):
 
     def document_of(self, response: Response) -> Document:
         rendering = self._documents.pop(response.url, None)
-        return rendering.result() if rendering else self._render(response.url)
+        return rendering.result() if rendering else self._render(self._cookies.add_to(response))
 
-    def _render(self, url: str, attempts: int = 2) -> Document:
+    def _render(self, response: Response, attempts: int = 2) -> Document:
+        url, deadline = response.url, Deadline(self._plan.deadline.seconds)
         try:
-            page = self._visitor.load(replace(self._plan, url=url, deadline=Deadline(self._plan.deadline.seconds)))
+            page = self._visitor.load(replace(self._plan, url=url, answer=response, deadline=deadline))
         except Failure as failure:
             if failure.code is ErrorCode.BROWSER_CRASH and attempts > 1:  # it may be another page's doing
-                return self._render(url, attempts - 1)
+                return self._render(response, attempts - 1)
             raise
         if self._plan.credentials and (turned_back := sign_in_failure(page)):
             raise turned_back
-        if page.url != url:  # what the browser shows is another page, which is checked under its own URL
+        if page.url != without_fragment(url) or _has_left_route(url, page.location):
+            # What the browser shows is another page, which is checked under its own URL.
+            onward = page.location if names_a_view(url) or names_a_view(page.location) else page.url
             return Document(
-                f'<title>Redirect</title><meta http-equiv=refresh content="0;url={escape(page.url)}">'.encode(), url
+                f'<title>Redirect</title><meta http-equiv=refresh content="0;url={escape(onward)}">'.encode(), url
             )
         if page.capture.failure:
             raise page.capture.failure
         return page.document
+
+
+def _has_left_route(url: str, location: str) -> bool:
+    """Whether an app's router sent the visitor on. A view that only notes its state in a query stays the same."""
+    route, final_route = (address.partition("#")[2].partition("?")[0] for address in (url, location))
+    return bool(route) and route != final_route

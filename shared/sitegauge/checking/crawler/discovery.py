@@ -5,6 +5,7 @@ from sys import intern
 
 import webencodings
 
+from sitegauge.checking.extraction.anchors import names_a_view
 from sitegauge.checking.extraction.facts import PageFacts
 from sitegauge.checking.extraction.references import Reference, read_anchors, sheet_references
 from sitegauge.checking.extraction.targets import INVALID, NOT_WEB, Targets
@@ -22,7 +23,9 @@ Discover = Callable[[str, int, str | None], None]
 class Discovery:
     """Records what each text refers to, and calls `discover` once for each new URL."""
 
-    def __init__(self, site: Site, discover: Discover) -> None:
+    def __init__(self, site: Site, discover: Discover, *, opens_routes: bool = False) -> None:
+        """With `opens_routes`, a URL of the site such as `/#/orders` is a page of its own, and not a place on `/`."""
+        self._opens_routes = opens_routes
         self._site = site
         self._discover = discover
         self._targets = Targets(site.scope.rewrite)
@@ -79,6 +82,8 @@ class Discovery:
                 continue
             known.add(target)
             address, _, fragment = target.partition("#")
+            if self._opens_routes and names_a_view(target) and target in site.scope:
+                address, fragment = target, ""
             if address not in site.fragments:
                 site.fragments[address := intern(address)] = []
                 self._discover(address, depth, via)

@@ -1,5 +1,6 @@
 """Turns each fetched page into a document, and reads its facts."""
 
+from sitegauge.capture.client import HttpClient
 from sitegauge.checking.checker import Item
 from sitegauge.checking.extraction.facts import read_facts
 from sitegauge.model.response import Response
@@ -12,12 +13,15 @@ def served_document(response: Response) -> Document:
 
 
 class PageParser:
-    """Parses pages as they were served, at once. A thread would gain nothing, since the engine holds Python's lock."""
+    """Parses pages as they were served, at once and in this process."""
 
     runs_scripts = False
 
     def close(self) -> None:
         pass
+
+    def listen_to(self, client: HttpClient) -> None:
+        """Is told, before the first request, which client fetches the pages."""
 
     @property
     def pending(self) -> int:

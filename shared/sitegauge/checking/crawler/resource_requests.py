@@ -61,6 +61,8 @@ class ResourceRequests:
             if response.status not in (300, 304):
                 resource.failure = Failure(ErrorCode.INVALID_URL, f"It answers {response.status} without a Location")
             return True
+        if route := resource.url.partition("#")[2]:  # A browser takes it along.
+            location = f"{location}#{route}"
         hops = self._hops.get(resource.url, 0) + 1
         if hops > MAX_REDIRECTS:
             resource.failure = redirect_loop("It")

@@ -1,6 +1,7 @@
 """Crawls a site for a check: its own pages to a depth, and one step further to whatever they refer to."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from sitegauge.capture.failures import too_large
 from sitegauge.capture.limits import MAX_DOCUMENT_BYTES
@@ -55,7 +56,7 @@ class SiteCrawl:
         max_depth = depth if depth == UNLIMITED else depth + 1
         self._frontier = Frontier(scope, max_depth, Traps(self._links_of), by_level=self._signed_in)
         self._requests = ResourceRequests(fetcher, scope.rewrite)
-        self._discovery = Discovery(site, self._discover)
+        self._discovery = Discovery(site, self._discover, opens_routes=parser.runs_scripts)
         self._foreign: dict[str, int] = {}
         self._requested: set[str] = set()
         self._made_up_fetch: Fetch | None = None
@@ -115,6 +116,8 @@ class SiteCrawl:
         if fetch is self._made_up_fetch:
             self._note_unknown_page(answer)
             return None
+        if "#" in fetch.url and isinstance(answer, Response):  # A route is not sent, but it is part of the page's name.
+            answer = replace(answer, url=fetch.url)
         url, resource = fetch.url, self._requests.record(fetch, answer)
         if resource is None:
             return None

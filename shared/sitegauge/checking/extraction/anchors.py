@@ -4,8 +4,15 @@ import re
 from collections.abc import Container
 from urllib.parse import unquote
 
+from sitegauge.page.urls import is_route
+
 # Fragments that scripts read: the routes of an app, and the line numbers of source viewers.
 _FOR_SCRIPTS = re.compile(r"[/!]|L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?$")
+
+
+def names_a_view(url: str) -> bool:
+    """Whether the fragment is a route to a view of its own. A bare `#/` or `#!` stands for the page itself."""
+    return is_route(url) and bool(url.partition("#")[2].strip("/!"))
 
 
 def leads_somewhere(fragment: str, anchors: Container[str]) -> bool:

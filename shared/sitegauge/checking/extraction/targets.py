@@ -52,7 +52,7 @@ class _Folder(dict[str, str]):
         address, _, fragment = written.partition("#")
         if not address or address[0] <= " " or address[0] == "?" or not written.isascii():
             return self._join(self._with_encoded_query(written))  # it may depend on the page, not just its folder
-        if fragment and " " not in written and written.isprintable():
+        if fragment and fragment[0] not in "/!" and " " not in written and written.isprintable():  # not a route
             url = self[address]
             target = url if url is INVALID or url is NOT_WEB else intern(f"{url}#{fragment}")
         else:
