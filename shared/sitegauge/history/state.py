@@ -14,6 +14,7 @@ STATES = "state"
 FORMAT = 1
 
 _ATTEMPT = "attempt:"
+_OUTAGE = "outage"
 _SHOWN = ("title", "screenshot", "colors", "most_used", "grade", TECHNOLOGIES)
 
 
@@ -25,6 +26,15 @@ class TechnologyInUse(NamedTuple):
     category: str | None
 
 
+class Outage(NamedTuple):
+    """A site is down, or shows a wrong page in place of its own."""
+
+    rule: str
+    """This is `down`, or the rule that knew the wrong page, such as `error-page` or `redirects-away`."""
+    since: str
+    message: str
+
+
 @dataclass(frozen=True, slots=True)
 class SiteState:
     """What is known of a site now. Each part is from the latest day on which its metric succeeded."""
@@ -32,7 +42,7 @@ class SiteState:
     site: str
     tracked: bool = True
     date: str | None = None
-    """The day of the latest success, or None if there has been none."""
+    """The day of the site's last figures, or None if there are none. A day with a wrong page gives none."""
     title: str | None = None
     screenshot: str | None = None
     """The SHA-256 that names the screenshot and its thumbnail."""
@@ -47,6 +57,8 @@ class SiteState:
     """Why the latest attempt, that of `attempted_on`, failed for at least one metric."""
     incomplete: Sequence[str] = ()
     """The names of the numbers that were measured on only a part of the page."""
+    outage: Outage | None = None
+    """It is set while the site is down or shows a wrong page. The figures are then those of `date`."""
 
     @classmethod
     def from_entry(
@@ -59,8 +71,9 @@ class SiteState:
             if name != "format" and is_current(stored["date"]):
                 if name.startswith(_ATTEMPT):
                     attempts.append(stored)
-                else:
+                elif "summary" in stored:
                     successes[name] = stored
+        outage = entry.get(_OUTAGE, {})
         attempted_on = max((attempt["date"] for attempt in attempts), default=None)
         errors = [attempt["error"] for attempt in attempts if "error" in attempt and attempt["date"] == attempted_on]
         partial = {metric for metric, success in successes.items() if "incomplete" in success}
@@ -84,6 +97,7 @@ class SiteState:
             incomplete=[key.name for key in key_numbers() if key.metric in partial and key.name in numbers]
             if partial
             else [],
+            outage=Outage(outage["rule"], outage["since"], outage["message"]) if "rule" in outage else None,
         )
 
     @property
@@ -94,6 +108,7 @@ class SiteState:
         return {name: getattr(self, name) for name in self.__dataclass_fields__} | {
             "technologies": [technology._asdict() for technology in self.technologies],
             "failure": self.failure and self.failure.to_dict(),
+            "outage": self.outage and self.outage._asdict(),
         }
 
 
@@ -108,6 +123,16 @@ def success_field(metric: str, date: str, summary: Mapping[str, Any], *, is_part
     shown = {*_SHOWN, *(key.entry for key in key_numbers() if key.metric == metric)}
     kept = {"date": date, "summary": {name: entry for name, entry in summary.items() if name in shown}}
     return {metric: kept | {"incomplete": True} if is_partial else kept}
+
+
+def no_success_field(metric: str, date: str) -> dict[str, Any]:
+    """Returns the field that takes back a metric's only success, because that turned out to be a wrong page's."""
+    return {metric: {"date": date}}
+
+
+def outage_field(date: str, outage: Outage | None) -> dict[str, Any]:
+    """Returns the field that says whether the site had an outage on its newest day."""
+    return {_OUTAGE: {"date": date, **(outage._asdict() if outage else {})}}
 
 
 def without_days_before(entry: Mapping[str, Any], date: str) -> dict[str, Any] | None:
