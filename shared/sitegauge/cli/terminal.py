@@ -10,12 +10,14 @@ from rich.table import Table
 from rich.text import Text
 
 from sitegauge.model.failure import Failure
+from sitegauge.model.finding import Finding
 from sitegauge.model.report import Report
 from sitegauge.model.shapes import Distribution, Fact, Listing, Palette, Shape, format_amount
 from sitegauge.model.text import printable, shortened
-from sitegauge.reports.layout import Section, lay_out, most_used
+from sitegauge.reports.layout import Notice, Section, lay_out, most_used
 
 _RATING_STYLES = {"good": "bold green", "fair": "bold yellow", "poor": "bold red", None: "bold"}
+_SEVERITY_MARKS = {"error": ("✗ error", "bold red"), "warning": ("! warning", "bold yellow")}
 _MAX_WIDTH = 110
 _BAR_WIDTH = 14
 _SHOWN = {Distribution: 8, Palette: 30, Listing: 25}
@@ -35,6 +37,15 @@ def failure_line(failure: Failure) -> Text:
     return Text.assemble((f"✗ {failure.code}", "bold red"), "  ", plain(failure.message))
 
 
+def finding_lines(finding: Finding, about: str | None, notes: Sequence[str] = ()) -> RenderableType:
+    """Draws a finding: its severity and rule with the notes, and beneath them its message, subject and advice."""
+    details = "".join(f" · {note}" for note in notes)
+    heading = Text.assemble(_SEVERITY_MARKS[finding.severity], "  ", plain(finding.rule), plain(details, "dim"))
+    lines = [(finding.message, "bold"), (about, "dim"), (finding.advice, "")]
+    body = Group(*(plain(text, style) for text, style in lines if text))
+    return Group(heading, Padding(body, (0, 0, 0, 2), expand=False))
+
+
 def table(columns: Sequence[str], rows: Sequence[Sequence[str | Text]]) -> Table:
     grid = Table(box=None, header_style="dim", pad_edge=False)
     for column in columns:
@@ -50,13 +61,25 @@ def print_report(terminal: Console, report: Report) -> None:
     sources = sorted({outcome.source for outcome in report.metrics.values() if outcome.source})
     moved = [f"→ {layout.redirected_to}"] if layout.redirected_to else []
     terminal.print(plain(" · ".join([*moved, *sources, report.captured_at]), "dim"), end="\n\n")
+    for notice in layout.notices:
+        terminal.print(_notice(notice, report))
+        terminal.print()
     for section in layout.sections:
         terminal.print(_section(section, terminal.width - 2))
         terminal.print()
-    for failure, reason, names in layout.not_measured:
+    for failure, reason, names in layout.other_causes:
         line = failure_line(failure) if failure else Text(f"– skipped  {reason}", "dim")
         terminal.print(line if len(names) == len(report.metrics) else line.append(f"\n  {', '.join(names)}", "dim"))
         terminal.print()
+
+
+def _notice(notice: Notice, report: Report) -> RenderableType:
+    if not (notice.cause and notice.cause.failure):
+        return finding_lines(notice.finding, notice.about)
+    lines, names = finding_lines(notice.finding, notice.about, [notice.cause.failure.code]), notice.cause.metrics
+    if len(names) == len(report.metrics):
+        return lines
+    return Group(lines, Padding(plain(f"Not measured: {', '.join(names)}", "dim"), (0, 0, 0, 2), expand=False))
 
 
 def _section(section: Section, width: int) -> RenderableType:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sitegauge.metrics import find_metric, metric_names
 from sitegauge.model.failure import Failure
+from sitegauge.model.finding import Finding, worst_first
 from sitegauge.model.report import Outcome, Report
 from sitegauge.model.shapes import Fact, Listing, Shape
 
@@ -36,12 +37,38 @@ class NotMeasured(NamedTuple):
     metrics: list[str]
 
 
+class Notice(NamedTuple):
+    """A finding, as it is shown at the top of a report."""
+
+    finding: Finding
+    about: str | None
+    """The finding's subject, unless that is the page itself or the message names it already."""
+    cause: NotMeasured | None
+    """The failure that says the same as the finding. The two are shown as one."""
+
+
 class Layout(NamedTuple):
     """A report, arranged for drawing."""
 
     report: Report
     sections: Sequence[Section]
     not_measured: Sequence[NotMeasured]
+
+    @property
+    def notices(self) -> list[Notice]:
+        """The findings, worst first."""
+        causes = {cause.failure.message: cause for cause in self.not_measured if cause.failure}
+        pages = (self.report.url, self.report.final_url)
+        return [
+            Notice(finding, unsaid_subject(finding, pages), causes.get(finding.message))
+            for finding in sorted(self.report.findings, key=worst_first)
+        ]
+
+    @property
+    def other_causes(self) -> list[NotMeasured]:
+        """What stopped metrics, apart from the failures that a finding tells."""
+        told = [notice.cause for notice in self.notices]
+        return [cause for cause in self.not_measured if cause not in told]
 
     @property
     def redirected_to(self) -> str | None:
@@ -60,6 +87,11 @@ def lay_out(report: Report) -> Layout:
             cause = (outcome.error.code, outcome.error.message) if outcome.error else outcome.reason
             causes.setdefault(cause, NotMeasured(outcome.error, outcome.reason, [])).metrics.append(name)
     return Layout(report, sections, list(causes.values()))
+
+
+def unsaid_subject(finding: Finding, pages: Iterable[str | None]) -> str | None:
+    """Returns a finding's subject, or None if it is one of the pages or its message names it."""
+    return None if finding.subject in pages or finding.subject in finding.message else finding.subject
 
 
 def metric_title(name: str) -> str:

@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 
 from sitegauge.metrics import find_metric, metric_names
 from sitegauge.model.failure import ErrorCode
+from sitegauge.model.finding import Severity
 from sitegauge.web.problems import MEDIA_TYPE
 
 _REFERENCE = "#/components/schemas/{model}"
@@ -18,6 +19,21 @@ class Error(TypedDict):
     code: ErrorCode
     message: str
     retryable: bool
+
+
+class Place(TypedDict):
+    page: str
+    line: int | None
+
+
+class Finding(TypedDict):
+    rule: str
+    severity: Severity
+    subject: str
+    url: str
+    message: str
+    advice: NotRequired[str]
+    found_on: list[Place]
 
 
 class Problem(TypedDict):
@@ -48,7 +64,8 @@ def _schema_of(model: str) -> dict[str, Any]:
 
 def _report_type() -> Any:
     outcomes = {name: NotRequired[_outcome_type(name)] for name in metric_names()}
-    fields = {"url": str, "final_url": str | None, "captured_at": str, "metrics": _typed_dict("Outcomes", outcomes)}
+    fields = {"url": str, "final_url": str | None, "captured_at": str, "findings": list[Finding]}
+    fields["metrics"] = _typed_dict("Outcomes", outcomes)
     return _typed_dict("Report", fields | {"date": NotRequired[str], "screenshot": NotRequired[str]})
 
 
