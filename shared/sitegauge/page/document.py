@@ -61,7 +61,7 @@ class Document:
     @cached_property
     def source(self) -> bytes:
         """The markup as it was written, in UTF-8."""
-        if self.encoding == "utf-8":
+        if self.encoding == "utf-8" or (self.encoding == "windows-1252" and self._markup.isascii()):
             return self._markup
         import turbohtml.detect  # noqa: F401  # It registers the codecs that are named "whatwg-*".
 
@@ -129,7 +129,7 @@ class Document:
 
     def _templates(self) -> list[Element]:
         """Returns the templates of HTML. In SVG and MathML, an element of that name is nothing special."""
-        return [found for found in self.tree.iter_elements("template") if found.namespace is turbohtml.Namespace.HTML]
+        return [found for found in self.tree.select("template") if found.namespace is turbohtml.Namespace.HTML]
 
     @cached_property
     def _roots(self) -> list[Node]:

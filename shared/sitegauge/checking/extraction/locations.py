@@ -1,7 +1,9 @@
 """Tells on which line a page, a style sheet or a sitemap has something. It is asked only where there is a finding."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 from sitegauge.checking.extraction.references import Reference, is_skipped
 from sitegauge.page.document import Document, Element, attribute
@@ -9,6 +11,8 @@ from sitegauge.page.document import Document, Element, attribute
 _BEFORE_A_URL, _AFTER_A_URL = b"\"'=([> \t\n", b"\"')]<> \t\n"
 _LONGEST_CSS_COMMENT = 2048
 _FIRST_PART, _GROWTH = 4096, 4
+_MAX_SEARCHES = 16  # Each reads the whole page. For more references than this, parsing it once is cheaper.
+_PLAIN_VALUE = re.compile(r"[\w/.:#?=@%~,+-]+", re.A)  # Nobody writes these characters as entities.
 
 
 class Locations:
@@ -17,6 +21,7 @@ class Locations:
     def __init__(self, source: bytes) -> None:
         self._source = source
         self._parsed_bytes = 0
+        self._searches_left = _MAX_SEARCHES
         self._elements_by_value: dict[tuple[str, str], dict[str | None, list[Element]]] = {}
         # A search of the text goes on from the last match, so that asking in the file's order takes linear time.
         self._position, self._line = 0, 1
@@ -33,6 +38,8 @@ class Locations:
         """Returns the first line on which the reference is written."""
         if not reference.attribute:
             return self._line_in_text(reference.written, in_xml=reference.kind in ("sitemap entry", "file"))
+        if line := self._line_of_only_mention(reference):
+            return line
         likely_start = 0 if self._parsed_bytes else self._source.find(reference.value.encode())
         for document in self._growing_documents(likely_start + _FIRST_PART):
             for element in self._elements_with(document, reference.tag, reference.attribute).get(reference.value, ()):
@@ -41,6 +48,16 @@ class Locations:
                     lines_after = reference.value.count("\n", max(0, reference.value.find(reference.written)))
                     return max(span.start_line, span.end_line - lines_after)
         return None
+
+    def _line_of_only_mention(self, reference: Reference) -> int | None:
+        """Spares the parser in the usual case: the page has the attribute just once, spelled plainly on one line."""
+        if self._parsed_bytes or not self._searches_left or not _PLAIN_VALUE.fullmatch(reference.value):
+            return None
+        self._searches_left -= 1
+        mentions = list(islice(self._occurrences(reference.value.encode()), 2))
+        if len(mentions) != 1 or not self._text.endswith(f'{reference.attribute}="'.encode(), 0, mentions[0]):
+            return None
+        return 1 + self._text.count(b"\n", 0, mentions[0])
 
     def _growing_documents(self, first_size: int) -> Iterator[Document]:
         """Yields the start of the page as far as it has been parsed, then ever more of it, and at last all."""
@@ -62,7 +79,8 @@ class Locations:
 
     @cached_property
     def _text(self) -> bytes:
-        return self._source.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        source = self._source
+        return source.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in source else source
 
     def _line_in_text(self, url: str, *, in_xml: bool) -> int | None:
         """Finds a URL of CSS, of a sitemap or of robots.txt, for which the HTML parser has no element."""
