@@ -1,19 +1,22 @@
 """`sitegauge check` beside lychee and linkinator: python -m benchmarks.check [SECTION...]
 
-The sections are lychee, linkinator, findings, latency and scale. It needs nginx, and npm for linkinator.
+The sections are lychee, linkinator, findings, latency and scale. It needs apt for nginx and the manuals, and npm for
+linkinator.
 """
 
 import asyncio
 import json
+import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import threading
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
 from urllib.parse import unquote
 
 from benchmarks.check_sites import PACKAGES, documentation, generated, nginx, walk
-from benchmarks.harness import DOWNLOADS, SITEGAUGE, npm_packages, print_table, run_process
+from benchmarks.harness import DOWNLOADS, SITEGAUGE, npm_packages, print_table, run_process, tree_memory_mb
 
 LYCHEE, LINKINATOR = "0.24.2", "7.6.1"
 LATENCY = 0.04
@@ -46,8 +49,8 @@ def medians(contenders, rounds):
     ]
 
 
-def compare(peer, command, rounds, packages=PACKAGES):
-    rows = [("Site", "Pages", "sitegauge: wall s", "CPU s", f"{peer}: wall s", "CPU s", "Ratio: wall", "CPU")]
+def compare(peer, command, rounds, packages):
+    """Yields each site's name, its number of pages, our wall and CPU seconds, and the peer's as multiples of them."""
     for package in packages:
         with nginx(documentation(package)) as base, tempfile.NamedTemporaryFile("w") as listing:
             pages = pages_of(base)
@@ -59,50 +62,54 @@ def compare(peer, command, rounds, packages=PACKAGES):
                 return run
 
             own, other = medians([lambda base=base: ours(base), theirs], rounds)
-        rows.append((package, f"{len(pages):,}", *own, *other, other[0] / own[0], other[1] / own[1]))
-    print_table(*rows)
+        ratios = [f"{their / our:.1f}" for their, our in zip(other, own, strict=True)]
+        yield package, f"{len(pages):,}", *(f"{seconds:.2f}" for seconds in own), *ratios
 
 
 def lychee():
     """It cannot follow links, so it is given the list of pages. Its throttle is lifted."""
     options = "--include-fragments --host-request-interval 0ms --host-concurrency 16 --max-retries 0 --no-progress"
     program = [lychee_program(), *options.split(), "--exclude", ".*"]
-    compare("lychee", lambda base, listing: [*program, "--include", f"^{base}", "--files-from", listing], rounds=5)
+    rows = compare(
+        "lychee", lambda base, pages: [*program, "--include", f"^{base}", "--files-from", pages], 5, PACKAGES
+    )
+    heading = "Site", "Pages", "sitegauge, wall s", "sitegauge, CPU s", "Ratio to lychee, wall", "Ratio to lychee, CPU"
+    print_table(heading, *rows)
 
 
 def linkinator():
     program = npm_packages("linkinator", f"linkinator@{LINKINATOR}") / "node_modules/.bin/linkinator"
     options = "--recurse --check-fragments --check-css --concurrency 16 --format json --verbosity error".split()
-    compare("linkinator", lambda base, _: [str(program), base, *options, "--skip", f"^(?!{base})"], 1, PACKAGES[:3])
+    rows = compare("linkinator", lambda base, _: [program, base, *options, "--skip", f"^(?!{base})"], 1, PACKAGES[:3])
+    heading = "Site", "Ratio to linkinator, wall", "Ratio to linkinator, CPU"
+    print_table(heading, *((row[0], *row[-2:]) for row in rows))
 
 
 def findings():
-    rows = [
-        ("Site", "Pages", "Walk", "Broken URLs and fragments", "Walk", "Only in one", "Places", "Other page or line")
-    ]
-    for package in PACKAGES:
-        with nginx(documentation(package)) as base:
-            result = json.loads(ours(base, "--format", "json").output)
-        pages, expected = walk(documentation(package), base)
-        found = {
-            unquote(finding["url"]): finding["found_on"]
-            for finding in result["findings"]
-            if finding["rule"] in ("http-error", "missing-fragment")
-        }
-        different = found.keys() ^ expected.keys()
-        print(
-            *(f"Only {'ours' if url in found else 'the walk'}: {url}\n" for url in different), end="", file=sys.stderr
-        )
-        misplaced = sum(
-            sum(place["line"] not in expected[url].get(place["page"], ()) for place in found[url])
-            + len(expected[url].keys() - {place["page"] for place in found[url]})
-            for url in found.keys() & expected.keys()
-        )
-        places = sum(map(len, found.values()))
-        rows.append(
-            (package, result["pages"], len(pages), len(found), len(expected), len(different), places, misplaced)
-        )
-    print_table(*rows)
+    """The walks are slow, so they share the cores."""
+    with ProcessPoolExecutor() as pool:
+        rows = list(pool.map(compare_with_walk, PACKAGES))
+    print_table(("Site", "Pages", "Broken URLs and fragments", "Their places", "Differences from the walk"), *rows)
+
+
+def compare_with_walk(package):
+    with nginx(documentation(package)) as base:
+        result = json.loads(ours(base, "--format", "json").output)
+    pages, expected = walk(documentation(package), base)
+    found = {
+        unquote(finding["url"]): finding["found_on"]
+        for finding in result["findings"]
+        if finding["rule"] in ("http-error", "missing-fragment")
+    }
+    different = found.keys() ^ expected.keys()
+    print(*(f"Only {'ours' if url in found else 'the walk'}: {url}\n" for url in different), end="", file=sys.stderr)
+    misplaced = sum(
+        sum(place["line"] not in expected[url].get(place["page"], ()) for place in found[url])
+        + len(expected[url].keys() - {place["page"] for place in found[url]})
+        for url in found.keys() & expected.keys()
+    )
+    differences = abs(result["pages"] - len(pages)) + len(different) + misplaced
+    return package, f"{result['pages']:,}", len(found), f"{sum(map(len, found.values())):,}", differences
 
 
 class SlowProxy:
@@ -136,7 +143,7 @@ class SlowProxy:
 
 
 def latency():
-    rows = [("Site", "Requests", "At once", "Requests × 40 ms / at once, s", "Wall s", "Over")]
+    rows = [("Site", "Requests", "At once", "Least possible, s", "Wall s", "Over")]
     for package in PACKAGES[:3]:
         with nginx(documentation(package)) as base:
             proxy = SlowProxy(base)
@@ -147,14 +154,24 @@ def latency():
 
 
 def scale():
-    rows = [("Pages", "Wall s", "CPU s", "CPU ms a page", "Peak MB")]
+    rows = [("Pages", "Wall s", "CPU s", "Peak MB")]
     for pages in (10_000, 100_000):
         with nginx(generated(pages)) as base:
-            run = ours(base, "--format", "json")
+            run, peak_mb = with_peak_memory(lambda base=base: ours(base, "--format", "json"))
         result = json.loads(run.output)
         assert (result["pages"], [found["url"] for found in result["findings"]]) == (pages + 1, [f"{base}gone.html"])
-        rows.append((f"{pages:,}", run.wall, run.cpu, run.cpu / pages * 1000, round(run.peak_mb)))
+        rows.append((f"{pages:,}", run.wall, run.cpu, round(peak_mb)))
     print_table(*rows)
+
+
+def with_peak_memory(start):
+    """The system knows only the peak of the largest process, so the sum with the worker is sampled as well."""
+    before, most = tree_memory_mb(os.getpid()), 0
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(start)
+        while wait([running], 0.25).not_done:
+            most = max(most, tree_memory_mb(os.getpid()) - before)
+    return running.result(), max(most, running.result().peak_mb)
 
 
 if __name__ == "__main__":
