@@ -16,6 +16,14 @@ def format_option(*formats: str) -> Callable[[Command], Command]:
     return click.option("--format", "format_", type=choice, default=formats[0], show_default=True)
 
 
+def expectation_options(command: Command) -> Command:
+    """Adds --budget and --expect."""
+    example = "A limit on a key number, such as weight=1.5MB, lcp=2.5s or security=B."
+    budget = click.option("--budget", "budgets", metavar="NUMBER=LIMIT", multiple=True, help=example)
+    expect = click.option("--expect", "texts", metavar="TEXT", multiple=True, help="Text that the page must show.")
+    return budget(expect(command))
+
+
 def day_option(name: str, description: str) -> Callable[[Command], Command]:
     return click.option(
         name, metavar="YYYY-MM-DD", help=description, callback=lambda _, __, text: text and parse_day(text)

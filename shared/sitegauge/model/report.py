@@ -5,10 +5,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 from sitegauge.model.capture import Source, StoredCapture
-from sitegauge.model.failure import Failure
-from sitegauge.model.finding import Finding
+from sitegauge.model.failure import Failure, UsageError
+from sitegauge.model.finding import Finding, Severity
 
 Status = Literal["ok", "failed", "skipped"]
+
+BUDGET, MISSING_TEXT = "budget", "missing-text"
+"""The rules that hold a page to the user's own limits."""
 
 REPORT_NOT_STORED, NO_GIST = "The full report was not stored", "No gist was made"
 
@@ -87,6 +90,14 @@ class Report:
     @property
     def ok(self) -> bool:
         return not self.failures
+
+    def passes(self, fail_on: Severity | None = None) -> bool:
+        """Whether no metric failed, every budget and expected text held, and no finding is as bad as `fail_on`."""
+        if fail_on not in (None, "error", "warning"):
+            raise UsageError(f"fail_on must be 'error' or 'warning', not {fail_on!r}")
+        errors = {finding.rule for finding in self.findings if finding.severity == "error"}
+        fatal = {None: errors & {BUDGET, MISSING_TEXT}, "error": errors, "warning": self.findings}[fail_on]
+        return self.ok and not fatal
 
     def of_the_site(self) -> Self:
         """Returns the report as a history keeps it: what was measured on a page not the site's has failed."""

@@ -15,11 +15,14 @@ from sitegauge.metrics.metric import Metric
 from sitegauge.model.capture import Need
 from sitegauge.model.credentials import ANONYMOUS, Credentials
 from sitegauge.model.failure import Failure, UsageError
+from sitegauge.model.finding import worst_first
 from sitegauge.model.redaction import Secrets
 from sitegauge.model.report import Outcome, Report
 from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target, printable_url
 from sitegauge.page.page import Page
+from sitegauge.page.visible_text import visible_text
+from sitegauge.scanning.expectations import Budgets, Expectations, judge_scan
 from sitegauge.scanning.findings import judge
 from sitegauge.scanning.loading import LoadResult, load_for
 from sitegauge.scanning.measure import measure
@@ -37,13 +40,18 @@ def scan(
     *,
     timeout: float | None = None,
     sign_in: SignIn | None = None,
+    budgets: Budgets = (),
+    expect: Iterable[str] | str = (),
 ) -> Report:
     """Measures one page. What goes wrong with the site is in the report; only a wrong argument raises.
 
     The host that `url` names may be contacted even if it is not public.
     """
     chosen, settings = select_metrics(metrics), Settings.from_environment()
-    return Scanner(chosen, settings, browser=browser, timeout=timeout, trusts_target=True, sign_in=sign_in).scan(url)
+    expected = Expectations.parse(budgets, expect)
+    return Scanner(
+        chosen, settings, browser=browser, timeout=timeout, trusts_target=True, sign_in=sign_in, expected=expected
+    ).scan(url)
 
 
 async def scan_async(
@@ -53,11 +61,15 @@ async def scan_async(
     *,
     timeout: float | None = None,
     sign_in: SignIn | None = None,
+    budgets: Budgets = (),
+    expect: Iterable[str] | str = (),
 ) -> Report:
     """Does what `scan` does, without blocking the event loop."""
     import asyncio
 
-    return await asyncio.to_thread(scan, url, metrics, browser, timeout=timeout, sign_in=sign_in)
+    return await asyncio.to_thread(
+        scan, url, metrics, browser, timeout=timeout, sign_in=sign_in, budgets=budgets, expect=expect
+    )
 
 
 class Scanner:
@@ -74,8 +86,13 @@ class Scanner:
         sign_in: SignIn | None = None,
         scrolls: bool = False,
         returns_captures: bool = False,
+        expected: Expectations | None = None,
     ) -> None:
         """`trusts_target` is for URLs that the user of this machine gave, never for those of a request or message."""
+        self._expected = expected
+        if expected:
+            expected.require_measurable(browser=browser)
+            metrics = select_metrics({metric.name for metric in metrics} | expected.metrics_needed())
         self._has_own_loads = any(metric.has_own_load for metric in metrics)
         if timeout is None:
             timeout = LIGHTHOUSE_TIMEOUT if self._has_own_loads else DEFAULT_TIMEOUT
@@ -126,10 +143,10 @@ class Scanner:
 
                 captures.append(prepare_for_storage(load.page, plan, list(filter(load.serves, metrics)), outcomes))
         if page is None:
-            return _with_findings(Report(target.url, None, started, outcomes)), None
+            return self._with_findings(Report(target.url, None, started, outcomes), None), None
         screenshot = page.capture.rendering.screenshot if page.capture.rendering else None
         report = Report(target.url, secrets.mask(page.url), started, outcomes, screenshot, captures=captures)
-        return _with_findings(report), page
+        return self._with_findings(report, page), page
 
     def _plan(
         self,
@@ -176,6 +193,13 @@ class Scanner:
             return store_report(outcome, report, secrets.mask(load.page.url), self._settings)
         return outcome
 
-
-def _with_findings(report: Report) -> Report:
-    return replace(report, findings=judge(report).findings)
+    def _with_findings(self, report: Report, page: Page | None) -> Report:
+        judgement = judge(report)
+        findings = judgement.findings
+        # A load that failed has told its cause, and fails the scan already.
+        if self._expected and (report.ok or judgement.shows_the_site):
+            has_text = self._expected.texts and report.metrics["page"].status == "ok"
+            shown = page.view(visible_text) if page and has_text else None
+            broken = judge_scan(self._expected, report, shown, shows_the_site=judgement.shows_the_site)
+            findings = sorted([*findings, *broken], key=worst_first)
+        return replace(report, findings=findings)

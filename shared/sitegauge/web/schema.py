@@ -66,7 +66,9 @@ def _report_type() -> Any:
     outcomes = {name: NotRequired[_outcome_type(name)] for name in metric_names()}
     fields = {"url": str, "final_url": str | None, "captured_at": str, "findings": list[Finding]}
     fields["metrics"] = _typed_dict("Outcomes", outcomes)
-    return _typed_dict("Report", fields | {"date": NotRequired[str], "screenshot": NotRequired[str]})
+    return _typed_dict(
+        "Report", fields | {"date": NotRequired[str], "screenshot": NotRequired[str], "passed": NotRequired[bool]}
+    )
 
 
 def _outcome_type(name: str) -> Any:

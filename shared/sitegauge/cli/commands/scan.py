@@ -8,15 +8,17 @@ from typing import Any
 
 import click
 
-from sitegauge.cli.options import format_option
+from sitegauge.cli.options import expectation_options, format_option
 from sitegauge.cli.progress import with_progress
 from sitegauge.cli.sign_in import sign_in_options
 from sitegauge.metrics import metric_names, select_metrics
 from sitegauge.metrics.metric import Export
 from sitegauge.model.failure import UsageError
+from sitegauge.model.finding import Severity
 from sitegauge.model.report import Report
 from sitegauge.model.settings import Settings
 from sitegauge.model.text import printable, without_ci_commands
+from sitegauge.scanning.expectations import Expectations
 from sitegauge.scanning.exports import find_export
 from sitegauge.scanning.scanner import Scanner
 from sitegauge.scanning.sign_in import SignIn
@@ -32,6 +34,12 @@ from sitegauge.scanning.sign_in import SignIn
 @click.option("--screenshot", type=click.Path(dir_okay=False, path_type=Path), help="Write the screenshot, a PNG.")
 @click.option("--save", is_flag=True, help="Keep the results in today's history.")
 @click.option("--concurrency", metavar="N", type=click.IntRange(1, 64), help="URLs at once.")
+@expectation_options
+@click.option(
+    "--fail-on",
+    type=click.Choice(["error", "warning"], case_sensitive=False),
+    help="Exit with 1 for a finding this bad.",
+)
 @sign_in_options
 def command(
     urls: tuple[str, ...],
@@ -43,6 +51,9 @@ def command(
     screenshot: Path | None,
     save: bool,
     concurrency: int | None,
+    budgets: tuple[str, ...],
+    texts: tuple[str, ...],
+    fail_on: Severity | None,
     sign_in: SignIn,
 ) -> None:
     """Measure pages, each from one load. The URL - stands for a list on standard input."""
@@ -56,7 +67,7 @@ def command(
     show: Callable[[Report], None] = {"text": _print_text, "json": _print_json, "html": for_html.append}[format_]
     if export:
         exported, writer = find_export(metrics, export)
-        metrics = metrics if screenshot or save else [exported]
+        metrics = metrics if screenshot or save or fail_on else [exported]
         show = _exporter(exported.name, writer)
     settings = Settings.from_environment()
     scanner = Scanner(
@@ -67,6 +78,7 @@ def command(
         trusts_target=True,
         sign_in=sign_in,
         returns_captures=save,
+        expected=Expectations.parse(budgets, texts),
     )
     keep = _saver(settings) if save else None
     all_ok = True
@@ -76,7 +88,7 @@ def command(
             screenshot.write_bytes(report.screenshot)
         if keep:
             keep(report)
-        all_ok &= report.ok
+        all_ok &= report.passes(fail_on)
     if for_html:
         _print_html(for_html)
     sys.exit(0 if all_ok else 1)
@@ -126,6 +138,8 @@ def _exporter(name: str, export: Export[Any]) -> Callable[[Report], None]:
             raise outcome.error
         for gap in outcome.incomplete:
             click.echo(f"Incomplete: {printable(gap)}", err=True)
+        for finding in report.findings:  # they may decide the exit status
+            click.echo(f"{finding.severity.title()}: {printable(finding.message)}", err=True)
         click.echo(export.write(outcome.value))
 
     return print_export

@@ -32,7 +32,7 @@ _TESTS: dict[str, Callable[[Page], Assessment]] = {
     "embedder-policy": cross_origin.judge_embedder_policy,
 }
 # The lowest score of each grade.
-_GRADES = {
+GRADES = {
     "A+": 100, "A": 90, "A-": 85, "B+": 80, "B": 70, "B-": 65,
     "C+": 60, "C": 50, "C-": 45, "D+": 40, "D": 30, "D-": 25, "F": 0,
 }  # fmt: skip
@@ -56,10 +56,10 @@ def grade_security(page: Page) -> SecurityValue:
     assessments = {name: judge(page) for name, judge in _TESTS.items()}
     points = [assessment.points for assessment in assessments.values()]
     score = max(0, 100 + sum(point for point in points if point < 0))
-    if score >= _GRADES["A"]:  # below that, a bonus would hide a real fault
+    if score >= GRADES["A"]:  # below that, a bonus would hide a real fault
         score = 100 + sum(points)
     return {
-        "grade": next(grade for grade, lowest in _GRADES.items() if score >= lowest),
+        "grade": next(grade for grade, lowest in GRADES.items() if score >= lowest),
         "score": score,
         "tests": {
             name: {"status": found.status, "result": found.result, "points": found.points, "advice": found.advice}

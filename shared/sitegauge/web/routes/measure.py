@@ -9,7 +9,9 @@ from fastapi import APIRouter, HTTPException, Path, Query, Request, Response
 from sitegauge.metrics import find_metric, metric_names, select_metrics
 from sitegauge.metrics.metric import Metric
 from sitegauge.model.failure import UsageError
+from sitegauge.model.finding import Severity
 from sitegauge.model.report import Report
+from sitegauge.scanning.expectations import Expectations
 from sitegauge.scanning.exports import find_export
 from sitegauge.scanning.scanner import Scanner
 from sitegauge.web.admission import run_in_turn
@@ -53,15 +55,30 @@ async def scan_from_one_load(
     browser: bool = True,
     timeout: Timeout = GATEWAY_TIMEOUT,
     screenshot: WithScreenshot = False,
+    budget: Annotated[list[str] | None, Query(description="NUMBER=LIMIT, such as `weight=1.5MB`. Repeatable.")] = None,
+    expect: Annotated[list[str] | None, Query(description="Text that the page must show. Repeatable.")] = None,
+    fail_on: Annotated[Severity | None, Query(description="A finding this bad makes `passed` false.")] = None,
 ) -> Response:
-    return _report_answer(await _scan(request, select_metrics(metrics), url, timeout, browser=browser), screenshot)
+    """With `budget`, `expect` or `fail_on`, the report also says whether the page `passed`."""
+    expected = Expectations.parse(budget or (), expect or ())
+    chosen = select_metrics({metric.name for metric in select_metrics(metrics)} | expected.metrics_needed())
+    report = await _scan(request, chosen, url, timeout, browser=browser, expected=expected)
+    return _report_answer(report, screenshot, passed=report.passes(fail_on) if expected or fail_on else None)
 
 
-async def _scan(request: Request, metrics: Sequence[Metric[Any]], url: str, timeout: float, *, browser: bool) -> Report:
+async def _scan(
+    request: Request,
+    metrics: Sequence[Metric[Any]],
+    url: str,
+    timeout: float,
+    *,
+    browser: bool,
+    expected: Expectations | None = None,
+) -> Report:
     """Scans the page and returns the report. Raises the failure if nothing at all could be measured."""
     if any(metric.has_own_load for metric in metrics):
         raise UsageError("Lighthouse takes too long for this route: use /api/v1/metrics/lighthouse")
-    scanner = Scanner(metrics, request.app.state.settings, browser=browser, timeout=timeout)
+    scanner = Scanner(metrics, request.app.state.settings, browser=browser, timeout=timeout, expected=expected)
     report = await run_in_turn(request, lambda: scanner.scan(url), browser=browser)
     request.app.state.observe(report)
     if report.failures and not any(outcome.status == "ok" for outcome in report.metrics.values()):
@@ -69,8 +86,8 @@ async def _scan(request: Request, metrics: Sequence[Metric[Any]], url: str, time
     return report
 
 
-def _report_answer(report: Report, with_screenshot: bool) -> Response:
-    body = report.to_dict()
+def _report_answer(report: Report, with_screenshot: bool, *, passed: bool | None = None) -> Response:
+    body = report.to_dict() | ({} if passed is None else {"passed": passed})
     if with_screenshot and report.screenshot:
         body["screenshot"] = f"data:image/png;base64,{b64encode(report.screenshot).decode()}"
     return json_answer(body)
