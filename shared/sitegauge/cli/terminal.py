@@ -37,11 +37,20 @@ def failure_line(failure: Failure) -> Text:
     return Text.assemble((f"✗ {failure.code}", "bold red"), "  ", plain(failure.message))
 
 
-def finding_lines(finding: Finding, about: str | None, notes: Sequence[str] = ()) -> RenderableType:
-    """Draws a finding: its severity and rule with the notes, and beneath them its message, subject and advice."""
+def finding_lines(
+    finding: Finding,
+    about: str | None,
+    notes: Sequence[str] = (),
+    effects: Sequence[str] = (),
+    *,
+    is_over: bool = False,
+) -> RenderableType:
+    """Draws a severity, a rule and notes, and beneath them what the finding says. One that is over needs no advice."""
     details = "".join(f" · {note}" for note in notes)
-    heading = Text.assemble(_SEVERITY_MARKS[finding.severity], "  ", plain(finding.rule), plain(details, "dim"))
-    lines = [(finding.message, "bold"), (about, "dim"), (finding.advice, "")]
+    mark = (f"– {finding.severity}", "dim") if is_over else _SEVERITY_MARKS[finding.severity]
+    heading = Text.assemble(mark, "  ", plain(finding.rule), plain(details))
+    lines = [(finding.message, "" if is_over else "bold"), (about, "dim"), *((effect, "dim") for effect in effects)]
+    lines += [] if is_over else [(finding.advice, "")]
     body = Group(*(plain(text, style) for text, style in lines if text))
     return Group(heading, Padding(body, (0, 0, 0, 2), expand=False))
 

@@ -22,6 +22,7 @@ ALL_ROUTES = (
     "sites",
     "site_days",
     "changes",
+    "findings",
     "overview",
     "health",
     "images",
