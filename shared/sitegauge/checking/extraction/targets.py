@@ -1,5 +1,6 @@
 """Turns a site's references into URLs, working each out once for all the pages of a folder."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from sys import intern
 from urllib.parse import quote
@@ -22,21 +23,28 @@ class Targets:
     def __init__(self, rewrite: Callable[[str], str]) -> None:
         self._rewrite = rewrite
         self._folders: dict[str, _Folder] = {}
+        self._shared: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)
         self._remembered = 0
 
     def of(self, references: list[str], base: str, encoding: str = "utf-8") -> tuple[str, ...]:
         """Returns an absolute URL for each reference, with its fragment and without credentials."""
         if self._remembered > _MAX_REMEMBERED:
             self._folders.clear()
+            self._shared.clear()
             self._remembered = 0
         name = base.partition("#")[0].partition("?")[0].rpartition("/")[0]
         if (folder := self._folders.get(name)) is None:
-            folder = self._folders[name] = _Folder(self._rewrite)
+            folder = self._folders[name] = self._new_folder(name)
         folder.base, folder.encoding = base, encoding
         before = len(folder)
         targets = tuple(map(folder.__getitem__, references))
         self._remembered += len(folder) - before + 1
         return targets
+
+    def _new_folder(self, name: str) -> "_Folder":
+        origin = "/".join(name.split("/")[:3])
+        parent = name if name == origin else name.rpartition("/")[0]
+        return _Folder(self._rewrite, self._shared["origin", origin], self._shared["parent", parent])
 
 
 class _Folder(dict[str, str]):
@@ -45,16 +53,21 @@ class _Folder(dict[str, str]):
     base: str
     encoding: str
 
-    def __init__(self, rewrite: Callable[[str], str]) -> None:
-        self.rewrite = rewrite
+    def __init__(self, rewrite: Callable[[str], str], of_origin: dict[str, str], of_siblings: dict[str, str]) -> None:
+        """The two tables are shared with other folders, for references that mean the same there."""
+        self.rewrite, self.of_origin, self.of_siblings = rewrite, of_origin, of_siblings
 
     def __missing__(self, written: str) -> str:
         address, _, fragment = written.partition("#")
-        if not address or address[0] <= " " or address[0] == "?" or not written.isascii():
+        path = address.partition("?")[0].rstrip(_PADDING)
+        if not path or path[0] <= " " or path[-1] == ":" or not written.isascii():
             return self._join(self._with_encoded_query(written))  # it may depend on the page, not just its folder
         if fragment and fragment[0] not in "/!" and " " not in written and written.isprintable():  # not a route
             url = self[address]
             target = url if url is INVALID or url is NOT_WEB else intern(f"{url}#{fragment}")
+        elif written.startswith(("../", "/", "https://", "http://")):
+            shared = self.of_siblings if written[0] == "." else self.of_origin
+            target = shared[written] = shared.get(written) or self._join(written)
         else:
             target = self._join(written)
         self[written] = target
