@@ -87,3 +87,13 @@ def test_locally_the_queue_is_bounded():
             waiting.append(start_job(work, {}, current_settings()))
     release.set()
     assert [finished(job_id).result for job_id in waiting] == [True] * len(waiting) != []
+
+
+def test_a_job_whose_server_stopped_fails_within_seconds(store, monkeypatch):
+    with monkeypatch.context() as stopped:
+        stopped.setattr(threading.Thread, "start", lambda _: None)
+        stopped.setattr(jobs, "_room", threading.Semaphore())
+        job_id = start_job(str, {}, current_settings())
+    assert read_job(job_id, current_settings()) == Job()
+    pass_time(monkeypatch, 11)
+    assert "server stopped" in read_job(job_id, current_settings()).failure.message

@@ -14,6 +14,7 @@ class Deadline:
         self.seconds = seconds
         """The time that the whole job was given."""
         self._end = time.monotonic() + seconds
+        self._reserved = 0.0
 
     @property
     def remaining(self) -> float:
@@ -26,8 +27,13 @@ class Deadline:
     def reserving(self, share: float, at_most: float) -> "Deadline":
         """Returns an earlier deadline, which leaves a share of the remaining time to the steps that follow."""
         earlier = Deadline(self.seconds)
-        earlier._end = self._end - min(self.remaining * share, at_most)
+        reserved = min(self.remaining * share, at_most)
+        earlier._end, earlier._reserved = self._end - reserved, self._reserved + reserved
         return earlier
 
     def missed(self, what: str) -> Failure:
-        return Failure(ErrorCode.TIMEOUT, f"{what} within {self.seconds:g} s")
+        """Names the time that the step really had, which is less than the job's if some was reserved."""
+        limit = f"{self.seconds:g} s"
+        if self._reserved:
+            limit = f"{round(self.seconds - self._reserved, 1):g} s, its share of the limit of {limit}"
+        return Failure(ErrorCode.TIMEOUT, f"{what} within {limit}")

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 from sitegauge.history.state import SiteState
+from sitegauge.history.technology_search import TechnologySearch, version_order
 from sitegauge.metrics import key_numbers
 from sitegauge.model.change import Change
-from sitegauge.model.counts import largest_first
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,14 +20,23 @@ class Usage:
     category: str | None
     sites: dict[str, str | None]
     """The version on each site, or None where it is not known."""
+    untracked: list[str]
+    """Those of the sites that are not tracked, so that what is known of them may be old."""
 
     @property
     def versions(self) -> dict[str, int]:
-        """Counts the sites on each known version, the most common first."""
-        return largest_first(Counter(filter(None, self.sites.values())))
+        """Counts the sites on each known version, the newest first."""
+        counts = Counter(filter(None, self.sites.values()))
+        return {version: counts[version] for version in sorted(counts, key=version_order, reverse=True)}
 
     def to_dict(self) -> dict[str, Any]:
-        return {"technology": self.name, "category": self.category, "versions": self.versions, "sites": self.sites}
+        return {
+            "technology": self.name,
+            "category": self.category,
+            "versions": self.versions,
+            "sites": self.sites,
+            "untracked": self.untracked,
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,14 +89,18 @@ class Ranking:
     """The key number that gives the order."""
 
 
-def usages_of(states: Iterable[SiteState]) -> list[Usage]:
-    """Returns who uses each technology, the most used first."""
+def usages_of(states: Iterable[SiteState], search: TechnologySearch) -> list[Usage]:
+    """Returns who uses each technology and version that the search matches, the most used first."""
     usages: dict[str, Usage] = {}
     for state in states:
         for name, version, category in state.technologies:
+            if not search.matches(name, version, category):
+                continue
             if name not in usages:
-                usages[name] = Usage(name, category, {})
+                usages[name] = Usage(name, category, {}, [])
             usages[name].sites[state.site] = version
+            if not state.tracked:
+                usages[name].untracked.append(state.site)
     return sorted(usages.values(), key=lambda usage: (-len(usage.sites), usage.name.casefold()))
 
 

@@ -7,13 +7,14 @@ from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from sitegauge.model.report import Report
 from sitegauge.model.shapes import format_amount
 from sitegauge.model.text import counted, printable
 from sitegauge.model.version import __version__
+from sitegauge.reports.advice import advice_for
 from sitegauge.reports.drawing import bars, column_kinds, is_colors, stripes
 from sitegauge.reports.layout import lay_out, metric_title, most_used
 
@@ -22,10 +23,14 @@ FOLDER = Path(__file__).parent
 
 def report_file(reports: Sequence[Report]) -> str:
     """Returns one HTML file that loads nothing and runs no script. Its own security policy holds it to that."""
+    return self_contained(_TEMPLATES.get_template("file.html"), reports=list(map(lay_out, reports)))
+
+
+def self_contained(template: Template, /, **context: object) -> str:
+    """Fills a template that extends `self_contained.html`, which holds its own styles."""
     style = "".join((FOLDER / "static" / name).read_text(encoding="utf-8") for name in ("base.css", "report.css"))
     digest = b64encode(sha256(style.encode()).digest()).decode()
-    template = _TEMPLATES.get_template("file.html")
-    return template.render(reports=list(map(lay_out, reports)), style=Markup(style), style_digest=digest)
+    return template.render(context, style=Markup(style), style_digest=digest)
 
 
 def template_environment(*folders: Path) -> Environment:
@@ -40,7 +45,7 @@ def template_environment(*folders: Path) -> Environment:
         auto_reload=False,
     )
     filters = (bars, column_kinds, counted, is_colors, long_day, metric_title, most_used, png_url, short_day, stripes)
-    environment.filters.update({each.__name__: each for each in filters}, amount=format_amount)
+    environment.filters.update({each.__name__: each for each in filters}, advice_for=advice_for, amount=format_amount)
     environment.globals.update(version=__version__)
     return environment
 

@@ -35,8 +35,13 @@ def moves_table(moves: Iterable[Move]) -> Table:
 
 
 def usage_table(usages: Iterable[Usage]) -> Table:
-    rows = ((usage.name, usage.category, *use) for usage in usages for use in usage.sites.items())
-    return Table(("technology", "category", "site", "version"), rows)
+    rows = (
+        (usage.name, usage.category, site, version, site not in untracked)
+        for usage in usages
+        for untracked in [set(usage.untracked)]
+        for site, version in usage.sites.items()
+    )
+    return Table(("technology", "category", "site", "version", "tracked"), rows)
 
 
 def states_table(states: Iterable[SiteState]) -> Table:

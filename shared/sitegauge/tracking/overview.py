@@ -1,12 +1,13 @@
 """Reads the views over all sites. Each reads one small entry for each site, and no day."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cache
 
 from sitegauge.history.changes import Feed
 from sitegauge.history.feed_keys import TECHNOLOGIES
 from sitegauge.history.state import STATES, SiteState
+from sitegauge.history.technology_search import TechnologySearch
 from sitegauge.history.views import Move, Ranking, Usage, ranking_of, usages_of
 from sitegauge.metrics import key_numbers
 from sitegauge.model import clock
@@ -32,6 +33,13 @@ def site_states(store: Store) -> list[SiteState]:
     return [states[key] for key in sorted(states)]
 
 
+def removed_states(store: Store, listed: Collection[str]) -> list[SiteState]:
+    """Returns, by name, the states of the removed sites that have a history and are not among those `listed`."""
+    is_current = _current_days(store)
+    entries = ((key, store.entries.get(STATES, key)) for key in Sites(store.entries).removed() if key not in listed)
+    return [SiteState.from_entry(key, entry, is_current, tracked=False) for key, entry in entries if entry]
+
+
 def site_state(store: Store, site: str) -> SiteState | None:
     """Returns None if the site with this key is not tracked and has no history."""
     tracked = Sites(store.entries).get(site) is not None
@@ -40,9 +48,9 @@ def site_state(store: Store, site: str) -> SiteState | None:
     return SiteState(site) if tracked else None
 
 
-def technology_usage(store: Store, technology: str | None = None) -> list[Usage]:
+def technology_usage(store: Store, technology: str | None = None, search: str = "") -> list[Usage]:
     """Returns who uses what today, the most used first. A name may be in any letter case."""
-    usages = usages_of(site_states(store))
+    usages = usages_of(site_states(store), TechnologySearch(search))
     return [usage for usage in usages if not technology or usage.name.casefold() == technology.casefold()]
 
 

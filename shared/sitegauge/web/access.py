@@ -6,9 +6,10 @@ from hmac import compare_digest
 from ipaddress import ip_address
 
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import HTMLResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from sitegauge.web.dashboard.rendering import render_refusal
 from sitegauge.web.problems import problem
 
 
@@ -26,6 +27,9 @@ class LocalAccess:
     def _refusal(self, request: Request) -> Response | None:
         if self._token and not compare_digest(_presented_token(request), self._token.encode()):
             challenge = {"WWW-Authenticate": 'Basic realm="sitegauge"'}
+            if _opens_a_page(request):
+                detail = "Reload this page, and give the server's SITEGAUGE_TOKEN as the password, with any user name"
+                return HTMLResponse(render_refusal("The token is missing or wrong", detail), 401, challenge)
             return problem(401, "unauthorized", "Send SITEGAUGE_TOKEN as a bearer token or as the password", challenge)
         host = request.headers.get("host", "")
         # DNS rebinding gives another site's page our address, but under that site's name.
@@ -36,6 +40,11 @@ class LocalAccess:
         if (origin and origin.partition("://")[2] != host) or (is_foreign and not _follows_a_link(request)):
             return problem(403, "wrong_origin", "Pages of other sites may not call this server")
         return None
+
+
+def _opens_a_page(request: Request) -> bool:
+    """Goes by `Accept`, since a browser sends `Sec-Fetch-Dest` to another machine only over HTTPS."""
+    return "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith("/api/")
 
 
 def _follows_a_link(request: Request) -> bool:

@@ -6,6 +6,7 @@ import secrets
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
@@ -26,6 +27,9 @@ FINISH_WITHIN = 5 * 60
 _KIND, _FORMAT = "job", 1
 _RESULTS = "results/"
 _MAX_WAITING = 8
+_HEARTBEAT_SECONDS = 2
+_DEAD_AFTER = 10
+"""Seconds without a heartbeat after which the server that had the job is taken to have stopped."""
 
 _log = get_logger(__name__)
 
@@ -91,12 +95,19 @@ def read_job(job_id: str, settings: Settings) -> Job | None:
         return Job(json.loads(gzip.decompress(result))) if result else None
     if time.time() > entry["alive_until"]:
         return Job(failure=Failure(ErrorCode.INTERNAL, "The job ended without a result", retryable=True))
+    if (heartbeat := store.entries.get(_KIND, _heartbeat_key(job_id))) and time.time() > heartbeat["alive_until"]:
+        return Job(failure=Failure(ErrorCode.INTERNAL, "The server stopped before the job ended", retryable=True))
     return Job()
 
 
 def _write(job_id: str, settings: Settings, **state: Any) -> None:
     expires_at = int(job_id.partition("-")[0]) + KEPT_SECONDS
     open_store(settings).entries.put(_KIND, {job_id: {"format": _FORMAT, **state}}, expires_at=expires_at)
+
+
+def _heartbeat_key(job_id: str) -> str:
+    """A heartbeat is an entry of its own, so that it never overwrites the job's result."""
+    return f"{job_id}/heartbeat"
 
 
 def _result_blob(job_id: str) -> str:
@@ -118,16 +129,28 @@ def _start_here(work: Work, job_id: str, arguments: dict[str, Any], settings: Se
         except StoreError:
             _log.exception("The job %s could not be recorded", job_id)
         finally:
+            ended.set()
             _room.release()
 
+    def beat() -> None:
+        _write(_heartbeat_key(job_id), settings, alive_until=time.time() + _DEAD_AFTER)
+
+    def keep_beating() -> None:
+        while not ended.wait(_HEARTBEAT_SECONDS):
+            with suppress(StoreError):  # the job itself reports a broken store
+                beat()
+
+    ended = threading.Event()
     if not _room.acquire(blocking=False):
         raise BusyError
     try:
         _write(job_id, settings, alive_until=time.time() + START_WITHIN)
+        beat()
     except StoreError:
         _room.release()
         raise
     threading.Thread(target=run, name=f"job-{job_id}", daemon=True).start()
+    threading.Thread(target=keep_beating, name=f"heartbeat-{job_id}", daemon=True).start()
 
 
 def _delete_expired_results(settings: Settings) -> None:

@@ -23,7 +23,7 @@ from sitegauge.web.dashboard.routes import with_dashboard
 from tests.builders import page
 from tests.days import failed_report, report
 from tests.environment import create_app, current_settings, open_history, open_sites
-from tests.sites.server import Reply
+from tests.sites.server import Reply, redirect
 
 LISTS = ("/", "/changes", "/technologies", "/ranks", "/ledger")
 MARKUP = "<x-injected>"
@@ -179,9 +179,9 @@ def test_a_day_long_ago_opens_among_its_neighbours(client):
     for date in ("2025-03-01", "2025-03-04", "2026-06-01"):
         save("https://example.com/", date)
     answer = client.get("/sites/example.com?date=2025-03-04")
-    assert [point.attrs["href"] for point in select(answer, ".trend a")] == [
-        "?date=2025-03-01",
-        "?date=2025-03-04",
+    assert [point.attrs["href"] for point in select(answer, ".trend svg a")] == [
+        "?date=2025-03-01#trend-elements",
+        "?date=2025-03-04#trend-elements",
     ]
     assert select(answer, "[aria-label='Later day']")[0].attrs["href"].endswith("2026-06-01")
     for date in ("2025-03-02", "0001-01-01", "9999-12-31"):
@@ -215,3 +215,56 @@ def test_collect_now_is_offered_only_while_it_has_something_to_run(client):
     open_history().save(report(), clock.today())
     open_history().save(failed_report(metrics="lighthouse"), clock.today())
     assert "Collect now" not in client.get("/sites/example.com").text
+
+
+@pytest.mark.parametrize(
+    ("reply", "advice"),
+    [
+        (Reply("<p>Who?", status=401), "asks for a password"),
+        (Reply("<p>Gone", status=404), "typing error"),
+        (redirect("/"), "redirect rules"),
+        (Reply(b"%PDF-1.7", headers={"Content-Type": "application/pdf"}), "the page that links to it"),
+    ],
+)
+def test_an_address_that_is_no_page_gets_advice_and_no_offer_to_track_it(client, serve, reply, advice):
+    answer = client.post("/scan", data={"url": serve({"/": reply}).url()})
+    assert (advice in answer.text, "Track daily" in answer.text) == (True, False)
+
+
+def test_sites_are_found_by_version_in_order_and_the_export_is_what_is_shown(client):
+    versions = {"a.example": "1.9.1", "b.example": "3.7.1", "c.example": "1.12.4"}
+    open_sites().add([SiteRequest.parse("a.example"), SiteRequest.parse("b.example")])
+    for site, version in versions.items():
+        open_history().save(report(site, jquery=version), clock.today())
+    assert texts(client.get("/technologies/jQuery"), "tbody td") == ["3.7.1", "1.12.4", "1.9.1"]
+    answer = client.get("/technologies/jQuery?q=1.x")
+    assert texts(answer, "tbody th") == ["c.example Not tracked", "a.example"]
+    assert "b.example" not in client.get(select(answer, "[download]")[0].attrs["href"]).text
+    answer = client.get("/technologies?q=jquery+1.12")
+    assert texts(answer, "tbody .tag") == ["1.12.4"]
+    [row] = client.get(select(answer, "[download]")[0].attrs["href"]).text.splitlines()[1:]
+    assert "c.example,1.12.4,false" in row.lower()
+    assert texts(client.get("/?q=jquery+1.12"), ".name p") == ["c.example"]
+
+
+def test_a_removed_sites_history_can_be_found(client):
+    open_sites().add([SiteRequest.parse("example.com"), SiteRequest.parse("example.org")])
+    open_history().save(report(), clock.today())
+    open_sites().remove("example.com")
+    [link] = select(client.get("/?q=shop"), ".heading [href*=former]")
+    assert select(client.get(link.attrs["href"]), ".name a")[0].attrs["href"] == "/sites/example.com"
+
+
+def test_a_search_among_failing_sites_keeps_the_filter(client):
+    open_history().save(failed_report(), clock.today())
+    assert select(client.get("/?failing=1"), ".search [name=failing]")
+
+
+def test_a_past_day_has_its_own_title_and_a_shorter_period_keeps_the_comparison(client):
+    oldest, middle, today = (days_after(clock.today(), -age) for age in (60, 1, 0))
+    for date, title, color in ((oldest, "Old", "#ff0000"), (middle, "Later", "#00ff00"), (today, "New", "#0000ff")):
+        open_history().save(report(title=title, background=color), date)
+    assert texts(client.get(f"/sites/example.com?date={oldest}"), "h1") == ["Old"]
+    answer = client.get(f"/sites/example.com?compare={oldest}")
+    shorter = client.get("/sites/example.com" + select(answer, "[aria-label=Period] a")[0].attrs["href"])
+    assert select(shorter, ".older")[0].attrs["src"] == select(answer, ".older")[0].attrs["src"]

@@ -14,6 +14,7 @@ from sitegauge.capture.browser.proxy import Routes, refusals
 from sitegauge.capture.browser.scrolling import scroll_through
 from sitegauge.capture.browser.sheets import Sheets
 from sitegauge.capture.browser.traffic import Exchange, Traffic
+from sitegauge.capture.deadline import Deadline
 from sitegauge.capture.gathering import contain_faults
 from sitegauge.capture.limits import MAX_PAGE_BYTES, MAX_REQUESTS, MAX_RESOURCE_BYTES, MAX_SCRIPTS, MB
 from sitegauge.capture.page_failures import why_unusable
@@ -71,7 +72,7 @@ class Tab:
                     and not await scroll_through(self._devtools, self._navigation, patience)
                 ):
                     self._gaps.append(Gap(NEEDS_PAGE, "The page went on beyond the part that was scrolled through"))
-                await self._ensure_readable(settled)
+                await self._ensure_readable(settled, patience)
                 visit = self._navigation.visits[-1]
                 capture = await self._read(visit)
                 if capture and visit is self._navigation.visits[-1]:
@@ -94,19 +95,19 @@ class Tab:
         parts = zip(self._part_readers, await asyncio.gather(*map(read, self._part_readers)), strict=True)
         return {gatherer.name: part for gatherer, part in parts if part is not None}
 
-    async def _ensure_readable(self, settled: bool) -> None:
+    async def _ensure_readable(self, settled: bool, patience: Deadline) -> None:
         """Stops a page that did not finish and marks it incomplete, or raises if it shows nothing."""
         url, deadline, visits = self._plan.url, self._plan.deadline, self._navigation.visits
         if not settled:
             self._navigation.judge()
             if not visits or not visits[-1].exchange.ended:
-                raise deadline.missed(
+                raise patience.missed(
                     f"{url} did not {'finish its answer' if visits and visits[-1].exchange.status else 'answer'}"
                 )
         visit = visits[-1]
         is_looping = not await self._devtools.responds(deadline.remaining / 4)
         if is_looping and not visit.parsed_at:
-            raise deadline.missed(f"A script on {url} did not end")
+            raise patience.missed(f"A script on {url} did not end")
         if settled and not is_looping:
             return
         self._gaps += self._unfinished(visit, is_looping=is_looping)
@@ -115,7 +116,7 @@ class Tab:
             self._devtools.in_background(self._devtools.attempt("Runtime.terminateExecution"))
             is_looping = not await self._devtools.responds(deadline.scaled(_LOOPING_AFTER))
         if not visit.parsed_at and not await self._devtools.evaluate("document.body?.innerText.trim().length"):
-            raise deadline.missed(f"{url} showed nothing")
+            raise patience.missed(f"{url} showed nothing")
         await self._devtools.attempt("Page.stopLoading")
 
     def _unfinished(self, visit: DocumentVisit, *, is_looping: bool) -> Iterator[Gap]:

@@ -51,10 +51,11 @@ def sites(format_: str) -> None:
 
 @command.command("technologies")
 @click.argument("name", required=False)
+@click.option("--search", metavar="TEXT", default="", help="Words and versions, such as 'jquery 1.x' or '>=2 <3.5'.")
 @_FORMATS
-def technologies(name: str | None, format_: str) -> None:
+def technologies(name: str | None, search: str, format_: str) -> None:
     """Show who uses which technology and version."""
-    usages = overview.technology_usage(open_store(Settings.from_environment()), name)
+    usages = overview.technology_usage(open_store(Settings.from_environment()), name, search)
     if format_ == "json":
         return print_json_lines(usages)
     if format_ == "csv":

@@ -15,6 +15,10 @@ def render(template: str, /, **context: object) -> str:
     return _TEMPLATES.get_template(template).render(context)
 
 
+def render_refusal(heading: str, detail: str) -> str:
+    return html.self_contained(_TEMPLATES.get_template("refusal.html"), heading=heading, detail=detail)
+
+
 def compile_templates() -> None:
     """Compiles every template when the server starts, so that no visitor waits for it."""
     for name in _TEMPLATES.list_templates(["html"]):

@@ -18,6 +18,7 @@ from sitegauge.web.routes.site_days import DayParameter
 from sitegauge.web.schema import answers
 
 Name = Annotated[str | None, Query(max_length=200, description="Only this technology, in any letter case.")]
+Search = Annotated[str, Query(max_length=200, description="Words and versions, such as `jquery 1.x` or `>=2 <3.5`.")]
 By = Annotated[str | None, Query(description=f"Sorts by one of: {', '.join(key.name for key in key_numbers())}.")]
 
 router = APIRouter(prefix="/api/v1/overview", tags=["History"])
@@ -34,9 +35,9 @@ def latest_states(settings: AppSettings, after: After = "", limit: Limit = 100, 
 
 
 @router.get("/technologies", responses=answers())
-def technologies_in_use(settings: AppSettings, name: Name = None, format_: Format = "json") -> Response:
+def technologies_in_use(settings: AppSettings, name: Name = None, q: Search = "", format_: Format = "json") -> Response:
     """Lists which sites use which technology and version, the most used first."""
-    usages = overview.technology_usage(open_store(settings), name)
+    usages = overview.technology_usage(open_store(settings), name, q)
     if format_ == "csv":
         return csv_answer(tables.usage_table(usages), "technologies")
     return json_answer({"technologies": [usage.to_dict() for usage in usages]})

@@ -3,11 +3,12 @@
 from fastapi import APIRouter, Response
 
 from sitegauge.history.state import SiteState
+from sitegauge.history.technology_search import TechnologySearch
 from sitegauge.model.failure import Failure
 from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target, printable_url
 from sitegauge.store.opening import open_store
-from sitegauge.tracking.overview import site_states
+from sitegauge.tracking.overview import removed_states, site_states
 from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.tracked_site import SiteRequest
 from sitegauge.web.dashboard.rendering import link, site_link
@@ -21,17 +22,26 @@ router = APIRouter()
 
 @router.get("/")
 def gallery(
-    settings: AppSettings, q: str = "", failing: bool = False, number: PageNumber = 1, removed: str = ""
+    settings: AppSettings,
+    q: str = "",
+    failing: bool = False,
+    former: bool = False,
+    number: PageNumber = 1,
+    removed: str = "",
 ) -> Response:
-    states, words = site_states(open_store(settings)), q.casefold().split()
+    store = open_store(settings)
+    states = site_states(store)
+    formerly_tracked = _matching(removed_states(store, {state.site for state in states}), q)
     failed = [state for state in states if state.failure]
-    found = [state for state in (failed if failing else states) if not words or _has_all(state, words)]
+    found = formerly_tracked if former else _matching(failed if failing else states, q)
     return page(
         "gallery.html",
         part=part_of(found, number, _CARDS),
         sites=len(states),
         failed=len(failed),
         failing=1 if failing else None,
+        former=1 if former else None,
+        formerly_tracked=len(formerly_tracked),
         q=q.strip(),
         removed=removed if removed and _was_removed(removed, settings) else None,
     )
@@ -60,6 +70,12 @@ def _was_removed(key: str, settings: Settings) -> bool:
     return key in sites.removed() and sites.get(key) is None
 
 
-def _has_all(state: SiteState, words: list[str]) -> bool:
-    names = " ".join([state.site, state.title or "", *(technology.name for technology in state.technologies)])
-    return all(word in names.casefold() for word in words)
+def _matching(states: list[SiteState], text: str) -> list[SiteState]:
+    """Returns the sites that have every word somewhere, or that use the technology and version which the text names."""
+    words, search = text.casefold().split(), TechnologySearch(text)
+
+    def matches(state: SiteState) -> bool:
+        names = " ".join([state.site, state.title or "", *(each.name for each in state.technologies)]).casefold()
+        return all(word in names for word in words) or any(search.matches(*each) for each in state.technologies)
+
+    return list(filter(matches, states)) if words else states

@@ -49,12 +49,15 @@ def site_page(
     since, until = _window(date, latest.date, span or _DEFAULT_SPAN)
     days = [day.of_the_site() for day in store.days.of_site(key, since, until) if day.records]
     opened = next((day for day in days if day.date == date), None)
-    looks = looks_of(days)
+    compare = compare and parse_day(compare)
+    # The day to compare with stays when the period is shortened past it.
+    outside = [] if not compare or since <= compare <= until else list(store.days.of_site(key, compare, compare))
+    looks = looks_of(sorted([*days, *outside], key=lambda day: day.date))
     return page(
         "site.html",
         key=key,
         url=next(iter(latest.records.values())).url,
-        title=_title(days),
+        title=_title([day for day in days if day.date <= date] or days),
         tracked=tracked,
         can_collect=tracked and tasks_on_request(store, tracked),
         date=date,
@@ -65,7 +68,8 @@ def site_page(
         days=days,
         trends=trends_of(days),
         looks=looks,
-        compared=to_compare(looks, date, compare and parse_day(compare)),
+        compare=compare,
+        compared=to_compare(looks, date, compare),
         changes=Feed(store, key, until=date).page(limit=_CHANGES),
         shown=opened and lay_out(history.report(opened)),
     )

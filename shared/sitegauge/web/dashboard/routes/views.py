@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Response
 
 from sitegauge.history.changes import checked_feed
+from sitegauge.history.technology_search import version_order
 from sitegauge.metrics import key_numbers, metric_names, select_metrics
 from sitegauge.model.shapes import Distribution
 from sitegauge.store.opening import open_store
@@ -10,6 +11,7 @@ from sitegauge.tracking.overview import ranking, technology_moves, technology_us
 from sitegauge.web.dashboard.routes.pages import PageNumber, page, part_of
 from sitegauge.web.dependencies import AppSettings
 from sitegauge.web.paging import After
+from sitegauge.web.routes.overview import Search
 
 _ROWS = 100
 _MOVES = 20
@@ -31,13 +33,12 @@ def changes(settings: AppSettings, site: str = "", metric: str = "", after: Afte
 
 
 @router.get("/technologies")
-def technologies(settings: AppSettings, q: str = "", number: PageNumber = 1, after: After = "") -> Response:
-    store, wanted = open_store(settings), q.strip().casefold()
-    usages = technology_usage(store)
-    found = [usage for usage in usages if wanted in f"{usage.name} {usage.category or ''}".casefold()]
+def technologies(settings: AppSettings, q: Search = "", number: PageNumber = 1, after: After = "") -> Response:
+    store = open_store(settings)
+    usages = technology_usage(store, search=q)
     return page(
         "technologies.html",
-        part=part_of(found, number, _ROWS),
+        part=part_of(usages, number, _ROWS),
         most=len(usages[0].sites) if usages else 0,
         moves=technology_moves(store, after=after, limit=_MOVES),
         q=q.strip(),
@@ -46,17 +47,19 @@ def technologies(settings: AppSettings, q: str = "", number: PageNumber = 1, aft
 
 
 @router.get("/technologies/{name:path}")
-def technology(settings: AppSettings, name: str, number: PageNumber = 1, after: After = "") -> Response:
+def technology(settings: AppSettings, name: str, q: Search = "", number: PageNumber = 1, after: After = "") -> Response:
     store = open_store(settings)
-    usage = next(iter(technology_usage(store, name)), None)
+    usage = next(iter(technology_usage(store, name, q)), None)
+    uses = sorted(usage.sites.items(), key=lambda use: version_order(use[1]), reverse=True) if usage else []
     moves = technology_moves(store, name, after=after, limit=_MOVES)
     return page(
         "technology.html",
-        200 if usage or moves.items else 404,
+        200 if usage or q or moves.items else 404,
         name=usage.name if usage else name,
         usage=usage,
         versions=Distribution("Sites by version", usage.versions if usage else {}),
-        part=part_of(list(usage.sites.items()) if usage else [], number, _ROWS),
+        part=part_of(uses, number, _ROWS),
+        q=q.strip(),
         moves=moves,
         after=after,
     )
