@@ -89,7 +89,7 @@ def test_locally_the_queue_is_bounded():
     assert [finished(job_id).result for job_id in waiting] == [True] * len(waiting) != []
 
 
-def test_a_job_whose_server_stopped_fails_within_seconds(store, monkeypatch):
+def test_a_job_whose_server_stopped_fails_within_seconds(monkeypatch):
     with monkeypatch.context() as stopped:
         stopped.setattr(threading.Thread, "start", lambda _: None)
         stopped.setattr(jobs, "_room", threading.Semaphore())

@@ -100,14 +100,14 @@ class Tab:
         url, deadline, visits = self._plan.url, self._plan.deadline, self._navigation.visits
         if not settled:
             self._navigation.judge()
-            if not visits or not visits[-1].exchange.ended:
-                raise patience.missed(
-                    f"{url} did not {'finish its answer' if visits and visits[-1].exchange.status else 'answer'}"
-                )
+            if not visits or not (visits[-1].exchange.ended or visits[-1].exchange.status):
+                raise patience.missed(f"{url} did not answer")
         visit = visits[-1]
         is_looping = not await self._devtools.responds(deadline.remaining / 4)
-        if is_looping and not visit.parsed_at:
+        if is_looping and not visit.parsed_at:  # such a script also keeps the end of the answer from being reported
             raise patience.missed(f"A script on {url} did not end")
+        if not settled and not visit.exchange.ended:
+            raise patience.missed(f"{url} did not finish its answer")
         if settled and not is_looping:
             return
         self._gaps += self._unfinished(visit, is_looping=is_looping)
