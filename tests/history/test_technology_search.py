@@ -34,4 +34,4 @@ def test_a_number_may_be_a_word_of_the_name():
 
 
 def test_versions_are_ordered_by_their_numbers():
-    assert sorted(VERSIONS[::-1], key=version_order) == VERSIONS
+    assert sorted(set(VERSIONS), key=version_order) == VERSIONS
