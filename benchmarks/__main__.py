@@ -8,7 +8,7 @@ import tempfile
 
 ALL = (
     *("interfaces", "scan", "html", "css", "technologies_speed", "technologies_accuracy", "security"),
-    *("check", "crawl", "images", "sweep", "history", "dashboard", "handlers", "findings", "changes"),
+    *("check", "crawl", "images", "sweep", "history", "dashboard", "handlers", "findings"),
 )
 
 print(f"{os.cpu_count()} cores, Python {platform.python_version()}\n")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sitegauge.metrics import find_metric, metric_names
 from sitegauge.model.failure import Failure
 from sitegauge.model.finding import Finding, worst_first
-from sitegauge.model.report import Outcome, Report
+from sitegauge.model.report import BUDGET, Outcome, Report
 from sitegauge.model.shapes import Fact, Listing, Shape
 
 
@@ -91,7 +91,8 @@ def lay_out(report: Report) -> Layout:
 
 def unsaid_subject(finding: Finding, pages: Iterable[str | None]) -> str | None:
     """Returns a finding's subject, or None if it is one of the pages or its message names it."""
-    return None if finding.subject in pages or finding.subject in finding.message else finding.subject
+    is_said = finding.rule == BUDGET or finding.subject in finding.message
+    return None if is_said or finding.subject in pages else finding.subject
 
 
 def metric_title(name: str) -> str:

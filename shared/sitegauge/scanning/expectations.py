@@ -35,7 +35,8 @@ class Expectations:
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> Self:
         """Reads the fields of a stored entry. One from before there were expectations has neither."""
-        return cls.parse(fields.get("budgets", ()), fields.get("expect", ()))
+        budgets, texts = fields.get("budgets"), fields.get("expect", ())
+        return cls(parse_budgets(budgets) if budgets else (), tuple(texts))
 
     def to_dict(self) -> dict[str, Any]:
         return {"budgets": {budget.key.name: budget.written for budget in self.budgets}, "expect": list(self.texts)}
@@ -55,6 +56,27 @@ class Expectations:
                 raise UsageError(f"The budget {budget} needs Lighthouse, which is switched off")
             if metric.needs_browser and not browser and not metric.has_own_load:
                 raise UsageError(f"The budget {budget} needs the browser, which is switched off")
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """A change to a site's expectations. What it neither names nor clears stays."""
+
+    added: Expectations = Expectations()
+    clears_budgets: bool = False
+    clears_texts: bool = False
+
+    @classmethod
+    def replacing(cls, budgets: Budgets | None, texts: Iterable[str] | None) -> Self:
+        """Makes a revision that replaces all budgets or all texts. None leaves them as they are."""
+        return cls(Expectations.parse(budgets or (), texts or ()), budgets is not None, texts is not None)
+
+    def applied_to(self, before: Expectations) -> Expectations:
+        if not (self.added or self.clears_budgets or self.clears_texts):
+            return before
+        budgets = (*(() if self.clears_budgets else before.budgets), *self.added.budgets)
+        texts = (*(() if self.clears_texts else before.texts), *self.added.texts)
+        return Expectations.parse({budget.key.name: budget.written for budget in budgets}, texts)
 
 
 def parse_budgets(budgets: Budgets) -> tuple[Budget, ...]:
@@ -113,7 +135,8 @@ def judge_budget(budget: Budget, url: str, outcome: Outcome, summary: Mapping[st
         advice = "Remove the cause, or remove the budget if this page has no such figure."
         return Finding(BUDGET, url, f"The budget {budget} could not be checked. {cause}", advice=advice, name=name)
     if not budget.allows(amount):
-        advice = f"Find the cause in the metric `{budget.key.metric}`, or change the budget if this is as you want it."
+        section = find_metric(budget.key.metric).title
+        advice = f"Look for the cause under “{section}” in the report, or change the budget if this is as you want it."
         return Finding(BUDGET, url, budget.compared_with(amount), advice=advice, name=name)
     if outcome.is_partial:
         message = f"{budget.compared_with(amount)}, but the load was incomplete: {outcome.incomplete[0]}"

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from sitegauge.files.spreadsheet import Header, Row, Spreadsheet, parse_switch
+from sitegauge.files.text_list import read_texts
 from sitegauge.model.failure import Failure, UsageError
 from sitegauge.model.target import printable_url
+from sitegauge.scanning.expectations import Revision
 from sitegauge.tracking.tracked_site import SiteRequest
 
 MAX_LIST_BYTES = 64 * 1024 * 1024
@@ -18,6 +20,8 @@ _COLUMNS = {
     "origin site sites address link".split(),
     "browser": ["browser"],
     "lighthouse": ["lighthouse"],
+    "budgets": ["budgets", "budget"],
+    "expect": ["expect", "expectedtext", "expectedtexts"],
 }
 # To a URL parser "Total", "n/a" and "3.5" are hosts too. A site has a scheme, a dotted name, or is an IP address.
 _LOOKS_LIKE_SITE = re.compile(
@@ -77,7 +81,16 @@ def _under_header(row: Row, header: Header) -> SiteRequest:
     browser, lighthouse = (
         parse_switch(row.cell(header.positions.get(name)), name) for name in ("browser", "lighthouse")
     )
-    return _request(text, browser, lighthouse)
+    request = _request(text, browser, lighthouse)
+    budgets, texts = (row.cell(header.positions.get(name)) for name in ("budgets", "expect"))
+    if not (budgets or texts):
+        return request
+    if len(row.written) > header.width:
+        raise UsageError("The row has more cells than the header. Put its budgets and its expected text in quotes")
+    limits = [] if budgets.lower() == "none" else [budgets] if budgets else None
+    revision = Revision.replacing(limits, read_texts(texts, "expect") if texts else None)
+    revision.added.require_measurable(browser=browser is not False, lighthouse=lighthouse is not False)
+    return replace(request, revision=revision)
 
 
 def _only_site(row: Row, separator: str) -> SiteRequest:

@@ -1,13 +1,15 @@
 """Keeps the list of tracked sites, and knows what it was on any earlier day."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Literal, Self
 
+from sitegauge.history.expected import note_expectations
 from sitegauge.model import clock
 from sitegauge.model.settings import Settings
+from sitegauge.scanning.expectations import Expectations
 from sitegauge.store.opening import open_store
 from sitegauge.store.protocol import Entries, Entry
 from sitegauge.tracking.tracked_site import FORMAT, SiteRequest, TrackedSite
@@ -54,26 +56,31 @@ class Sites:
         today = clock.today()
         found = self.all() if len(requests) > _FEW else filter(None, (self.get(request.key) for request in requests))
         before = {site.key: site for site in found}
-        switches = self._switches_when_removed({request.key for request in requests} - before.keys())
+        removals = self._removals_of({request.key for request in requests} - before.keys())
         after: dict[str, TrackedSite] = {}
         for request in requests:
             site = request.applied_to(
-                after.get(request.key) or before.get(request.key), today, switches.get(request.key, {})
+                after.get(request.key) or before.get(request.key), today, removals.get(request.key, {})
             )
             after[site.key] = replace(site, named_on=named_on) if named_on else site
         changed = [site for site in after.values() if site != before.get(site.key)]
         switched = (before[site.key] for site in changed if site.key in before and site.since == today)
         self._keep_former(switched, until=today)
+        revised = {site.key: site.expected for site in changed if _has_other_expectations(site, before.get(site.key))}
+        note_expectations(self._entries, revised, today)
         for start in range(0, len(changed), _BATCH):
             self._entries.put(_TRACKED, {site.key: site.to_entry() for site in changed[start : start + _BATCH]})
         return [Added(site, _effect(before.get(key), site)) for key, site in after.items()]
 
     def remove(self, key: str) -> bool:
-        """Returns False if the site is not tracked. Its history stays, and its switches return if it is added again."""
+        """Returns False if the site is not tracked. Its history stays, and its settings return if it is added again."""
         if site := self.get(key):
             self._keep_former([site], until=clock.today())
-            self._entries.put(_REMOVED, {key: {"format": FORMAT, "date": clock.today(), "switches": site.switches}})
+            removal = {"format": FORMAT, "date": clock.today(), "switches": site.switches, **site.expected.to_dict()}
+            self._entries.put(_REMOVED, {key: removal})
             self._entries.delete(_TRACKED, key)
+            if site.expected:
+                note_expectations(self._entries, {key: Expectations()}, clock.today())
         return site is not None
 
     def removed(self) -> dict[str, str]:
@@ -91,13 +98,13 @@ class Sites:
             tracked = self.tracked_on(day)
             self._keep_former((replace(site, since=day) for site in later if site.key not in tracked), _day_after(day))
 
-    def _switches_when_removed(self, keys: Set[str]) -> dict[str, Mapping[str, bool]]:
+    def _removals_of(self, keys: Set[str]) -> dict[str, Entry]:
         removals: Iterable[tuple[str, Entry | None]] = (
             self._entries.of_kind(_REMOVED)
             if len(keys) > _FEW
             else ((key, self._entries.get(_REMOVED, key)) for key in keys)
         )
-        return {key: entry.get("switches", {}) for key, entry in removals if entry and key in keys}
+        return {key: entry for key, entry in removals if entry and key in keys}
 
     def _keep_former(self, sites: Iterable[TrackedSite], until: str) -> None:
         if former := {f"{until}/{site.key}": site.to_entry() for site in sites if site.since < until}:
@@ -107,6 +114,10 @@ class Sites:
 def count_effects(results: Iterable[Added]) -> dict[Effect, int]:
     counts = Counter(result.effect for result in results)
     return {"added": counts["added"], "updated": counts["updated"], "unchanged": counts["unchanged"]}
+
+
+def _has_other_expectations(site: TrackedSite, before: TrackedSite | None) -> bool:
+    return site.expected != before.expected if before else bool(site.expected)
 
 
 def _effect(before: TrackedSite | None, after: TrackedSite) -> Effect:

@@ -4,11 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.failure import ErrorCode, Failure, UsageError
 from sitegauge.model.stored_format import require_known_format
 from sitegauge.model.target import MAX_URL_LENGTH, Target
+from sitegauge.scanning.expectations import Expectations, Revision
 
 FORMAT = 1
+
+_NO_EXPECTATIONS, _NO_REVISION = Expectations(), Revision()
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +26,8 @@ class TrackedSite:
     lighthouse: bool = False
     named_on: str | None = None
     """The machine on whose command line it was named. There, and only there, its host need not be public."""
+    expected: Expectations = _NO_EXPECTATIONS
+    """Today's budgets and expected texts. `history.expected` has those of earlier days."""
 
     @property
     def switches(self) -> dict[str, bool]:
@@ -30,7 +35,8 @@ class TrackedSite:
 
     def to_dict(self) -> dict[str, Any]:
         """Returns the fields that users see."""
-        return {"site": self.key, "url": self.url, **self.switches, "since": self.since}
+        limits = self.expected.to_dict() if self.expected else {}
+        return {"site": self.key, "url": self.url, **self.switches, "since": self.since, **limits}
 
     def to_entry(self) -> dict[str, Any]:
         return {"format": FORMAT, **self.to_dict(), "named_on": self.named_on}
@@ -39,7 +45,13 @@ class TrackedSite:
     def from_entry(cls, entry: Mapping[str, Any]) -> Self:
         require_known_format(entry["format"], FORMAT)
         return cls(
-            entry["site"], entry["url"], entry["since"], entry["browser"], entry["lighthouse"], entry["named_on"]
+            entry["site"],
+            entry["url"],
+            entry["since"],
+            entry["browser"],
+            entry["lighthouse"],
+            entry["named_on"],
+            Expectations.from_dict(entry),
         )
 
 
@@ -51,9 +63,12 @@ class SiteRequest:
     url: str
     browser: bool | None = None
     lighthouse: bool | None = None
+    revision: Revision = _NO_REVISION
 
     @classmethod
-    def parse(cls, text: str, browser: bool | None = None, lighthouse: bool | None = None) -> Self:
+    def parse(
+        cls, text: str, browser: bool | None = None, lighthouse: bool | None = None, revision: Revision = _NO_REVISION
+    ) -> Self:
         """Makes a request from what a user typed, or raises an `invalid_url` failure."""
         target = Target.entered(text)
         if target.authorization:
@@ -62,13 +77,20 @@ class SiteRequest:
             raise Failure(ErrorCode.INVALID_URL, problem)
         if len(target.url) > MAX_URL_LENGTH:
             raise Failure(ErrorCode.INVALID_URL, f"Once encoded, the URL is longer than {MAX_URL_LENGTH:,} characters")
-        return cls(target.key, target.url, browser, lighthouse)
+        return cls(target.key, target.url, browser, lighthouse, revision)
 
-    def applied_to(self, tracked: TrackedSite | None, today: str, last_switches: Mapping[str, Any]) -> TrackedSite:
-        """Returns the site as this request leaves it. `last_switches` are those it had if it was ever removed."""
-        site = tracked or TrackedSite(self.key, self.url, today, **last_switches)
+    def applied_to(self, tracked: TrackedSite | None, today: str, removal: Mapping[str, Any]) -> TrackedSite:
+        """Returns the site as this request leaves it. `removal` says how it was tracked, if it was ever removed."""
+        site = tracked or TrackedSite(
+            self.key, self.url, today, expected=Expectations.from_dict(removal), **removal.get("switches", {})
+        )
         browser = site.browser if self.browser is None else self.browser
         lighthouse = site.lighthouse if self.lighthouse is None else self.lighthouse
-        if (browser, lighthouse) == (site.browser, site.lighthouse):
-            return site
-        return replace(site, browser=browser, lighthouse=lighthouse, since=today)
+        try:
+            expected = self.revision.applied_to(site.expected)
+            expected.require_measurable(browser=browser, lighthouse=lighthouse)
+        except UsageError as problem:
+            raise UsageError(f"{self.key}: {problem}. No site was changed") from None
+        if (browser, lighthouse) != (site.browser, site.lighthouse):
+            site = replace(site, browser=browser, lighthouse=lighthouse, since=today)
+        return site if expected == site.expected else replace(site, expected=expected)

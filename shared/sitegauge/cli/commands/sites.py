@@ -7,12 +7,13 @@ from typing import BinaryIO
 import click
 
 from sitegauge.cli.export import print_csv
-from sitegauge.cli.options import Command, format_option
+from sitegauge.cli.options import Command, expectation_options, format_option
 from sitegauge.model.failure import Failure, UsageError
 from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target
 from sitegauge.model.text import counted, printable
 from sitegauge.reports.tables import sites_table
+from sitegauge.scanning.expectations import Expectations, Revision
 from sitegauge.tracking.machine import machine_id
 from sitegauge.tracking.site_import import import_sites
 from sitegauge.tracking.site_list import MAX_LIST_BYTES
@@ -38,10 +39,22 @@ def _collection_options(subcommand: Command) -> Command:
 @command.command()
 @click.argument("urls", metavar="URL...", nargs=-1, required=True)
 @_collection_options
-def add(urls: tuple[str, ...], browser: bool | None, lighthouse: bool | None) -> None:
-    """Track sites, or change the switches of tracked ones."""
+@expectation_options
+@click.option("--clear-budgets", is_flag=True, help="Remove the budgets that were set before.")
+@click.option("--clear-expect", is_flag=True, help="Remove the texts that were expected before.")
+def add(
+    urls: tuple[str, ...],
+    browser: bool | None,
+    lighthouse: bool | None,
+    budgets: tuple[str, ...],
+    texts: tuple[str, ...],
+    clear_budgets: bool,
+    clear_expect: bool,
+) -> None:
+    """Track sites, or change the settings of tracked ones."""
+    revision = Revision(Expectations.parse(budgets, texts), clear_budgets, clear_expect)
     try:
-        requests = [SiteRequest.parse(url, browser, lighthouse) for url in urls]
+        requests = [SiteRequest.parse(url, browser, lighthouse, revision) for url in urls]
     except Failure as invalid:
         raise UsageError(f"{invalid}. No site was added") from None
     settings = Settings.from_environment()
@@ -90,7 +103,8 @@ def list_(format_: str) -> None:
 def import_(file: BinaryIO, first: int | None, browser: bool | None, lighthouse: bool | None, format_: str) -> None:
     """Track the sites of a plain list, a ranked list or a CSV.
 
-    A CSV has a column `url` or `domain`, and may have `browser` and `lighthouse`. FILE may be - for standard input.
+    A CSV has a column `url` or `domain`, and may have `browser`, `lighthouse`, `budgets` and `expect`.
+    FILE may be - for standard input.
     """
     content = file.read(MAX_LIST_BYTES + 1)
     imported = import_sites(
@@ -116,4 +130,5 @@ def import_(file: BinaryIO, first: int | None, browser: bool | None, lighthouse:
 
 def _describe_site(site: TrackedSite) -> str:
     notes = [note for note, applies in (("no browser", not site.browser), ("Lighthouse", site.lighthouse)) if applies]
+    notes += [*map(str, site.expected.budgets), *(f"expects “{printable(text)}”" for text in site.expected.texts)]
     return f"{site.key}  ({', '.join(notes)})" if notes else site.key

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict
 from starlette.concurrency import run_in_threadpool
 
 from sitegauge.model.target import Target
+from sitegauge.scanning.expectations import Revision
 from sitegauge.store.paging import page_of
 from sitegauge.tracking.site_import import import_sites
 from sitegauge.tracking.site_list import MAX_LIST_BYTES
@@ -35,13 +36,18 @@ SiteKey = Annotated[str, Depends(_site_key)]
 
 
 class NewSite(BaseModel):
-    """A switch that is left out stays as it last was. A new site has the browser on and Lighthouse off."""
+    """A switch that is left out stays as it last was. A new site has the browser on and Lighthouse off.
+
+    `budgets` and `expect` replace the site's budgets and expected texts, so an empty one removes them.
+    """
 
     model_config = ConfigDict(extra="forbid", strict=True)
 
     url: str
     browser: bool | None = None
     lighthouse: bool | None = None
+    budgets: dict[str, str | int | float] | None = None
+    expect: list[str] | None = None
 
 
 @router.get("/api/v1/sites", responses=answers())
@@ -53,7 +59,8 @@ def list_sites(settings: AppSettings, after: After = "", limit: Limit = 100) -> 
 @router.post("/api/v1/sites", status_code=201, responses=answers())
 def add_site(settings: AppSettings, new: NewSite) -> Response:
     """Tracks a site. Answers 200 in place of 201 if it was tracked already."""
-    [added] = Sites.open(settings).add([SiteRequest.parse(new.url, new.browser, new.lighthouse)])
+    request = SiteRequest.parse(new.url, new.browser, new.lighthouse, Revision.replacing(new.budgets, new.expect))
+    [added] = Sites.open(settings).add([request])
     return json_answer(added.site.to_dict(), 201 if added.effect == "added" else 200)
 
 
