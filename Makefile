@@ -55,6 +55,7 @@ requirements:
 	$(COMPILE) pyproject.toml --group build --group dev -c requirements/run.txt -o requirements/dev.txt
 	$(COMPILE_LAYER) pyproject.toml -c requirements/run.txt --excludes layers/excluded.txt -o layers/dependencies.txt
 	$(COMPILE_LAYER) --group browser-layer --no-emit-package typing-extensions -o layers/browser.txt
+	$(COMPILE_LAYER) --group apprise-layer -c requirements/run.txt --excludes layers/apprise-excluded.txt -o layers/apprise.txt
 	$(COMPILE_313) --group layer-tools -o layers/tools.txt
 	$(COMPILE_313) --group sam -o requirements/sam.txt
 	$(COMPILE_313) --group lambda-runtime -o requirements/lambda-runtime.txt

@@ -91,7 +91,7 @@ def test_a_served_load_shows_the_certificates_even_on_a_reused_connection(serve,
     authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     certificate = authority.create_child_ca().issue_cert("127.0.0.1")
     certificate.configure_cert(tls)
-    chain = Gatherer(name="chain", served=lambda load: {"pems": load.certificates})
+    chain = Gatherer(name="chain", served=lambda load: {"pems": next(iter(load.chains.values())).pems})
     with authority.cert_pem.tempfile() as path:
         monkeypatch.setenv("SSL_CERT_FILE", path)
         stored = stored_capture(serve({"/": redirect("/home"), "/home": PAGE}, tls=tls).url(), chain)

@@ -132,7 +132,7 @@ def test_without_a_browser_it_imports_nothing_heavy(serve):
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_scan_ends_at_once_and_leaves_no_browser(serve, how):
     is_loading = threading.Event()
-    site = serve({"*": lambda _: is_loading.set() or Reply(delay=120)})
+    site = serve({"/robots.txt": "", "*": lambda _: is_loading.set() or Reply(delay=120)})
     command = [sys.executable, "-m", "sitegauge", "scan", "--timeout", "100", site.url("/a"), site.url("/b")]
     with subprocess.Popen(command) as scan:
         assert is_loading.wait(60)

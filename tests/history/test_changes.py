@@ -208,7 +208,7 @@ def test_a_repeated_message_and_the_health_function_finish_a_killed_write(cloud,
     assert list(Feed(open_store())) == []
     invoke(mender, message if mender.endswith("daily") else {"date": day(2)})
     assert [change.after for change in Feed(open_store())] == [103]
-    assert site.paths == ["/", "/"]
+    assert site.loaded_paths == ["/", "/"]
 
 
 def test_pages_filters_and_very_long_names(store):

@@ -26,7 +26,7 @@ def test_network(serve, monkeypatch):
         {"/": f"<iframe src={other.url('/frame')}></iframe><img src='data:,'><script>{script}</script>", **routes}
     )
     value = measured(site, "network")
-    assert value["requests"] == len(site.requests) + len(other.requests) == 8
+    assert value["requests"] == len(site.loaded_paths) + len(other.requests) == 8
     assert (value["html_requests"], value["json_requests"], value["failed"]) == (2, 3, 1)
     assert {kind: load["requests"] for kind, load in value["by_type"].items()} == {"fetch": 6, "document": 2}
     assert 100_000 < value["bytes"] < 102_000

@@ -73,6 +73,11 @@ class Site:
     def paths(self):
         return [request.path for request in self.requests]
 
+    @property
+    def loaded_paths(self):
+        """The paths without robots.txt, which a scan asks for beside the page."""
+        return [path for path in self.paths if path != "/robots.txt"]
+
     def reply_to(self, request):
         path = request.path.partition("?")[0]
         route = self.routes.get(request.path, self.routes.get(path, self.routes.get("*")))

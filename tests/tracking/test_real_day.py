@@ -190,7 +190,7 @@ def test_a_future_day_is_refused(cloud, serve, cli):
     assert invoke("scan.daily", sns_event({"domain": site.url(), "date": future}))["malformed"] == 1
     with pytest.raises(UsageError, match="in the future"):
         invoke("fan_out.handler", {"date": future})
-    assert site.paths == []
+    assert site.loaded_paths == []
 
 
 def test_a_missed_day_is_not_filled_with_today_s_page(collect, serve, cli):
@@ -212,14 +212,14 @@ def test_only_the_sites_with_a_later_day_are_left_alone_and_the_day_does_not_exp
     assert invoke("fan_out.handler", {"date": day(1)}) == {"date": day(1), "sites": 1, "published": 1, "left_alone": 1}
     result = cli("daily", "--date", day(1), "--format", "json")
     assert f"Leaving 1 site alone, for which a day after {day(1)} is stored: {site.url('/old')}" in result.stderr
-    assert (result.exit_code, lines(result)[0]["expected"], site.paths) == (0, 1, ["/old", "/new"])
+    assert (result.exit_code, lines(result)[0]["expected"], site.loaded_paths) == (0, 1, ["/old", "/new"])
 
 
 def test_a_future_day_that_is_stored_already_stops_no_collection(collect, serve):
     site = serve({"/": "<p>"})
     open_history().save(report(site.url(), "page"), "2972-01-01")
     collect(site)
-    assert site.paths == ["/"]
+    assert site.loaded_paths == ["/"]
 
 
 def test_a_future_day_that_is_stored_already_is_not_the_latest_state(store, monkeypatch):

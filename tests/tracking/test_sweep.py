@@ -41,7 +41,7 @@ def test_every_site_is_accounted_for_and_a_second_run_leaves_the_good_alone(stor
     cli("sites", "add", "--no-browser", *(site.url(path) for path in ("/good", "/flaky", "/down", "/gone")))
     status, ledger = daily(cli)
     assert (status, states(ledger)) == (1, (4, 2, 2, 0))
-    assert Counter(site.paths) == {"/good": 1, "/flaky": 2, "/down": 2, "/gone": 1}
+    assert Counter(site.loaded_paths) == {"/good": 1, "/flaky": 2, "/down": 2, "/gone": 1}
     assert ledger["metrics"]["html"]["causes"] == {"http_status": 2}
     assert ledger["metrics"]["vitals"]["skipped"] == 4
     assert ledger == json.loads(cli("health", "--format", "json").stdout)
@@ -49,7 +49,7 @@ def test_every_site_is_accounted_for_and_a_second_run_leaves_the_good_alone(stor
     site.requests.clear()
     site.routes["/down"] = site.routes["/gone"] = PAGE
     status, ledger = daily(cli)
-    assert (status, states(ledger), sorted(site.paths)) == (0, (4, 4, 0, 0), ["/down", "/gone"])
+    assert (status, states(ledger), sorted(site.loaded_paths)) == (0, (4, 4, 0, 0), ["/down", "/gone"])
 
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
@@ -73,7 +73,7 @@ def test_a_sweep_that_is_stopped_loses_nothing_and_resumes(ending, serve, cli):
     site.requests.clear()
     del site.routes["/3"]
     assert states(daily(cli, "--date", "2026-03-04")[1]) == (6, 6, 0, 0)
-    assert sorted(site.paths) == ["/3", "/4", "/5"]
+    assert sorted(site.loaded_paths) == ["/3", "/4", "/5"]
 
 
 def test_a_slow_site_holds_up_no_other(serve, cli):
@@ -94,10 +94,10 @@ def test_only_a_host_typed_on_this_machine_need_not_be_public(cloud, serve, cli,
     for path in ("/posted", "/again"):
         invoke("api.http", gateway_event("/api/v1/sites", "POST", {"url": site.url(path), "browser": False}))
     assert daily(cli, "--date", "2026-01-01")[1]["causes"] == {"forbidden_address": 3}
-    assert site.paths == ["/typed"]
+    assert site.loaded_paths == ["/typed"]
     monkeypatch.setenv("SITEGAUGE_HOME", str(tmp_path / "another machine"))
     assert daily(cli)[1]["causes"] == {"forbidden_address": 4}
-    assert site.paths == ["/typed"]
+    assert site.loaded_paths == ["/typed"]
 
 
 def test_served_values_stand_in_until_the_browser_works(serve, cli, monkeypatch):

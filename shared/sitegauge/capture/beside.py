@@ -9,7 +9,7 @@ from sitegauge.capture.gathering import contain_faults
 from sitegauge.capture.plan import Plan
 from sitegauge.capture.transfer import ACCEPT_PAGE, Fetch
 from sitegauge.model.failure import Failure
-from sitegauge.model.gatherer import Gatherer
+from sitegauge.model.gatherer import Chain, Gatherer
 from sitegauge.model.response import Response
 
 _POLL_SECONDS = 0.01
@@ -78,6 +78,17 @@ class _SideClient:
     def get(self, url: str, *, max_bytes: int = 0, follow_redirects: bool = True) -> Response:
         fetch = Fetch(url, ACCEPT_PAGE, max_bytes=max_bytes, follow_redirects=follow_redirects)
         fetch.wants_body = lambda *_: max_bytes > 0
+        return self._result_of(fetch)
+
+    def chain_of(self, origin: str) -> Chain:
+        try:
+            self._result_of(Fetch(f"{origin}/", handshake="verified"))
+        except Failure:
+            if origin not in self._client.chains:  # a browser may trust an authority that we do not
+                raise
+        return self._client.chains[origin]
+
+    def _result_of(self, fetch: Fetch) -> Response:
         self._client.start(fetch)
         while not self._load.is_abandoned:
             for _, result in self._client.poll(_POLL_SECONDS):

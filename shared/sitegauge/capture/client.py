@@ -4,8 +4,10 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cache
-from typing import Any, Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
 import pycurl
 
@@ -18,10 +20,23 @@ from sitegauge.capture.redirects import redirect_location, request_url
 from sitegauge.capture.transfer import Fetch, Transfer
 from sitegauge.model.credentials import ANONYMOUS, Credentials
 from sitegauge.model.failure import Failure
+from sitegauge.model.gatherer import Chain
 from sitegauge.model.response import Redirect, Response
 from sitegauge.page.urls import origin_of
 
+if TYPE_CHECKING:
+    from sitegauge.capture.issuers import IssuerSearch
+
 Result = tuple[Fetch, Response | Failure]
+
+
+@dataclass(slots=True)
+class _Search:
+    """A search for the issuers that one origin leaves out, and the failed transfers that wait for its end."""
+
+    origin: str
+    steps: "IssuerSearch"
+    waiting: list[tuple[Transfer, Failure]]
 
 
 class HttpClient:
@@ -52,8 +67,11 @@ class HttpClient:
         self._idle: list[pycurl.Curl] = []
         self._has_timed_out = False
         self._reads_certificates = reads_certificates
-        self.certificates: dict[str, tuple[str, ...]] = {}
-        """The chain that each origin sent, in PEM, if `reads_certificates` is set."""
+        self.chains: dict[str, Chain] = {}
+        """What each origin sent. Without `reads_certificates`, it has only the chains that needed a closer look."""
+        self._issuers: dict[str, str | None] = {}
+        """The certificates that complete each origin's chain, or None where the search for them failed."""
+        self._searches: dict[Fetch, _Search] = {}
         self.on_header: Callable[[str, str], None] | None = None
         self.on_cookie: Callable[[str, str], None] | None = None
         """Gets the URL and the value of each Set-Cookie header, which a `Response` holds only in redacted form."""
@@ -110,16 +128,71 @@ class HttpClient:
         self._multi.perform()
         _, succeeded, failed = self._multi.info_read()
         ended = [self._finish(*how) for how in (*((curl, 0, "") for curl in succeeded), *failed)]
-        return [result for result in ended if result]
+        return [result for each in ended if each for result in self._hand_on(*each)]
+
+    def _hand_on(self, fetch: Fetch, result: Response | Failure) -> list[Result]:
+        """Returns the result for the caller, unless it belongs to a search for issuers, which then goes on."""
+        if (search := self._searches.pop(fetch, None)) is None:
+            return [(fetch, result)]
+        try:
+            self._take_step(search, search.steps.send(result))
+        except StopIteration as end:
+            self._issuers[search.origin] = end.value
+            if end.value is None:
+                return [(transfer.fetch, failure) for transfer, failure in search.waiting]
+            for transfer, _ in search.waiting:
+                self._send_again(transfer)
+        return []
+
+    def _retries_with_issuers(self, transfer: Transfer, failure: Failure) -> bool:
+        """Takes over a transfer that failed for want of an issuer. Returns False if nothing more can be tried."""
+        origin = origin_of(transfer.url)
+        if transfer.issuers or transfer.fetch in self._searches or self._issuers.get(origin, "") is None:
+            return False
+        if origin in self._issuers:
+            self._send_again(transfer)
+        elif search := next((each for each in self._searches.values() if each.origin == origin), None):
+            search.waiting.append((transfer, failure))
+        else:
+            search = _Search(origin, self._search_issuers(origin), [(transfer, failure)])
+            self._take_step(search, next(search.steps))
+        return True
+
+    def _search_issuers(self, origin: str) -> "IssuerSearch":
+        from sitegauge.capture.issuers import search_issuers
+
+        if isinstance((yield Fetch(f"{origin}/", handshake="unverified")), Failure) or origin not in self.chains:
+            return None
+        return (yield from search_issuers(origin, self.chains[origin].pems))
+
+    def _take_step(self, search: _Search, fetch: Fetch) -> None:
+        self._searches[fetch] = search
+        self._send(Transfer(fetch, fetch.url, (), self._policy))
+
+    def _send_again(self, transfer: Transfer) -> None:
+        self._send(Transfer(transfer.fetch, transfer.url, transfer.redirects, self._policy))
+
+    def _release(self, curl: pycurl.Curl, transfer: Transfer, result: Response | Failure) -> None:
+        """Notes the certificates that the handle saw, and frees it."""
+        handshake = transfer.fetch.handshake
+        reads_chain = (self._reads_certificates or handshake) and isinstance(result, Response)
+        if reads_chain and (pems := _certificate_chain(curl)):  # a reused connection shows none
+            lacks_intermediate = None if handshake == "unverified" else bool(transfer.issuers)
+            self.chains[origin_of(transfer.url)] = Chain(pems, lacks_intermediate)
+        self._multi.remove_handle(curl)
+        if handshake or transfer.issuers:  # no other request may inherit its way of verifying
+            curl.close()
+        else:
+            self._idle.append(curl)
 
     def _finish(self, curl: pycurl.Curl, error: int, detail: str) -> Result | None:
         """Returns the request's result, or None if it goes on with another transfer."""
         transfer = self._running.pop(curl)
         fetch, result = transfer.fetch, transfer.result(curl, error, detail)
-        if self._reads_certificates and (chain := _certificate_chain(curl)):  # a reused connection shows none
-            self.certificates[origin_of(transfer.url)] = chain
-        self._multi.remove_handle(curl)
-        self._idle.append(curl)
+        self._release(curl, transfer, result)
+        lacks_issuer = error == pycurl.E_PEER_FAILED_VERIFICATION and "issuer certificate" in detail
+        if lacks_issuer and isinstance(result, Failure) and self._retries_with_issuers(transfer, result):
+            return None
         self._has_timed_out |= error == pycurl.E_OPERATION_TIMEDOUT
         if self.on_header or self.on_cookie:
             self._report_headers(transfer)
@@ -159,8 +232,10 @@ class HttpClient:
         if authorization := self._authorizations.get(origin_of(transfer.url)):
             headers.append(f"Authorization: {authorization}")
         if transfer.url.startswith("https:"):
-            curl.setopt(pycurl.CAINFO, _certificate_authorities())
+            transfer.issuers = transfer.issuers or self._issuers.get(origin_of(transfer.url)) or ""
+            _set_verification(curl, transfer)
         transfer.timeout, left = (limit.seconds, limit.remaining) if isinstance(limit, Deadline) else (limit, limit)
+        left = min(left, fetch.max_seconds or left)
         curl.setopt(pycurl.TIMEOUT_MS, max(1, round(left * 1000)))
         curl.setopt(pycurl.URL, transfer.url)
         curl.setopt(pycurl.HTTPHEADER, headers)
@@ -182,6 +257,20 @@ class HttpClient:
         curl.setopt(pycurl.COOKIEFILE, "")
         curl.setopt(pycurl.OPT_CERTINFO, self._reads_certificates)
         return curl
+
+
+def _set_verification(curl: pycurl.Curl, transfer: Transfer) -> None:
+    curl.setopt(pycurl.CAINFO, _certificate_authorities())
+    if transfer.issuers:
+        # Without this option, libcurl would trust the fetched certificates themselves.
+        curl.setopt(pycurl.SSL_OPTIONS, pycurl.SSLOPT_NO_PARTIALCHAIN)
+        roots = Path(_certificate_authorities()).read_bytes()
+        curl.setopt(pycurl.CAINFO_BLOB, b"\n".join([roots, transfer.issuers.encode()]))
+    if transfer.fetch.handshake:
+        curl.setopt(pycurl.CONNECT_ONLY, 1)
+        curl.setopt(pycurl.OPT_CERTINFO, 1)
+        curl.setopt(pycurl.SSL_SESSIONID_CACHE, 0)  # a resumed session shows no chain
+        curl.setopt(pycurl.SSL_VERIFYPEER, transfer.fetch.handshake == "verified")
 
 
 def _certificate_chain(curl: pycurl.Curl) -> tuple[str, ...]:

@@ -8,13 +8,14 @@ from sitegauge.capture.retries import retry_as_browser
 from sitegauge.page.page import Page
 
 
-def load_page(load: Callable[[Plan], Page], plan: Plan) -> Page:
+def load_page(load: Callable[[Plan], Page], plan: Plan, *, is_served: bool = False) -> Page:
     """Returns the loaded page, or raises a failure if no server answered."""
-    if not any(gatherer.beside for gatherer in plan.gatherers):
+    at_the_side = tuple(each for each in plan.gatherers if each.beside and not (is_served and each.served))
+    if not at_the_side:
         return _load_with_second_attempt(load, plan)
     from sitegauge.capture.beside import BesideTheLoad  # it loads libcurl
 
-    with BesideTheLoad(plan) as beside:
+    with BesideTheLoad(replace(plan, gatherers=at_the_side)) as beside:
         page = _load_with_second_attempt(load, plan)
         page.capture = replace(page.capture, parts={**beside.parts(page.url), **page.capture.parts})
     return page

@@ -16,7 +16,6 @@ from sitegauge.model.response import Redirect
 from sitegauge.page.document import Document
 from sitegauge.page.page import Page
 from sitegauge.page.refresh import onward_url
-from sitegauge.page.urls import origin_of
 
 
 def load_served(plan: Plan) -> Page:
@@ -29,7 +28,7 @@ def load_served(plan: Plan) -> Page:
 
             capture = LinkedResources(client, document, plan).added_to(capture)
     if has_gatherers:
-        load = ServedLoad(capture.response, client.certificates.get(origin_of(capture.response.url), ()))
+        load = ServedLoad(capture.response, client.chains)
         capture = replace(capture, parts=gather_served(plan, load))
     return Page(capture, served=document)
 

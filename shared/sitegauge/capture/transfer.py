@@ -5,7 +5,7 @@ import socket
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 
 import pycurl
 
@@ -39,6 +39,12 @@ class Fetch:
     as_browser: bool = False
     wants_body: Callable[[int, Headers], bool] | None = None
     """Tells from the status and headers whether to read the body. If not, the response has none."""
+    max_seconds: float | None = None
+    """A time limit that is shorter than the client's own."""
+    handshake: Literal["verified", "unverified"] | None = None
+    """If it is given, no request is sent, and the client only notes the server's certificates."""
+    issuers: str = ""
+    """Intermediate certificates, in PEM, that may complete the server's chain."""
 
 
 class Transfer:
@@ -52,6 +58,7 @@ class Transfer:
         self.size = 0
         self.timeout = 0.0
         self.decompress = True
+        self.issuers = fetch.issuers
         self._policy = policy
         self._chunks: list[bytes] = []
         self._head: tuple[str, int, Headers] | None = None

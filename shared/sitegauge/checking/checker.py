@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sitegauge.checking.extraction.facts import PageFacts
-from sitegauge.checking.resource import Signals
 from sitegauge.checking.site import Site
 from sitegauge.model.finding import Finding
 from sitegauge.model.response import Response
 from sitegauge.page.document import Document, Element, collapse_space
+from sitegauge.page.signals import Signals
 from sitegauge.page.urls import path_of
 
 

@@ -4,16 +4,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from sitegauge.model.failure import Failure
-
-
-class Signals(NamedTuple):
-    """What a page tells search engines. The URLs are absolute."""
-
-    canonicals: tuple[str, ...] = ()
-    hreflang: tuple[tuple[str, str], ...] = ()
-    """Lower-case languages with their URLs."""
-    indexed: bool = True
-    followed: bool = True
+from sitegauge.page.signals import Signals
 
 
 class Resource:

@@ -1,7 +1,7 @@
 """Holds what a check has learnt about a site: a few facts for each URL, and what refers to what."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 
 from sitegauge.checking.extraction.locations import Locations
@@ -12,6 +12,7 @@ from sitegauge.checking.site_texts import SiteTexts
 from sitegauge.frontier.scope import Scope
 from sitegauge.frontier.traps import Traps
 from sitegauge.model.finding import Place
+from sitegauge.model.gatherer import Chain
 from sitegauge.model.redaction import Secrets
 from sitegauge.page.document import Document
 from sitegauge.page.robots import Robots
@@ -40,6 +41,8 @@ class Site:
         """The URLs that a signed-in check did not request because they may act, each with the reason."""
         self.traps = Traps()
         self.robots = Robots()
+        self.chains: Mapping[str, Chain] = {}
+        """The certificates of each origin whose chain did not lead to a trusted root as it was sent."""
         self.unknown_page: Document | None = None
         """What the site serves with status 200 for a made-up URL."""
         self.unknown_location: str | None = None

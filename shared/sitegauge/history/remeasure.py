@@ -49,7 +49,7 @@ def differences_by_same_rules(
 def can_serve(kept: StoredCapture, metric: Metric[Any]) -> bool:
     """Whether the load gathered what the metric needs."""
     was_probed = not metric.probe or kept.capture.source == "served" or metric.name in kept.probes
-    has_parts = all(gatherer.name in kept.gatherers for gatherer in metric.gatherers)
+    has_parts = all(gatherer.is_optional or gatherer.name in kept.gatherers for gatherer in metric.gatherers)
     return was_probed and has_parts and (metric.needs & ~Need.STYLE_USAGE) in kept.gathered
 
 

@@ -11,6 +11,15 @@ Part = TypeVar("Part", bound=Mapping[str, object])
 ReadPart = Callable[[Response], Awaitable[Part | None]]
 
 
+@dataclass(frozen=True, slots=True)
+class Chain:
+    """The certificates that a server sent, in PEM, with its own first."""
+
+    pems: tuple[str, ...]
+    lacks_intermediate: bool | None = False
+    """It is None if the chain leads to no root that we trust, even with the issuers that it names."""
+
+
 class SideClient(Protocol):
     """Sends requests while the page loads. They pass the address guard, and carry no credentials."""
 
@@ -19,6 +28,9 @@ class SideClient(Protocol):
 
     def get(self, url: str, *, max_bytes: int = 0, follow_redirects: bool = True) -> Response:
         """Returns the answer or raises a `Failure`. The body is read only if `max_bytes` is given."""
+
+    def chain_of(self, origin: str) -> Chain:
+        """Connects to an HTTPS origin without sending a request, and returns its chain or raises a `Failure`."""
 
     def final_url(self) -> str:
         """Waits until the page has loaded, and returns the address at which its redirects ended."""
@@ -29,8 +41,8 @@ class ServedLoad:
     """What a load without a browser has seen."""
 
     response: Response
-    certificates: tuple[str, ...]
-    """The chain that the page's server sent, in PEM, with its own certificate first. Empty on plain HTTP."""
+    chains: Mapping[str, Chain]
+    """The chain of each HTTPS origin that the load connected to."""
 
 
 class BrowserTab(Protocol):
@@ -54,13 +66,15 @@ class Gatherer(Generic[Part]):
     name: str
     """The part's key in stored captures. A part whose shape changes needs a new name."""
     beside: Callable[[SideClient], Part | None] | None = None
-    """Runs on a thread of its own during either kind of load."""
+    """Runs on a thread of its own during either kind of load, unless the load is served and `served` is given."""
     wait_seconds: float = 0.1
     """How long a finished load waits for `beside`."""
     served: Callable[[ServedLoad], Part | None] | None = None
     """Runs after a load without a browser."""
     rendered: Callable[[BrowserTab], Awaitable[ReadPart[Part]]] | None = None
     """Runs before the tab navigates, and returns a function that is called with each page that has settled."""
+    is_optional: bool = False
+    """Its metrics can do without the part, so a replay also runs them on captures whose load did not ask for it."""
 
     def __post_init__(self) -> None:
         is_taken = self.name.upper() in Need.__members__ or any(self.name == each.name for each in fields(Capture))

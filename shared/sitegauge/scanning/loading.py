@@ -64,7 +64,7 @@ def _hosts(capture: Capture) -> set[str]:
 def _served(plan: Plan) -> Page:
     from sitegauge.capture.served import load_served
 
-    return load_page(load_served, plan)
+    return load_page(load_served, plan, is_served=True)
 
 
 def _rendered(metrics: Sequence[Metric[Any]], plan: Plan, settings: Settings) -> LoadResult:

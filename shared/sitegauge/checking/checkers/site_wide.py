@@ -5,10 +5,11 @@ from typing import Any
 
 from sitegauge.checking.checker import Checker
 from sitegauge.checking.link_status import link_finding
-from sitegauge.checking.resource import Resource, Signals
+from sitegauge.checking.resource import Resource
 from sitegauge.checking.site import Site
 from sitegauge.model.finding import Finding
 from sitegauge.model.text import counted
+from sitegauge.page.signals import Signals
 from sitegauge.page.urls import without_fragment
 
 
@@ -26,8 +27,18 @@ class SiteWide(Checker):
                 yield Finding("invalid-sitemap", url, problem, "warning")
         if site.robots.problem:
             yield Finding("invalid-robots-txt", site.robots.url, site.robots.problem, "warning")
+        yield from _incomplete_chains(site)
         if site.exhaustive:
             yield from _orphans(site)
+
+
+def _incomplete_chains(site: Site) -> Iterator[Finding]:
+    """Gives one finding for each server, at the first of its URLs."""
+    for origin, chain in site.chains.items():
+        urls = (url for url in site.resources if url.startswith(f"{origin}/"))
+        if chain.lacks_intermediate and (url := min(urls, default=None)):
+            message = "The server leaves out an intermediate certificate, so some clients refuse it"
+            yield Finding("incomplete-chain", url, message, "warning")
 
 
 def _checked(url: str, site: Site) -> str:

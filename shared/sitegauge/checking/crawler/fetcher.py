@@ -50,6 +50,7 @@ class Fetcher:
         self._ready: deque[tuple[Fetch, Answer]] = deque()
         self._foreign_running = 0
         self._last_exchange = 0.0
+        self.chains = client.chains
         self.unanswered = 0
         self.appetite = 1 if folder else 3 * concurrency
         """How many of the site's requests it should hold, to keep its connections busy."""

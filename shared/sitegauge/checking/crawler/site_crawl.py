@@ -50,6 +50,7 @@ class SiteCrawl:
         self.stop: Finding | None = None
         """Why the crawl ends early."""
         self._site, self._scope, self._fetcher, self._runner = site, scope, fetcher, runner
+        site.chains = fetcher.chains
         self._depth, self._external, self._whole_bodies = depth, external, whole_bodies
         self._signed_in, self._folder = scope.restraint is not None, folder
         self._parser = parser

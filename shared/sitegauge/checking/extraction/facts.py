@@ -3,11 +3,10 @@
 from typing import NamedTuple
 
 from sitegauge.checking.extraction.references import Fault, PageReferences, Reference
-from sitegauge.checking.extraction.signals import read_signals
-from sitegauge.checking.resource import Signals
 from sitegauge.model.response import Headers
 from sitegauge.page.document import Document
 from sitegauge.page.refresh import onward_url
+from sitegauge.page.signals import Signals, read_signals
 
 
 class PageFacts(NamedTuple):
@@ -38,7 +37,7 @@ def read_facts(document: Document, headers: Headers) -> PageFacts:
     return PageFacts(
         document.title,
         "\0".join(referring.anchors),
-        read_signals(document, referring, headers),
+        read_signals(document, referring.signal_tags, headers),
         onward,
         links,
         references,

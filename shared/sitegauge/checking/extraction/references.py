@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from sitegauge.checking.extraction.style_urls import style_urls
 from sitegauge.page.document import Document, Element, attribute
 from sitegauge.page.refresh import parse_refresh
+from sitegauge.page.signals import ROBOTS_META_NAMES
 
 SKIP_CLASS = "scrab-skip"
 
@@ -80,8 +81,8 @@ class PageReferences:
         """The references that are not in the `href` of an `<a>`."""
         self.faults: dict[Fault, set[tuple[int, int]]] = {}
         """Each fault, with the line and column of each tag that has it."""
-        self.hreflang: list[tuple[str, str]] = []
-        self.robots: list[str] = []
+        self.signal_tags: list[Element] = []
+        """The elements that speak to search engines."""
         self.refreshes = False
         self._read_anchor_elements(document)
         for element in document.elements(_REFERRING_ELEMENTS):
@@ -125,8 +126,8 @@ class PageReferences:
         self._add("image", "link", "imagesrcset", link.attr("imagesrcset"))
         if not href or href.isspace():
             self._note_fault(link)
-        elif kind == "hreflang" and (language := link.attr("hreflang")):
-            self.hreflang.append((language.strip().lower(), href))
+        elif kind == "canonical" or (kind == "hreflang" and link.attr("hreflang")):
+            self.signal_tags.append(link)
             self._add(kind, "link", "href", href)
         elif kind:
             self._add("link" if kind == "hreflang" else kind, "link", "href", href)
@@ -135,8 +136,8 @@ class PageReferences:
         if not (content := meta.attr("content")):
             return
         name = (meta.attr("property") or attribute(meta, "name")).strip().lower()
-        if name == "robots":
-            self.robots.append(content)
+        if name in ROBOTS_META_NAMES:
+            self.signal_tags.append(meta)
         elif name in _SHARED_IMAGES:
             self._add("image", "meta", "content", content)
         elif attribute(meta, "http-equiv").lower() == "refresh":
