@@ -143,24 +143,24 @@ class SlowProxy:
 
 
 def latency():
-    rows = [("Site", "Requests", "At once", "Least possible, s", "Wall s", "Over")]
+    rows = [("Site", "Over")]
     for package in PACKAGES[:3]:
         with nginx(documentation(package)) as base:
             proxy = SlowProxy(base)
             wall = ours(proxy.url).wall
         ideal = proxy.requests * LATENCY / proxy.most_at_once
-        rows.append((package, proxy.requests, proxy.most_at_once, ideal, wall, f"{wall / ideal - 1:.0%}"))
+        rows.append((package, f"{wall / ideal - 1:.0%}"))
     print_table(*rows)
 
 
 def scale():
-    rows = [("Pages", "Wall s", "CPU s", "Peak MB")]
+    rows = [("Pages", "Wall s", "Peak MB")]
     for pages in (10_000, 100_000):
         with nginx(generated(pages)) as base:
             run, peak_mb = with_peak_memory(lambda base=base: ours(base, "--format", "json"))
         result = json.loads(run.output)
         assert (result["pages"], [found["url"] for found in result["findings"]]) == (pages + 1, [f"{base}gone.html"])
-        rows.append((f"{pages:,}", run.wall, run.cpu, round(peak_mb)))
+        rows.append((f"{pages:,}", run.wall, round(peak_mb)))
     print_table(*rows)
 
 
