@@ -1,6 +1,7 @@
 """Words the failures that both served and rendered loads report."""
 
 from sitegauge.capture.limits import MB
+from sitegauge.capture.offline import is_offline_for
 from sitegauge.model.failure import ErrorCode, Failure
 
 
@@ -24,7 +25,8 @@ def forbidden(host: str) -> Failure:
 
 
 def unresolved(host: str) -> Failure:
-    return Failure(ErrorCode.DNS, f"The name {host} could not be resolved")
+    reason = ", since this machine is offline" if is_offline_for(host) else ""
+    return Failure(ErrorCode.DNS, f"The name {host} could not be resolved{reason}")
 
 
 def too_large(what: str, limit: int) -> Failure:

@@ -4,7 +4,13 @@ from collections import Counter
 
 from sitegauge.model.target import without_credentials
 from sitegauge.page.document import Document, attribute
+from sitegauge.page.page import Page
 from sitegauge.page.urls import is_route, is_web_url
+
+
+def page_links(page: Page) -> Counter[str]:
+    """Returns the `link_targets` of a page. Metrics share them with `page.view`."""
+    return link_targets(page.document)
 
 
 def link_targets(document: Document) -> Counter[str]:

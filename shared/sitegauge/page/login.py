@@ -45,15 +45,28 @@ def has_login_form(document: Document) -> bool:
     return any(_is_first_step(_form_around(field), document.title or "", language) for field in names)
 
 
+def shows_login_form(page: Page) -> bool:
+    """Returns `has_login_form` of a page. Metrics share it with `page.view`."""
+    return has_login_form(page.document)
+
+
+def was_sent_elsewhere(page: Page) -> bool:
+    """Tells whether the visitor ends on another page than the one that was asked for."""
+    return _path(_asked_for(page)) != _path(page.location)
+
+
 def sign_in_failure(page: Page) -> Failure | None:
     """Returns a failure if the page that was asked for sent the visitor on to a sign-in form."""
-    capture = page.capture
-    asked = capture.response.redirects[0].url if capture.response.redirects else page.url
-    shown = page.location
-    if capture.failure or _path(asked) == _path(shown) or not has_login_form(page.document):
+    if page.capture.failure or not was_sent_elsewhere(page) or not page.view(shows_login_form):
         return None
+    asked, shown = _asked_for(page), page.location
     # Without the query, which may hold a one-time code.
     return Failure(ErrorCode.SIGN_IN, f"{asked} leads to the sign-in form at {re.split('[?#]', shown)[0]}")
+
+
+def _asked_for(page: Page) -> str:
+    redirects = page.capture.response.redirects
+    return redirects[0].url if redirects else page.url
 
 
 def _is_login(form: _Form, language: str) -> bool:

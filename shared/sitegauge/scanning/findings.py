@@ -6,24 +6,16 @@ from itertools import islice
 from typing import Any
 
 from sitegauge.metrics import find_metric, metric_names
-from sitegauge.model.failure import ErrorCode, Failure, StoreError
+from sitegauge.metrics.content.rules import ERROR_PAGE, error_page_finding
+from sitegauge.model.capture import NEEDS_PAGE
+from sitegauge.model.failure import ErrorCode, StoreError
 from sitegauge.model.finding import Finding, worst_first
 from sitegauge.model.logs import get_logger
-from sitegauge.model.report import Report
+from sitegauge.model.report import Outcome, Report
 from sitegauge.model.rule import EarlierDay, Evidence, Rule
+from sitegauge.scanning.failed_loads import DOWN, down_finding
 
-DOWN = "down"
 MAX_FINDINGS_OF_A_RULE = 20
-
-# A bot challenge, the address guard and a crash of our browser are not the site's fault.
-_ADVICE_WHEN_DOWN = {
-    ErrorCode.DNS: "Check that the domain is still registered and that its DNS records are in place.",
-    ErrorCode.CONNECT: "Check that the web server is running and that no firewall is in the way.",
-    ErrorCode.TLS: "Renew the certificate, or install one that is valid for this name.",
-    ErrorCode.TIMEOUT: "Check the server's load, and what it is waiting for.",
-    ErrorCode.REDIRECT_LOOP: "Check the redirect rules of the server, the CDN and the application against each other.",
-    ErrorCode.HTTP_STATUS: "Look in the server's error log for this request.",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,10 +39,14 @@ class Judgement:
 
 def judge(report: Report, past: Past | None = None) -> Judgement:
     """Returns the findings of a report, worst first. One cause is told once: an error page has no other finding."""
-    outcomes = report.of_the_site().metrics
-    measured = [name for name, outcome in outcomes.items() if outcome.status == "ok" and name in metric_names()]
+    outcomes = {name: each for name, each in report.of_the_site().metrics.items() if name in metric_names()}
+    if down := _judge_failures(report.url, outcomes):
+        return Judgement([down], {DOWN}, shows_the_site=False)
+    measured = [name for name, outcome in outcomes.items() if outcome.status == "ok"]
+    if "content" not in measured and (no_page := _judge_what_is_no_page(report, past or Past())):
+        return Judgement([no_page], {DOWN, ERROR_PAGE}, shows_the_site=False)
     if not measured:
-        return _judge_failures(report.url, {name: each.error for name, each in outcomes.items() if each.error})
+        return Judgement()
     judgement = Judgement(rules={DOWN})
     rules = [(name, rule) for name in measured for rule in find_metric(name).rules]
     for name, rule in sorted(rules, key=lambda pair: not pair[1].means_wrong_page):
@@ -65,12 +61,38 @@ def judge(report: Report, past: Past | None = None) -> Judgement:
     return judgement
 
 
-def _judge_failures(url: str, failures: Mapping[str, Failure]) -> Judgement:
-    failure = next((failure for failure in failures.values() if failure.code in _ADVICE_WHEN_DOWN), None)
+def _judge_failures(url: str, outcomes: Mapping[str, Outcome]) -> Finding | None:
+    """Returns `down` for a failure that is the site's fault, unless a load that asked as much of the site succeeded.
+
+    So a site is down if its headers arrive and its page does not, or if it fails in a browser only.
+    """
+    succeeded = max((_demand(name, each) for name, each in outcomes.items() if each.status == "ok"), default=-1)
+    failures = (each.error for name, each in outcomes.items() if each.error and _demand(name, each) > succeeded)
+    return next(filter(None, (down_finding(url, failure) for failure in failures)), None)
+
+
+def _demand(name: str, outcome: Outcome) -> int:
+    """Ranks what a metric asks of the site. Lighthouse fails for reasons of its own, so it counts only when alone."""
+    metric = find_metric(name)
+    if metric.has_own_load:
+        return 0
+    if not metric.needs & NEEDS_PAGE:
+        return 1
+    return 3 if metric.needs_browser or outcome.source == "rendered" else 2
+
+
+def _judge_what_is_no_page(report: Report, past: Past) -> Finding | None:
+    """Returns an `error-page` for an empty answer, or for a file where there was a page. A tracked PDF is neither."""
+    failure = next((each for each in report.failures.values() if each.code is ErrorCode.NOT_HTML), None)
     if failure is None:
-        return Judgement()
-    down = Finding(DOWN, url, failure.message, advice=_ADVICE_WHEN_DOWN[failure.code])
-    return Judgement([down], {DOWN}, shows_the_site=False)
+        return None
+    if failure.message.endswith("an empty body"):
+        return error_page_finding(report.url, {"kind": "blank", "text": "", "conclusive": True})
+    is_open = any(finding.rule == ERROR_PAGE for finding in past.open)
+    if is_open or ("content" in report.failures and any(islice(past.days_of("content"), 1))):
+        advice = "Check that the server still runs the application, and does not send its files as they are."
+        return Finding(ERROR_PAGE, report.url, failure.message, advice=advice)
+    return None
 
 
 def _apply(rule: Rule[Any], metric: str, report: Report, past: Past) -> list[Finding] | None:

@@ -11,9 +11,8 @@ from sitegauge.model.capture import Need
 from sitegauge.model.change import Difference
 from sitegauge.model.comparison import Comparison, Tolerance, replaced
 from sitegauge.model.shapes import Fact, Shape
-from sitegauge.page.document import Document
-from sitegauge.page.links import link_targets
-from sitegauge.page.login import has_login_form
+from sitegauge.page.links import page_links
+from sitegauge.page.login import shows_login_form
 from sitegauge.page.page import Page
 from sitegauge.page.urls import host_of
 
@@ -46,15 +45,15 @@ def measure(page: Page) -> PageValue:
         "title": document.title and document.title[:_MAX_TITLE_LENGTH],
         "language": document.language[:35] or None,
         "headings": {level: headings[level] for level in _LEVELS},
-        "links": _count_links(document),
-        "login_form": has_login_form(document),
+        "links": _count_links(page),
+        "login_form": page.view(shows_login_form),
     }
 
 
-def _count_links(document: Document) -> LinkCounts:
+def _count_links(page: Page) -> LinkCounts:
     counts: LinkCounts = {"internal": 0, "external": 0}
-    own_host = host_of(document.url).removeprefix("www.")
-    for url, count in link_targets(document).items():
+    own_host = host_of(page.document.url).removeprefix("www.")
+    for url, count in page.view(page_links).items():
         counts["internal" if host_of(url).removeprefix("www.") == own_host else "external"] += count
     return counts
 

@@ -1,0 +1,68 @@
+"""A failed load is a finding only if it is the site's fault."""
+
+import pytest
+
+import sitegauge
+from sitegauge.capture import offline
+from sitegauge.capture.failures import unresolved
+from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.report import Outcome, Report
+from sitegauge.model.rule import EarlierDay
+from sitegauge.scanning.findings import Past, judge
+from tests.sites.server import Reply
+
+URL = "https://example.com/"
+SERVED = Outcome("ok", 0, "served")
+
+
+def failed(code, message):
+    return Outcome("failed", 1, error=Failure(code, message))
+
+
+def rules(past=None, **outcomes):
+    return [finding.rule for finding in judge(Report(URL, None, "2027-01-02T00:00:00Z", outcomes), past).findings]
+
+
+@pytest.mark.parametrize("browser", [False, True])
+@pytest.mark.parametrize(
+    ("reply", "rule", "advice"),
+    [
+        (Reply("No", 401), "down", "password"),
+        (Reply("No", 404), "down", "Restore"),
+        (Reply("No", 502), "down", "proxy"),
+        (Reply("", 302, headers={"Location": "http://[bad"}), "down", "redirect"),
+        (Reply(""), "error-page", "fatal error"),
+        (Reply("Slow down", 429), None, None),
+        (Reply(b"%PDF-1.7", type="application/pdf"), None, None),
+    ],
+)
+def test_the_advice_fits_the_answer(serve, browser, reply, rule, advice):
+    found = sitegauge.scan(serve({"/": reply}).url(), metrics=["content", "headers"], browser=browser).findings
+    assert [(each.rule, advice in each.advice) for each in found] == ([(rule, True)] if rule else [])
+
+
+def test_a_site_that_fails_in_a_browser_only_is_down():
+    assert rules(headers=SERVED, html=SERVED, vitals=failed(ErrorCode.TIMEOUT, "A script on / did not end")) == ["down"]
+
+
+def test_our_own_trouble_is_no_finding():
+    timeout = failed(ErrorCode.TIMEOUT, f"{URL} did not answer in time")
+    assert rules(html=SERVED, css=timeout) == rules(html=SERVED, lighthouse=timeout) == []
+    assert rules(html=SERVED, vitals=failed(ErrorCode.BROWSER_CRASH, "The browser crashed")) == []
+    assert rules(vitals=failed(ErrorCode.TIMEOUT, f"{URL} could not be rendered within 30 s")) == []
+    for code in (ErrorCode.BLOCKED, ErrorCode.FORBIDDEN_ADDRESS, ErrorCode.INVALID_URL, ErrorCode.SIGN_IN):
+        assert rules(html=failed(code, "No")) == []
+
+
+def test_a_file_in_the_place_of_a_page_is_an_error_page():
+    source_code = failed(ErrorCode.NOT_HTML, f"{URL} is application/x-httpd-php, not an HTML page")
+    past = Past(lambda _: [EarlierDay("2027-01-01", {}, lambda: None)])
+    assert rules(past, headers=SERVED, content=source_code) == ["error-page"]
+
+
+@pytest.mark.parametrize(("mask", "found"), [("00000000", ["down"]), ("0000FFFF", [])])
+def test_an_unknown_name_is_down_unless_this_machine_is_offline(tmp_path, monkeypatch, mask, found):
+    routes = tmp_path / "route"
+    routes.write_text(f"eth0 00000000 010011AC 0003 0 0 0 {mask} 0 0 0\n")
+    monkeypatch.setattr(offline, "_ROUTES", (routes, tmp_path / "none"))
+    assert rules(html=Outcome("failed", 1, error=unresolved("example.com"))) == found
