@@ -55,7 +55,8 @@ _LOOKS = (
     _Look(
         "crash",
         rf"{_ERROR_NUMBER}(?:(?:internal )?server error|bad gateway|service (?:temporarily )?unavailable"
-        r"|gateway time-?out)(?: \(500\))?|(?:unexpected )?application error|a (?:client|server)-side exception has occurred.*"
+        r"|gateway time-?out)(?: \(500\))?|(?:unexpected )?application error"
+        r"|a (?:client|server)-side exception has occurred.*"
         r"|(?:(?:oops|whoops|sorry|we're sorry),? )?(?:but |looks like )?something(?: has|'s)? (?:went|gone) wrong"
         r"|there has been a critical error on (?:this|your) website|the site is experiencing technical difficulties"
         r"|the website encountered an unexpected error|there has been an error processing your request"
