@@ -74,6 +74,7 @@ def test_an_error_page_is_known_by_its_looks(markup, told):
     [
         HOME,
         "<h1>Hello</h1>",
+        "<title>Reserved</title>",
         '<img src="poster.png">',
         '<body style="background: url(poster.png)">',
         '<frameset><frame src="/menu"></frameset>',

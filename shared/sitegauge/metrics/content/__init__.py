@@ -19,6 +19,7 @@ from sitegauge.page.visible_text import visible_text
 _MEDIA = "img svg canvas video audio iframe frame embed object input button select textarea".split()
 _APP_ROOTS = "#root, #app, #__next, #__nuxt, #___gatsby, #react-root, app-root, app, [ng-app], [data-reactroot]"
 _SHOWS_MORE_THAN_MARKUP = 'meta[http-equiv="refresh" i], [style*="url(" i], [background]'
+_SKELETON = re.compile(rb"<(?:html|head|body|div)[\s>]", re.I)
 _FATAL_ERROR = re.compile(r"(?!Warning|Notice|Deprecated|Strict)")
 _MAX_CHARACTERS_OF_A_SHELL = 200
 _MAX_CHARACTERS_OF_A_LOGIN_PAGE = 1000
@@ -50,7 +51,8 @@ def measure(page: Page) -> ContentValue:
     if value["needs_scripts"]:  # a shell holds its error messages ready, and hides them by its style sheet
         value["error_sign"] = sign if sign and sign["kind"] == "parked" else None
     elif _is_blank(value):
-        value["error_sign"] = sign or Sign(kind="blank", text="", conclusive=not _may_hide_content(page))
+        is_conclusive = not (_may_hide_content(page) or _is_stub(page))
+        value["error_sign"] = sign or Sign(kind="blank", text="", conclusive=is_conclusive)
     else:
         value["error_sign"] = sign if sign and sign["conclusive"] else _crash(value, leaks) or sign
     return value
@@ -78,6 +80,11 @@ def _may_hide_content(page: Page) -> bool:
         or any("url(" in style.text for style in document.elements(("style",)))
         or any("-" in element.tag and element.tag != "app-root" for element in document.select("body *"))
     )
+
+
+def _is_stub(page: Page) -> bool:
+    """Tells whether someone wrote a title and left it at that. A template that fails leaves its skeleton behind."""
+    return bool(page.document.title) and not page.document.scripts and not _SKELETON.search(page.capture.response.body)
 
 
 def _crash(value: ContentValue, leaks: list[LeakedError]) -> Sign | None:
