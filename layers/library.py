@@ -10,7 +10,7 @@ from layers.steps import PACKAGE, precompile, remove
 def build(layer: Path) -> None:
     folder = layer / "python"
     shutil.copytree(PACKAGE, folder / "sitegauge", ignore=shutil.ignore_patterns("__pycache__", "node_modules"))
-    remove(folder / "sitegauge", "cli", "__main__.py", "web/server.py", "web/dashboard", "crawling")
+    remove(folder / "sitegauge", "cli", "__main__.py", "web/server.py", "web/access.py", "web/dashboard", "crawling")
     precompile(folder)
 
 
