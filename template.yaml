@@ -286,7 +286,11 @@ Resources:
           - Effect: Allow
             Action: [dynamodb:Query, dynamodb:UpdateItem, dynamodb:BatchWriteItem, dynamodb:DeleteItem]
             Resource: !GetAtt Table.Arn
-            Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#change", "#state", "#unfinished"]}}
+            Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#change", "#finding", "#state", "#unfinished"]}}
+          - Effect: Allow
+            Action: dynamodb:Query
+            Resource: !GetAtt Table.Arn
+            Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#dismissal"]}}
           - Effect: Allow
             Action: dynamodb:GetItem
             Resource: !GetAtt Table.Arn
@@ -775,7 +779,8 @@ Resources:
               Action: [dynamodb:UpdateItem, dynamodb:BatchWriteItem, dynamodb:DeleteItem]
               Resource: !GetAtt Table.Arn
               Condition:
-                ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#change", "#state", "#unfinished", "#webhook"]}
+                ForAllValues:StringEquals:
+                  dynamodb:LeadingKeys: ["#change", "#finding", "#state", "#unfinished", "#webhook"]
             - Effect: Allow
               Action: [s3:GetObject, s3:ListBucket]
               Resource:
@@ -819,7 +824,7 @@ Resources:
             - Effect: Allow
               Action: dynamodb:UpdateItem
               Resource: !GetAtt Table.Arn
-              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#change", "#state", "#webhook"]}}
+              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#change", "#finding", "#state", "#webhook"]}}
             - Effect: Allow
               Action: [dynamodb:GetItem, dynamodb:BatchWriteItem]
               Resource: !GetAtt Table.Arn
@@ -881,6 +886,7 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       Handler: api.http
+      Layers: [!Ref FingerprintsLayer] # to compare captures by the same rules as the collecting functions
       Policies:
         - !Ref ReadTablePolicy
         - !Ref LargeAnswerPolicy
@@ -889,6 +895,13 @@ Resources:
               Action: [dynamodb:BatchWriteItem, dynamodb:DeleteItem]
               Resource: !GetAtt Table.Arn
               Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#site", "#former-site", "#removed-site"]}}
+            # To dismiss a finding is to work out the site's findings, changes and state again.
+            - Effect: Allow
+              Action: [dynamodb:UpdateItem, dynamodb:BatchWriteItem, dynamodb:DeleteItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringEquals:
+                  dynamodb:LeadingKeys: ["#change", "#dismissal", "#finding", "#state", "#unfinished"]
             # Without ListBucket, S3 answers 403 for a missing object, not 404.
             - Effect: Allow
               Action: [s3:GetObject, s3:ListBucket]

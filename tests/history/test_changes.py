@@ -202,7 +202,7 @@ def test_a_repeated_message_and_the_health_function_finish_a_killed_write(cloud,
     invoke("html_stats.daily", sns_event({"domain": site.url(), "date": day(1)}))
     site.routes["/"], message = "<p>" * 100, sns_event({"domain": site.url(), "date": day(2)})
     with monkeypatch.context() as patch:
-        patch.setattr(change_index._Indexer, "bring_up_to_date", dying(None, iter(())))
+        patch.setattr(change_index.Indexer, "bring_up_to_date", dying(None, iter(())))
         with pytest.raises(Killed):
             invoke("html_stats.daily", message)
     assert list(Feed(open_store())) == []

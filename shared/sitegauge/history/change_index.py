@@ -1,13 +1,13 @@
-"""Keeps the feeds of changes and the latest states in step with the days.
+"""Keeps the feeds of changes, the findings and the latest states in step with the days.
 
-Both follow from a site's days, and are worked out anew from the written day onward. So it does not matter in which
+All follow from a site's days, and are worked out anew from the written day onward. So it does not matter in which
 order days are written, or how often. A change that the days can no longer confirm or refute stays as it was filed.
 """
 
 import secrets
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -16,8 +16,11 @@ from typing import Any
 
 from sitegauge.history import feed_keys, state
 from sitegauge.history.changes import CHANGES, Feed
+from sitegauge.history.finding_life import FindingLives
+from sitegauge.history.finding_lists import file_findings
 from sitegauge.history.remeasure import differences_by_same_rules
-from sitegauge.history.state import STATES
+from sitegauge.history.state import STATES, Outage
+from sitegauge.history.stored_finding import StoredFinding
 from sitegauge.history.timeline import Measured, Timeline, have_same_rules
 from sitegauge.history.values import read_value
 from sitegauge.metrics import find_metric, metric_names
@@ -29,7 +32,8 @@ from sitegauge.model.logs import get_logger
 from sitegauge.model.record import Record
 from sitegauge.model.settings import Settings
 from sitegauge.model.stored_format import require_known_format
-from sitegauge.store.protocol import Store
+from sitegauge.scanning.findings import DOWN
+from sitegauge.store.protocol import Entry, Store
 
 _UNFINISHED = "unfinished"
 _FORMAT = 1
@@ -39,93 +43,165 @@ _MAX_TEXT_LENGTH = 500
 
 
 @contextmanager
-def updating_index(store: Store, settings: Settings, site: str, since: str, metrics: Collection[str]) -> Iterator[None]:
-    """Wraps writes to a site's days, and then updates the index. After a kill, `finish_indexing` does that."""
+def updating_index(
+    store: Store,
+    settings: Settings,
+    site: str,
+    since: str,
+    metrics: Collection[str],
+    blobs: Mapping[str, bytes] | None = None,
+) -> Iterator["Indexer"]:
+    """Wraps writes to a site's days, and then updates the index. After a kill, `finish_indexing` does that.
+
+    `blobs` are those that the writer has at hand, so that they need not be read back.
+    """
     key = feed_keys.of_site(site) + secrets.token_hex(8)
     note = {"format": _FORMAT, "site": site, "since": since, "metrics": list(metrics), "at": int(time.time())}
     store.entries.put(_UNFINISHED, {key: note})
-    yield
+    yield (indexer := Indexer(store, settings, site, since, metrics, blobs))
     with store.together():
-        _Indexer(store, settings, site, since, metrics).bring_up_to_date()
+        indexer.bring_up_to_date()
         store.entries.delete(_UNFINISHED, key)
 
 
 def finish_indexing(store: Store, settings: Settings, site: str | None = None) -> None:
     """Does what killed writers left undone, for one site or for all."""
-    prefix = feed_keys.of_site(site) if site else ""
-    for key, note in store.entries.of_kind(_UNFINISHED, prefix):
-        if not key.startswith(prefix):
-            return
-        require_known_format(note["format"], _FORMAT)
+    for key, note in _unfinished_notes(store, site):
         with store.together():
-            _Indexer(store, settings, note["site"], note["since"], note["metrics"]).bring_up_to_date()
+            Indexer(store, settings, note["site"], note["since"], note["metrics"]).bring_up_to_date(after_kill=True)
             # A young note's writer may be alive, and have its day still to write.
             if time.time() - note["at"] > _LONGEST_WRITE_SECONDS:
                 store.entries.delete(_UNFINISHED, key)
 
 
+def _unfinished_notes(store: Store, site: str | None) -> Iterator[tuple[str, Entry]]:
+    prefix = feed_keys.of_site(site) if site else ""
+    for key, note in store.entries.of_kind(_UNFINISHED, prefix):
+        if not key.startswith(prefix):
+            return
+        require_known_format(note["format"], _FORMAT)
+        yield key, note
+
+
 @dataclass(slots=True)
 class _Derived:
-    """What follows from a site's days: its changes, and the fields of its state."""
+    """What follows from a site's days: its changes, its findings, and the fields of its state."""
 
     changes: dict[str, Change] = field(default_factory=dict)
     """Each change is under its place in a feed."""
+    findings: dict[str, StoredFinding] = field(default_factory=dict)
+    """Each finding is under its place in a list."""
     state_fields: dict[str, Any] = field(default_factory=dict)
     newest: str = ""
     """The site's latest day, with which its state expires."""
 
 
-class _Indexer:
-    """Works out one site's changes and state for some metrics, from the day `since` onward, and stores them."""
+class Indexer:
+    """Works out one site's findings, and its changes and state for some metrics, from the day `since` onward."""
 
-    def __init__(self, store: Store, settings: Settings, site: str, since: str, metrics: Collection[str]) -> None:
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        site: str,
+        since: str,
+        metrics: Collection[str],
+        blobs: Mapping[str, bytes] | None = None,
+    ) -> None:
         self._store = store
         self._settings = settings
         self._site = site
         self._since = since
         self._metrics = [name for name in metrics if name in metric_names()]
-        self._value: Callable[[str | None], Any] = lru_cache(32)(lambda blob: read_value(store.blobs, blob))
+        self._value: Callable[[str | None], Any] = lru_cache(32)(lambda blob: read_value(store.blobs, blob, blobs))
+        self.open_findings: list[StoredFinding] = []
+        """The site's open findings, once the index is up to date."""
 
-    def bring_up_to_date(self) -> None:
+    def bring_up_to_date(self, *, after_kill: bool = False) -> None:
         """Writes the index and reads the days again, so that the last of two racing writers leaves the truth."""
-        feed = Feed(self._store, self._site, since=self._since)
-        filed = {place: change for place, change in feed.with_places() if change.metric in self._metrics}
-        written = _Derived(filed)
-        while (found := self._derive(filed)) != written:
-            self._file(found.changes, written.changes)
+        filed = dict(Feed(self._store, self._site, since=self._since).with_places())
+        written: _Derived | None = None
+        while True:
+            lives = FindingLives(self._store, self._site, self._since, self._value)
+            if (found := self._derive(lives, filed)) == written:
+                break
+            before = written or _Derived()
+            self._file(found.changes, self._own(filed) | before.changes)
             if found.state_fields:
                 fields = {"format": state.FORMAT, **found.state_fields}
                 self._store.entries.update(STATES, self._site, fields, expires_at=self._store.days.expiry(found.newest))
+            # Findings go last. Until then, the filed ones tell whoever takes over which metrics to look at again.
+            # After a kill or a race, the list of all sites may lack what the site's own list has.
+            intact = {} if after_kill or written else lives.filed
+            file_findings(
+                self._store,
+                {place: each for place, each in found.findings.items() if each != intact.get(place)},
+                {place: each for place, each in (lives.filed | before.findings).items() if place not in found.findings},
+            )
             written = found
+        self.open_findings = [each for _, each in sorted(found.findings.items()) if each.is_open]
+        if (earlier := self._earliest_other_write(lives)) < self._since:
+            self._since = earlier
+            self.bring_up_to_date(after_kill=True)
 
-    def _derive(self, filed: Mapping[str, Change]) -> _Derived:
-        timeline, found = Timeline(self._store.days.of_site(self._site, newest_first=True)), _Derived()
+    def _earliest_other_write(self, lives: FindingLives) -> str:
+        """Returns the first day that any writer is at. Findings taken over from before `since` may be out of date."""
+        if not any(each.since < self._since and each.until for each in lives.findings.values()):
+            return self._since
+        return min((note["since"] for _, note in _unfinished_notes(self._store, self._site)), default=self._since)
+
+    def _own(self, changes: Mapping[str, Change]) -> dict[str, Change]:
+        """Returns those of the changes that this run works out."""
+        metrics = {*self._metrics, feed_keys.AVAILABILITY}
+        return {place: change for place, change in changes.items() if change.metric in metrics}
+
+    def _derive(self, lives: FindingLives, filed: Mapping[str, Change]) -> _Derived:
+        findings = [*lives.filed.values(), *lives.findings.values()]
+        if any(each.finding.distorts or (each.is_outage and each.finding.rule != DOWN) for each in findings):
+            self._metrics = list(metric_names())  # one metric's finding decides what the others' values are worth
+        timeline, found = lives.timeline, _Derived(findings=lives.findings, newest=lives.timeline.newest_date)
         filed_by_day = defaultdict(list)
         for change in filed.values():
             filed_by_day[change.metric, change.date].append(change)
         for metric in self._metrics:
-            self._update_state(metric, timeline, found)
+            self._update_state(metric, lives, found)
             records = timeline.records(metric, since=self._since)
             successes = [measured for measured in records if measured.record.outcome.status == "ok"]
             for measured in reversed(successes):
-                changes = self._changes(metric, measured, timeline, filed_by_day[metric, measured.date], found)
-                found.changes |= {feed_keys.place_of(change, number): change for number, change in enumerate(changes)}
+                if lives.calendar.wrong_page_on(measured.date):
+                    continue
+                faults = lives.calendar.faults(metric, measured.date)
+                of_day = filed_by_day[metric, measured.date]
+                of_day = [change for change in of_day if lives.calendar.faults(metric, change.since) == faults]
+                found.changes |= _by_place(self._changes(metric, measured, timeline, of_day, found))
+        for _, outages in groupby(lives.changes, lambda change: change.date):
+            found.changes |= _by_place(outages)
+        if found.newest:
+            cause = lives.outage
+            outage = Outage(cause.finding.rule, cause.since, cause.finding.message) if cause else None
+            found.state_fields |= state.outage_field(found.newest, outage)
         return found
 
-    def _update_state(self, name: str, timeline: Timeline, found: _Derived) -> None:
+    def _update_state(self, name: str, lives: FindingLives, found: _Derived) -> None:
         """Adds the metric's latest attempt and latest success to the fields of the site's state."""
-        today = clock.today()
+        today, timeline = clock.today(), lives.timeline
         # Release 0.1 could store a future day. That is no state, and any earlier day may have to take its place.
         since = "" if timeline.newest_date > today else self._since
+        # A wrong page's figures may be in the state already, and then earlier ones must take their place too.
+        if any(lives.calendar.wrong_page_on(each.date) for each in timeline.records(name, since=since)):
+            since = ""
         past = (measured for measured in timeline.records(name, since=since) if measured.date <= today)
         for number, (_, date, record) in enumerate(past):
             if number == 0:
-                found.newest = timeline.newest_date
                 found.state_fields |= state.attempt_field(name, date, record)
-            if record.outcome.status == "ok" and not record.is_error_page:
-                summary = self._summary_for_state(name, record)
-                found.state_fields |= state.success_field(name, date, summary, is_partial=record.outcome.is_partial)
-                return
+            if record.outcome.status != "ok" or record.is_error_page:
+                continue
+            if lives.calendar.wrong_page_on(date):
+                found.state_fields |= state.no_success_field(name, date)
+                continue
+            summary = self._summary_for_state(name, record)
+            found.state_fields |= state.success_field(name, date, summary, is_partial=record.outcome.is_partial)
+            return
 
     def _summary_for_state(self, name: str, record: Record) -> Mapping[str, Any]:
         if (summarize := find_metric(name).summarize_for_state) is None:
@@ -207,6 +283,11 @@ class _Indexer:
                 feed + place: each.to_entry() for place, each in day.items() for feed in feed_keys.other_feeds(each)
             }
             entries.put(CHANGES, copies, expires_at=expiry)
+
+
+def _by_place(changes: Iterable[Change]) -> dict[str, Change]:
+    """Numbers one metric's changes of one day."""
+    return {feed_keys.place_of(change, number): change for number, change in enumerate(changes)}
 
 
 def _cut(data: Any) -> Any:

@@ -62,5 +62,7 @@ class Feed:
 def checked_feed(store: Store, site: str | None, metric: str | None, since: str | None, until: str | None) -> Feed:
     """Makes a feed from the filters that a user typed, and raises if one is not valid."""
     first, last = (parse_day(day) if day else None for day in (since, until))
-    name = require_metric(metric.strip().lower()) if metric else None
+    name = metric.strip().lower() if metric else None
+    if name not in (None, feed_keys.AVAILABILITY):
+        name = require_metric(name or "")
     return Feed(store, site and Target.parse(site).key, name, since=first, until=last)

@@ -4,10 +4,13 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 from hashlib import sha256
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from sitegauge.capture.serialization import pack
 from sitegauge.history.change_index import updating_index
+from sitegauge.history.finding_calendar import FindingCalendar
+from sitegauge.history.finding_lists import FindingList
+from sitegauge.history.stored_finding import StoredFinding
 from sitegauge.history.values import read_value, value_blob
 from sitegauge.metrics import find_metric, metric_names
 from sitegauge.model.blob_names import screenshot_blob
@@ -22,6 +25,14 @@ from sitegauge.store.protocol import FIRST_DAY, LAST_DAY, Store
 # With these bounds a day of all metrics stays far below DynamoDB's 400 KB, whatever a site sends.
 _MAX_SUMMARY_BYTES = 4000
 _MAX_TEXT_LENGTH = 400
+
+
+class SecondLoad(NamedTuple):
+    """Describes a load that was made to check what an earlier load of the same day showed."""
+
+    number: int
+    errors: tuple[str, ...]
+    """The `finding_id` of each error that is confirmed if this load shows it too."""
 
 
 class History:
@@ -40,13 +51,23 @@ class History:
         if _is_url(report.url):
             self.save(report, report.captured_at[:10], refresh=True)
 
-    def save(self, report: Report, date: str, *, refresh: bool = False) -> None:
-        """Saves a report under a date. Blobs go first, so that no record ever names one that is not there."""
+    def save(
+        self, report: Report, date: str, *, refresh: bool = False, second_load: SecondLoad | None = None
+    ) -> list[StoredFinding]:
+        """Saves a report under a date, and returns the site's open findings."""
         records, blobs = records_of(report)
-        self.store.blobs.put(blobs)
+        if second_load:
+            number, confirmed = second_load.number, second_load.errors
+            records = {name: replace(each, load_number=number, confirmed=confirmed) for name, each in records.items()}
+        self.store.blobs.put(blobs)  # first, so that no record ever names a blob that is not there
         site = Target.parse(report.url).key
-        with self.store.together(), updating_index(self.store, self.settings, site, date, records):
+        with self.store.together(), updating_index(self.store, self.settings, site, date, records, blobs) as index:
             self.store.days.write(site, date, records, refresh=refresh)
+        return index.open_findings
+
+    def calendar(self, site: str) -> FindingCalendar:
+        """Returns what says which days of the site with this key showed a wrong page, and so have no figures."""
+        return FindingCalendar(FindingList(self.store, site, include_closed=True))
 
     def days(self, site: str, since: str | None = None, until: str | None = None) -> Iterator[Day]:
         """Yields a site's days, oldest first, with summaries in place of values."""

@@ -9,6 +9,8 @@ from urllib.parse import quote
 from sitegauge.model.change import Change
 
 TECHNOLOGIES = "technologies"
+AVAILABILITY = "availability"
+"""Stands in place of a metric in the changes that tell of an outage and of its end."""
 
 ALL = "all "
 

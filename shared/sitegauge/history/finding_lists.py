@@ -56,18 +56,16 @@ def by_place(findings: Iterable[StoredFinding]) -> dict[str, StoredFinding]:
     return {_place_of(stored): stored for stored in findings}
 
 
-def file_findings(store: Store, findings: Mapping[str, StoredFinding], filed: Mapping[str, StoredFinding]) -> None:
-    """Stores findings, by place, instead of those that were filed. A finding that lasts never expires.
+def file_findings(store: Store, findings: Mapping[str, StoredFinding], outdated: Mapping[str, StoredFinding]) -> None:
+    """Stores some findings and then deletes others, each by its place. A finding that lasts never expires.
 
-    The site's own list is written last, so that whoever takes over from a killed writer sees what is left to do.
+    The site's own list gains one first and loses it last, so it knows of every copy.
     """
     for place, stored in findings.items():
-        if stored != filed.get(place):
-            expiry = store.days.expiry(stored.until) if stored.until else None
-            for prefix in (feed_keys.of_site(stored.site), feed_keys.ALL):
-                store.entries.put(FINDINGS, {prefix + place: stored.to_entry()}, expires_at=expiry)
-    for place in filed.keys() - findings.keys():
-        for prefix in (feed_keys.ALL, feed_keys.of_site(filed[place].site)):
+        copies = {prefix + place: stored.to_entry() for prefix in (feed_keys.of_site(stored.site), feed_keys.ALL)}
+        store.entries.put(FINDINGS, copies, expires_at=store.days.expiry(stored.until) if stored.until else None)
+    for place, stored in outdated.items():
+        for prefix in (feed_keys.ALL, feed_keys.of_site(stored.site)):
             store.entries.delete(FINDINGS, prefix + place)
 
 

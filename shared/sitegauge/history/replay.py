@@ -70,7 +70,7 @@ class Replay:
         self._without_capture: list[tuple[str, str, str]] = []
 
     def of_site(self, site: str) -> Replayed:
-        """Replays one site. Each day is stored as it ends, and the changes are worked out once, after the last."""
+        """Replays one site. Each day is stored as it ends, and changes and findings are worked out after the last."""
         replayed = Replayed(site)
         self._without_capture.clear()
         with updating_index(self._store, self._settings, site, self._since, [metric.name for metric in self._metrics]):
@@ -153,6 +153,6 @@ def _origins(day: Day, stored: Record | None) -> Iterator[Record]:
 def _result(stored: Record | None, record: Record) -> Result:
     if stored is None:
         return "added"
-    if record.to_dict() == stored.to_dict():
+    if record.in_place_of(stored).to_dict() == stored.to_dict():
         return "unchanged"
     return "updated" if record.supersedes(stored, refresh=True) else "failed"

@@ -8,6 +8,7 @@ from datetime import date, timedelta
 
 from sitegauge.capture.serialization import LostCaptureError, parts_of
 from sitegauge.history.changes import CHANGES
+from sitegauge.history.finding_lists import FINDINGS
 from sitegauge.history.state import STATES, without_days_before
 from sitegauge.model import clock
 from sitegauge.model.blob_names import (
@@ -103,12 +104,14 @@ def _utc(unix_time: float) -> str:
 
 
 def _drop_days(store: LocalStore, first_kept: str) -> int:
-    """Deletes old days. Their changes and states go first, so that nothing points to a day that is gone."""
-    old = [key for key, entry in store.entries.of_kind(CHANGES) if entry["date"] < first_kept]
+    """Deletes old days. What follows from them goes first, so that nothing points to a day that is gone."""
+    old = [(CHANGES, key) for key, entry in store.entries.of_kind(CHANGES) if entry["date"] < first_kept]
+    findings = store.entries.of_kind(FINDINGS)
+    old += [(FINDINGS, key) for key, entry in findings if entry["until"] and entry["until"] < first_kept]
     for start in range(0, len(old), _BATCH):
         with store.together():
-            for key in old[start : start + _BATCH]:
-                store.entries.delete(CHANGES, key)
+            for kind, key in old[start : start + _BATCH]:
+                store.entries.delete(kind, key)
     with store.together():
         for site, entry in store.entries.of_kind(STATES):
             if (kept := without_days_before(entry, first_kept)) is None:

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from sitegauge.model.finding import Finding, Place
 from sitegauge.model.stored_format import require_known_format
+from sitegauge.scanning.findings import DOWN
 
 FORMAT = 1
 
@@ -52,12 +53,25 @@ class StoredFinding:
         """Whether it needs attention: it lasts, and nobody has dismissed it."""
         return self.until is None and not self.dismissed
 
+    @property
+    def is_wrong_page(self) -> bool:
+        """Whether the figures of its days are another page's. To dismiss it is to say that they are the site's."""
+        return self.is_outage and self.finding.rule != DOWN and not self.dismissed
+
+    def awaits_second_load(self, date: str) -> bool:
+        """Whether it is an error that one load of that day has shown, and no other."""
+        return self.is_open and not self.confirmed and (self.stages[-1].date if self.stages else self.since) == date
+
     def lasts_on(self, date: str) -> bool:
         return self.since <= date and (self.until is None or date < self.until)
 
     def as_before(self, date: str) -> Self:
         """Returns the finding as it stood before that day was judged."""
-        stages = tuple(stage for stage in self.stages if stage.date < date) or self.stages[:1]
+        stages = tuple(stage for stage in self.stages if stage.date < date)
+        if not stages:  # its first wordings are no longer kept
+            oldest = self.stages[0]
+            confirmed_on = oldest.confirmed_on if (oldest.confirmed_on or date) < date else None
+            stages = (Stage(self.since, oldest.finding, confirmed_on),)
         return replace(
             self, finding=stages[-1].finding, confirmed_on=stages[-1].confirmed_on, until=None, stages=stages
         )
@@ -113,6 +127,6 @@ def finding_id(finding: Finding) -> str:
 
 
 def _finding(fields: Mapping[str, Any]) -> Finding:
-    known = {name: tuple(each) if isinstance(each, list) else each for name, each in fields.items()}
+    known: dict[str, Any] = {name: tuple(each) if isinstance(each, list) else each for name, each in fields.items()}
     known["found_on"] = tuple(map(Place._make, known["found_on"]))
     return Finding(**{name: each for name, each in known.items() if name in Finding._fields})

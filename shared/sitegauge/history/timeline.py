@@ -28,7 +28,9 @@ class Measured(NamedTuple):
 class Timeline:
     """A site's days, newest first. It reads no further back than it is asked to."""
 
-    def __init__(self, newest_first: Iterable[Day]) -> None:
+    def __init__(self, newest_first: Iterable[Day], faults: Callable[[str, str], object] = lambda *_: None) -> None:
+        """`faults` is given a metric and a date, and names what distorted that value, such as a failed style sheet."""
+        self._faults = faults
         self._unread = iter(newest_first)
         self._days: list[Day] = []
 
@@ -40,12 +42,22 @@ class Timeline:
 
     def records(self, metric: str, start: int = 0, stop: int | None = None, since: str = "") -> Iterator[Measured]:
         """Yields the metric's records, newest first, from the days whose age is from `start` up to `stop`."""
+        for age, day in self.days(since, start, stop):
+            if record := day.records.get(metric):
+                yield Measured(age, day.date, record)
+
+    def days(self, since: str = "", start: int = 0, stop: int | None = None) -> Iterator[tuple[int, Day]]:
+        """Yields the days with their ages, newest first."""
         for index in islice(count(), start, stop):
             self._days += islice(self._unread, max(0, index + 1 - len(self._days)))
             if index >= len(self._days) or (day := self._days[index]).date < since:
                 return
-            if record := day.records.get(metric):
-                yield Measured(index, day.date, record)
+            yield index, day
+
+    def measured_alike(self, metric: str, measured: Measured) -> Iterator[Measured]:
+        """Yields the earlier records whose values mean the same as this one's, whatever was wrong with the site."""
+        own = _terms(measured.record)
+        return (each for each in self.records(metric, measured.age + 1) if _terms(each.record) == own)
 
     def baseline(self, metric: str, measured: Measured, *, any_rules: bool = False) -> list[Measured]:
         """Returns the day to compare a success with, then the like days just before it, or an empty list.
@@ -81,9 +93,11 @@ class Timeline:
     def _alike(
         self, metric: str, measured: Measured, terms: _Terms, stop: int | None = None, since: str = ""
     ) -> Iterator[Measured]:
-        """Yields the earlier records that were measured on the same terms as this one."""
-        own = terms(measured.record)
-        return (each for each in self.records(metric, measured.age + 1, stop, since) if terms(each.record) == own)
+        """Yields the earlier records that were measured on the same terms as this one, and under the same faults."""
+        own, faults = terms(measured.record), self._faults(metric, measured.date)
+        for each in self.records(metric, measured.age + 1, stop, since):
+            if terms(each.record) == own and self._faults(metric, each.date) == faults:
+                yield each
 
 
 def have_same_rules(one: Record, other: Record) -> bool:

@@ -3,6 +3,7 @@
 import gzip
 import json
 import zlib
+from collections.abc import Mapping
 from hashlib import sha256
 from typing import Any
 
@@ -16,10 +17,10 @@ def value_blob(value: Any) -> tuple[str, bytes]:
     return _name_of(content), gzip.compress(content, compresslevel=6, mtime=0)
 
 
-def read_value(blobs: Blobs, name: str | None) -> Any:
-    """Returns the value in a blob, or None if the blob is missing or damaged."""
+def read_value(blobs: Blobs, name: str | None, at_hand: Mapping[str, bytes] | None = None) -> Any:
+    """Returns the value in a blob, or None if it is missing or damaged. A blob that is `at_hand` costs no request."""
     try:
-        content = gzip.decompress((name and blobs.get(name)) or b"")
+        content = gzip.decompress((name and ((at_hand or {}).get(name) or blobs.get(name))) or b"")
         return json.loads(content) if name == _name_of(content) else None
     except (OSError, EOFError, ValueError, zlib.error):
         return None

@@ -29,6 +29,8 @@ class Finding(NamedTuple):
     """One sentence that says what to do."""
     name: str = ""
     """What it is about, if that is not the URL: a host, a technology, a key number, a text."""
+    distorts: tuple[str, ...] = ()
+    """The metrics whose values follow from this fault. The history folds their changes beneath the finding."""
 
     @property
     def subject(self) -> str:

@@ -11,7 +11,7 @@ from sitegauge.model.stored_format import require_known_format
 
 FORMAT = 1
 
-DECIDING_FIELDS = ("status", "source", "incomplete", "attempts", "blob")
+DECIDING_FIELDS = ("status", "source", "incomplete", "attempts", "blob", "load_number")
 """A writer that finds these fields of the stored record unchanged may rely on what `supersedes` told it."""
 
 
@@ -42,6 +42,12 @@ class Record:
     """This names the blob of the capture that was measured, if that was kept."""
     attempts: int = 1
     """How many loads the day has spent on an outcome that is still incomplete."""
+    load_number: int = 1
+    """It is 2 or more if the site was loaded again that day to confirm an error. That load is the day's result."""
+    confirmed: tuple[str, ...] = ()
+    """Names the errors that an earlier load of the day showed. Those that this record shows too are confirmed."""
+    earlier_failure: Failure | None = field(default=None, compare=False)
+    """The failure that this success replaced, so that an outage of a few hours stays in the history."""
 
     @property
     def is_error_page(self) -> bool:
@@ -59,11 +65,26 @@ class Record:
         is_same_load = self.capture is not None and self.capture == stored.capture
         if refresh and is_same_load and (own.status == other.status or self.met_wrong_page):
             return True  # measuring a capture again may find a gap, or a challenge, that was there all along
+        if self.load_number > stored.load_number and own.status in ("ok", other.status):
+            return True
         if self._worth != stored._worth:
             return self._worth > stored._worth
         if self._worth is _Worth.INCOMPLETE:
             return refresh or self._progress > stored._progress
         return refresh or (own.error is not None and other.error is not None and own.error.code != other.error.code)
+
+    def in_place_of(self, stored: "Record | None") -> Self:
+        """Returns this record with what must be remembered of the one that it supersedes."""
+        if stored is None:
+            return self
+        is_refuted = self.load_number > stored.load_number == 1
+        failure = stored.earlier_failure or (None if is_refuted else stored.outcome.error)
+        return replace(
+            self,
+            load_number=max(self.load_number, stored.load_number),
+            confirmed=tuple(sorted({*self.confirmed, *stored.confirmed})),
+            earlier_failure=failure if self.outcome.status == "ok" else None,
+        )
 
     @property
     def met_wrong_page(self) -> bool:
@@ -95,6 +116,9 @@ class Record:
             "basis": self.basis,
             "capture": self.capture,
             "attempts": self.attempts if self.attempts > 1 else None,
+            "load_number": self.load_number if self.load_number > 1 else None,
+            "confirmed": list(self.confirmed) or None,
+            "earlier_failure": self.earlier_failure and self.earlier_failure.to_dict(),
         }
         return {name: value for name, value in fields.items() if value is not None}
 
@@ -111,6 +135,9 @@ class Record:
             fields.get("basis"),
             fields.get("capture"),
             fields.get("attempts", 1),
+            fields.get("load_number", 1),
+            tuple(fields.get("confirmed", ())),
+            Failure.from_dict(fields["earlier_failure"]) if "earlier_failure" in fields else None,
         )
 
 

@@ -24,6 +24,8 @@ class Past:
 
     days_of: Callable[[str], Iterable[EarlierDay[Any]]] = lambda _metric: ()
     open: Collection[Finding] = ()
+    is_dismissed: Callable[[Finding], bool] = lambda _finding: False
+    """A wrong page that the user has dismissed counts as the site."""
 
 
 @dataclass(slots=True)
@@ -54,7 +56,7 @@ def judge(report: Report, past: Past | None = None) -> Judgement:
             continue
         judgement.rules.add(rule.name)
         judgement.findings += found
-        if found and rule.means_wrong_page:
+        if found and rule.means_wrong_page and not (past and all(map(past.is_dismissed, found))):
             judgement.shows_the_site = False
             break
     judgement.findings.sort(key=worst_first)

@@ -7,16 +7,20 @@ from typing import Any
 
 from sitegauge.capture.retries import PAUSE_BEFORE_RELOAD
 from sitegauge.history.change_index import finish_indexing
-from sitegauge.history.days import History
+from sitegauge.history.days import History, SecondLoad
+from sitegauge.history.finding_lists import FindingList
+from sitegauge.history.stored_finding import finding_id
 from sitegauge.metrics.metric import Metric
 from sitegauge.model.failure import Failure
+from sitegauge.model.finding import Finding
 from sitegauge.model.record import Record
 from sitegauge.model.report import Report
+from sitegauge.scanning.findings import DOWN
 from sitegauge.scanning.loading import BROWSER_FAULTS
 from sitegauge.scanning.scanner import Scanner
 from sitegauge.store.protocol import Store
 from sitegauge.tracking.machine import machine_id
-from sitegauge.tracking.tasks import Progress, Task, has_later_day, progress_of
+from sitegauge.tracking.tasks import Progress, Task, errors_to_confirm, has_later_day, progress_of
 
 _HAS_VALUE = (Progress.DONE, Progress.INCOMPLETE)
 
@@ -35,18 +39,34 @@ class Attempt:
     failures: Sequence[Failure] = ()
     """These are the failures of the metrics for which the day still has no value."""
     is_worth_repeating: bool = False
-    """Whether a failure may well pass, or an outcome is incomplete for the first time that day."""
+    """Whether an error is new, a failure may well pass, or an outcome is incomplete for the first time that day."""
+    has_new_error: bool = False
+    """Whether the day now has an error that a second load has yet to confirm. The next attempt is that load."""
 
 
 def collect(history: History, task: Task) -> Report | None:
     """Makes one attempt, and a second if that may well bring more. Returns None if the day lacked nothing."""
     if has_later_day(history.store, task.key, task.date):
         raise LaterDayError(f"A day after {task.date} is stored for the site")
+    started = time.monotonic()
     made = attempt(history, task)
     if made.is_worth_repeating:
-        time.sleep(PAUSE_BEFORE_RELOAD)
-        return attempt(history, task).report or made.report
+        made = _again(history, made)
+    # A function has time for two attempts that reach their limit. What is left unconfirmed goes to the catch-up.
+    if time.monotonic() - started <= task.kind.time_limit + PAUSE_BEFORE_RELOAD:
+        made = confirm(history, made)
     return made.report
+
+
+def confirm(history: History, made: Attempt, timeout: float | None = None) -> Attempt:
+    """Loads the site again if this attempt found a new error, and returns the last attempt."""
+    return _again(history, made, timeout) if made.has_new_error else made
+
+
+def _again(history: History, made: Attempt, timeout: float | None = None) -> Attempt:
+    time.sleep(PAUSE_BEFORE_RELOAD)
+    later = attempt(history, made.task, timeout)
+    return later if later.report else replace(made, has_new_error=False)
 
 
 def attempt(history: History, task: Task, timeout: float | None = None) -> Attempt:
@@ -59,7 +79,8 @@ def attempt(history: History, task: Task, timeout: float | None = None) -> Attem
     incomplete = {name: stored[name] for name in progress if progress[name] is Progress.INCOMPLETE}
     unfinished = stand_ins | {name for name in progress if progress[name] is not Progress.DONE}
     # A page that lacked a style sheet also weighed less and looked different, so all of it is measured again.
-    wanted = [metric for metric in metrics if incomplete or metric.name in unfinished]
+    unconfirmed = errors_to_confirm(task, FindingList(history.store, task.key), stored) if stored else []
+    wanted = [metric for metric in metrics if incomplete or unconfirmed or metric.name in unfinished]
     if not browser:  # a served value must not take the place of a rendered one
         wanted = [each for each in wanted if each.name not in stored or stored[each.name].outcome.source != "rendered"]
     if not wanted:
@@ -74,11 +95,25 @@ def attempt(history: History, task: Task, timeout: float | None = None) -> Attem
     report = scanner.scan(task.target).of_the_site()
     partial = {name for name, outcome in report.metrics.items() if outcome.is_partial}
     is_mended = bool(incomplete) and not partial and report.ok
-    history.save(report, task.date, refresh=bool(stand_ins) or is_mended)
+    second_load = _as_second_load(report, unconfirmed, stored)
+    findings = history.save(report, task.date, refresh=bool(stand_ins) or is_mended, second_load=second_load)
+    known = {error.key for error in unconfirmed}
+    has_new_error = any(error.key not in known for error in errors_to_confirm(task, findings, stored))
     _count_load(history.store, task, {name: each for name, each in incomplete.items() if name in partial})
     failures = [failure for name, failure in report.failures.items() if progress[name] not in _HAS_VALUE]
     is_newly_partial = bool(partial) and report.ok and not incomplete
-    return Attempt(task, report, failures, is_newly_partial or any(failure.retryable for failure in failures))
+    is_worth_repeating = has_new_error or is_newly_partial or any(failure.retryable for failure in failures)
+    return Attempt(task, report, failures, is_worth_repeating, has_new_error)
+
+
+def _as_second_load(report: Report, errors: Sequence[Finding], stored: Mapping[str, Record]) -> SecondLoad | None:
+    """Returns None if there was nothing to confirm, or if our own browser failed, so that the load cannot tell."""
+    if not errors or any(failure.code in BROWSER_FAULTS for failure in report.failures.values()):
+        return None
+    # One failed metric beside successes must not pass for an outage that was confirmed.
+    is_down = any(finding.rule == DOWN for finding in report.findings)
+    names = tuple(sorted(finding_id(error) for error in errors if is_down or error.rule != DOWN))
+    return SecondLoad(max(record.load_number for record in stored.values()) + 1, names)
 
 
 def _count_load(store: Store, task: Task, before: Mapping[str, Record]) -> None:

@@ -9,7 +9,7 @@ from sitegauge.capture.retries import PAUSE_BEFORE_RELOAD
 from sitegauge.history.days import History
 from sitegauge.history.task_kinds import TASK_KINDS
 from sitegauge.scanning.concurrency import as_they_end, default_concurrency
-from sitegauge.tracking.collect import Attempt, attempt
+from sitegauge.tracking.collect import Attempt, attempt, confirm
 from sitegauge.tracking.health import ledger_of
 from sitegauge.tracking.ledger import Ledger
 from sitegauge.tracking.tasks import Task, plan_day
@@ -53,7 +53,10 @@ class Sweep:
             else:
                 yield made
         time.sleep(max(0.0, due - time.monotonic()))
-        yield from as_they_end(self._attempt, again, concurrency)
+        yield from as_they_end(self._last_attempt, again, concurrency)
+
+    def _last_attempt(self, task: Task) -> Attempt:
+        return confirm(self._history, self._attempt(task), self._timeout)
 
     def _attempt(self, task: Task) -> Attempt:
         made = attempt(self._history, task, self._timeout)

@@ -1,23 +1,30 @@
 """The tasks of a day, and how far the day has got with each."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import takewhile
 from typing import Any, Literal
 
+from sitegauge.history.finding_lists import FindingList
+from sitegauge.history.stored_finding import StoredFinding
 from sitegauge.history.task_kinds import SCAN, TASK_KINDS, TaskKind, kinds_wanted
 from sitegauge.metrics import find_metric
 from sitegauge.metrics.metric import Metric
 from sitegauge.model import clock
 from sitegauge.model.failure import UsageError
+from sitegauge.model.finding import Finding
 from sitegauge.model.record import Record
 from sitegauge.model.target import Target
+from sitegauge.scanning.findings import DOWN
 from sitegauge.store.protocol import Store
 from sitegauge.tracking.health import note_sweep
 from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.tracked_site import TrackedSite
 
 MAX_LOADS_FOR_A_GAP = 3  # in one day, since many a site has a script that never loads
+MAX_LOADS_TO_CONFIRM = 3  # in one day, the first included, since each load may show another error
 
 
 class Progress(IntEnum):
@@ -88,9 +95,13 @@ def plan_day(store: Store, date: str, *, read_stored: bool = True) -> DayPlan:
     metrics, planned_sites = {kind: kind.metrics() for kind in TASK_KINDS}, len(tracked)
     unfinished: list[tuple[Task, Progress]] = []
 
+    open_errors = _open_errors(store) if read_stored else {}
+
     def plan_site(site: TrackedSite, stored: Mapping[str, Record]) -> None:
         for task in tasks_of(site, date):
             progress = min(progress_of(metric, stored, browser=task.browser) for metric in metrics[task.kind])
+            if errors_to_confirm(task, open_errors.get(task.key, ()), stored):
+                progress = min(progress, Progress.INCOMPLETE)
             if progress is not Progress.DONE:
                 unfinished.append((task, progress))
 
@@ -100,6 +111,14 @@ def plan_day(store: Store, date: str, *, read_stored: bool = True) -> DayPlan:
     for site in tracked.values():
         plan_site(site, {})
     return DayPlan(planned_sites, unfinished, left_alone)
+
+
+def _open_errors(store: Store) -> dict[str, list[StoredFinding]]:
+    """Returns the open errors by site. They come first in the list, so no warning is read."""
+    by_site = defaultdict(list)
+    for stored in takewhile(lambda each: each.finding.severity == "error", FindingList(store)):
+        by_site[stored.site].append(stored)
+    return by_site
 
 
 def tasks_on_request(store: Store, site: TrackedSite) -> list[Task]:
@@ -126,6 +145,17 @@ def progress_of(metric: Metric[Any], stored: Mapping[str, Record], *, browser: b
     if outcome.error is None:  # it was skipped, and the browser has been switched on since
         return Progress.NEVER_ATTEMPTED
     return Progress.PASSING_FAILURE if outcome.error.retryable else Progress.LASTING_FAILURE
+
+
+def errors_to_confirm(task: Task, findings: Iterable[StoredFinding], stored: Mapping[str, Record]) -> list[Finding]:
+    """Returns those of a site's open findings that are new errors, and that another load by this task would check."""
+    if task.kind is not SCAN or any(record.load_number >= MAX_LOADS_TO_CONFIRM for record in stored.values()):
+        return []
+    errors = [each.finding for each in findings if each.awaits_second_load(task.date)]
+    if task.only_metric is None:
+        return errors
+    rules = {DOWN, *(rule.name for rule in find_metric(task.only_metric).rules)}
+    return [error for error in errors if error.rule in rules]
 
 
 def refuse_future(date: str) -> None:

@@ -19,7 +19,7 @@ class DynamoDays:
         while True:
             stored = self.read(site, date)
             newer = {
-                metric: record.to_dict()
+                metric: record.in_place_of(stored.get(metric)).to_dict()
                 for metric, record in records.items()
                 if record.supersedes(stored.get(metric), refresh=refresh)
             }

@@ -22,7 +22,7 @@ class SqliteDays:
             stored = self.read(site, date)
             for metric, record in records.items():
                 if record.supersedes(stored.get(metric), refresh=refresh):
-                    text = json.dumps(record.to_dict(), separators=(",", ":"))
+                    text = json.dumps(record.in_place_of(stored.get(metric)).to_dict(), separators=(",", ":"))
                     self._database.query("REPLACE INTO records VALUES (?, ?, ?, ?)", site, date, metric, text)
 
     def read(self, site: str, date: str) -> Mapping[str, Record]:
