@@ -11,6 +11,7 @@ import pytest
 from sitegauge.history import change_index
 from sitegauge.history.changes import Feed
 from sitegauge.history.days import History
+from sitegauge.history.feed_keys import AVAILABILITY
 from sitegauge.metrics import find_metric
 from sitegauge.store.local import LocalStore
 from sitegauge.tracking.overview import site_state
@@ -26,12 +27,14 @@ def save(store, number, site=SITE, *, refresh=False, metrics=TECH, **look):
 
 
 def told(store):
-    """The same in every feed."""
+    """The metrics' changes, which are the same in every feed. Outages are tested with the findings."""
     changes = list(Feed(store))
     assert changes == list(Feed(store, SITE))
     assert [each for each in changes if each.metric == TECH] == list(Feed(store, metric=TECH))
     assert [each for each in changes if each.subject == "jQuery"] == list(Feed(store, technology="JQUERY"))
-    return [(int(each.since[-2:]), int(each.date[-2:]), each.summary) for each in changes]
+    return [
+        (int(each.since[-2:]), int(each.date[-2:]), each.summary) for each in changes if each.metric != AVAILABILITY
+    ]
 
 
 @pytest.fixture

@@ -27,7 +27,8 @@ def collect(cli, site, *pages):
 
 
 def changes(cli):
-    return [json.loads(line)["summary"] for line in cli("changes", "--format", "json").stdout.splitlines()]
+    listed = map(json.loads, cli("changes", "--format", "json").stdout.splitlines())
+    return [change["summary"] for change in listed if change["metric"] != "availability"]
 
 
 def everything(store):

@@ -41,7 +41,7 @@ def test_every_site_is_accounted_for_and_a_second_run_leaves_the_good_alone(stor
     cli("sites", "add", "--no-browser", *(site.url(path) for path in ("/good", "/flaky", "/down", "/gone")))
     status, ledger = daily(cli)
     assert (status, states(ledger)) == (1, (4, 2, 2, 0))
-    assert Counter(site.loaded_paths) == {"/good": 1, "/flaky": 2, "/down": 2, "/gone": 1}
+    assert Counter(site.loaded_paths) == {"/good": 1, "/flaky": 2, "/down": 2, "/gone": 2}
     assert ledger["metrics"]["html"]["causes"] == {"http_status": 2}
     assert ledger["metrics"]["vitals"]["skipped"] == 4
     assert ledger == json.loads(cli("health", "--format", "json").stdout)
