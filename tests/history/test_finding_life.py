@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
@@ -219,8 +220,9 @@ class Killed(BaseException):
     pass
 
 
-def test_a_kill_before_any_write_of_a_finding_is_mended(cloud, monkeypatch):
+def test_a_kill_before_any_write_of_a_finding_is_mended(monkeypatch):
     store, writes = open_store(), {"left": -1}
+    monkeypatch.setattr(store, "together", nullcontext)  # as on AWS, where no transaction undoes half a write
 
     def dying(write):
         def maybe(kind, *arguments, **options):

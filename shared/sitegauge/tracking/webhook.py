@@ -6,6 +6,7 @@ from typing import Any
 
 from sitegauge.capture.retries import TEMPORARY_STATUSES
 from sitegauge.history.changes import Feed
+from sitegauge.history.feed_keys import AVAILABILITY
 from sitegauge.model import clock
 from sitegauge.model.backoff import attempts
 from sitegauge.model.change import Change
@@ -43,7 +44,8 @@ def announce(store: Store, ledger: Ledger, settings: Settings) -> bool:
     swept = {date for date in days_swept(store, first) if date < ledger.date}
     changes: defaultdict[str, list[Change]] = defaultdict(list)
     for change in Feed(store, since=first, until=ledger.date):
-        changes[change.date].append(change)
+        if change.metric != AVAILABILITY:  # the message tells of an outage by itself, once that is confirmed
+            changes[change.date].append(change)
     has_posted = False
     for date in sorted({*swept, *changes, ledger.date}):
         if date == ledger.date:
