@@ -87,7 +87,7 @@ def test_a_failure_is_stored_until_a_success_replaces_it(site, store):
         return stored(site.url())[0]["metrics"]["html"]
 
     assert deliver(Reply("", 404))["error"]["code"] == "http_status"
-    assert site.loaded_paths == ["/"]
+    assert site.loaded_paths == ["/", "/"]  # the second load confirms the error
     assert deliver("<p>")["value"]["elements"]["p"] == 1
     assert deliver(Reply("", 404))["status"] == "ok"
 
