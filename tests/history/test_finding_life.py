@@ -226,7 +226,7 @@ def test_a_kill_before_any_write_of_a_finding_is_mended(monkeypatch):
 
     def dying(write):
         def maybe(kind, *arguments, **options):
-            writes["left"] -= kind != "unfinished"
+            writes["left"] -= kind in ("change", "finding")
             if writes["left"] == 0:
                 raise Killed
             write(kind, *arguments, **options)
