@@ -32,7 +32,7 @@ from sitegauge.model.logs import get_logger
 from sitegauge.model.record import Record
 from sitegauge.model.settings import Settings
 from sitegauge.model.stored_format import require_known_format
-from sitegauge.scanning.findings import DOWN
+from sitegauge.scanning.failed_loads import DOWN
 from sitegauge.store.protocol import Entry, Store
 
 _UNFINISHED = "unfinished"

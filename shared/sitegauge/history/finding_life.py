@@ -22,7 +22,8 @@ from sitegauge.model.logs import get_logger
 from sitegauge.model.record import Day, Record
 from sitegauge.model.report import Outcome, Report
 from sitegauge.model.rule import EarlierDay
-from sitegauge.scanning.findings import DOWN, Judgement, Past, judge
+from sitegauge.scanning.failed_loads import DOWN
+from sitegauge.scanning.findings import Judgement, Past, judge
 from sitegauge.store.protocol import LAST_DAY, Store
 
 _STAGES_KEPT = 4
@@ -82,9 +83,9 @@ class FindingLives:
         if not judgement.rules:
             return
         confirmed = {name for record in day.records.values() for name in record.confirmed}
-        if before is None and (passed := _passed_outage(day, confirmed)):
-            self._note_passed_outage(passed, day.date, confirmed)
         found = {finding.key: finding for finding in map(_bounded, judgement.findings)}
+        if before is None and (passed := _passed_outage(day, confirmed)) and passed.key not in found:
+            self._note_passed_outage(passed, day.date, confirmed)
         rules = judgement.rules
         if any(each.is_wrong_page and each.finding.rule not in rules for each in self._lasting.values()):
             # The wrong page may well be there still, so what other rules say is not about the site.

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from sitegauge.model.finding import Finding, Place
 from sitegauge.model.stored_format import require_known_format
-from sitegauge.scanning.findings import DOWN
+from sitegauge.scanning.failed_loads import DOWN
 
 FORMAT = 1
 

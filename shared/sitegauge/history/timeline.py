@@ -55,9 +55,15 @@ class Timeline:
             yield index, day
 
     def measured_alike(self, metric: str, measured: Measured) -> Iterator[Measured]:
-        """Yields the earlier records whose values mean the same as this one's, whatever was wrong with the site."""
+        """Yields the earlier records whose values mean the same as this one's, whatever was wrong with the site.
+
+        A failure has no value, so for one it yields all earlier successes.
+        """
+        earlier = self.records(metric, measured.age + 1)
+        if measured.record.outcome.status != "ok":
+            return (each for each in earlier if each.record.outcome.status == "ok")
         own = _terms(measured.record)
-        return (each for each in self.records(metric, measured.age + 1) if _terms(each.record) == own)
+        return (each for each in earlier if _terms(each.record) == own)
 
     def baseline(self, metric: str, measured: Measured, *, any_rules: bool = False) -> list[Measured]:
         """Returns the day to compare a success with, then the like days just before it, or an empty list.

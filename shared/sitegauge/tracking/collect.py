@@ -15,7 +15,7 @@ from sitegauge.model.failure import Failure
 from sitegauge.model.finding import Finding
 from sitegauge.model.record import Record
 from sitegauge.model.report import Report
-from sitegauge.scanning.findings import DOWN
+from sitegauge.scanning.failed_loads import DOWN
 from sitegauge.scanning.loading import BROWSER_FAULTS
 from sitegauge.scanning.scanner import Scanner
 from sitegauge.store.protocol import Store

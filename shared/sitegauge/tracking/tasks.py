@@ -17,7 +17,7 @@ from sitegauge.model.failure import UsageError
 from sitegauge.model.finding import Finding
 from sitegauge.model.record import Record
 from sitegauge.model.target import Target
-from sitegauge.scanning.findings import DOWN
+from sitegauge.scanning.failed_loads import DOWN
 from sitegauge.store.protocol import Store
 from sitegauge.tracking.health import note_sweep
 from sitegauge.tracking.sites import Sites
