@@ -2,31 +2,21 @@
 
 from collections.abc import Iterator
 
-from typing_extensions import TypedDict
-
 from sitegauge.metrics.metric import Metric, Summary
 from sitegauge.metrics.technologies.conclusions import Technology, technologies_from
 from sitegauge.metrics.technologies.ruleset import ruleset_for
 from sitegauge.metrics.technologies.runtime import probe
 from sitegauge.metrics.technologies.sightings import find_sightings
+from sitegauge.metrics.technologies.tag_gone import tag_gone
+from sitegauge.metrics.technologies.value import PackUsed, Technologies
 from sitegauge.model.capture import Need
 from sitegauge.model.change import Difference
 from sitegauge.model.comparison import Comparison
+from sitegauge.model.rule import Rule
 from sitegauge.model.shapes import Fact, Listing, Shape
 from sitegauge.page.page import Page
 
 _MAX_SUMMARIZED = 40
-
-
-class PackUsed(TypedDict):
-    name: str
-    version: str | None
-    rules: int
-
-
-class Technologies(TypedDict):
-    technologies: list[Technology]
-    packs: list[PackUsed]
 
 
 def measure(page: Page) -> Technologies:
@@ -100,6 +90,7 @@ METRIC = Metric(
     summarize=summarize,
     summarize_for_state=summarize_for_state,
     show=show,
+    rules=[Rule("tag-gone", tag_gone)],
     compare=compare,
     basis=lambda value: value["packs"],
     probe=probe,
