@@ -10,6 +10,9 @@ build-DependenciesLayer:
 build-LibraryLayer:
 	$(PYTHON) -m layers.library "$(ARTIFACTS_DIR)"
 
+build-AppriseLayer:
+	$(PYTHON) -m layers.notifications "$(ARTIFACTS_DIR)"
+
 build-BrowserLayer:
 	$(INSTALL_TOOLS) "$(PROJECT)/layers/tools.txt"
 	$(PYTHON) -m layers.browser "$(ARTIFACTS_DIR)"

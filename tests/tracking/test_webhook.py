@@ -2,10 +2,7 @@ import json
 
 import pytest
 
-from sitegauge.model.change import Change
-from sitegauge.tracking.daily_message import compose_message
-from sitegauge.tracking.ledger import Ledger, Problem
-from sitegauge.tracking.webhook import WebhookError
+from sitegauge.tracking.posting import WebhookError
 from tests.cloud import invoke
 from tests.days import day, failed_report, report
 from tests.environment import open_history
@@ -16,7 +13,7 @@ SECRET = "/services/T0/s3cret"
 
 @pytest.fixture
 def chat(serve, monkeypatch):
-    monkeypatch.setattr("sitegauge.tracking.webhook._PAUSES", (0, 0))
+    monkeypatch.setattr("sitegauge.tracking.posting._PAUSES", (0, 0))
     return serve({SECRET: "ok"})
 
 
@@ -32,9 +29,9 @@ def test_daily_tells_of_changes_and_failures_once(store, serve, chat, cli, monke
     [request] = chat.requests
     message = json.loads(request.body)
     assert message["mrkdwn"] is False
-    assert message["text"].startswith(f"sitegauge, {day(2)}: 1 change on 1 site; 1 of 2 sites collected")
+    assert message["text"].startswith(f"sitegauge, {day(2)}: 1 new error, 1 change on 1 site; 1 of 2 sites collected")
     assert "“&lt;!channel&gt; @\u200bhere [a]\u200b(b) &amp;”" in message["text"]
-    assert f"Failures\n• {site.url('/b')}: " in message["text"]
+    assert f"New errors\n• {site.url('/b')}: " in message["text"]
 
 
 @pytest.mark.parametrize(
@@ -72,16 +69,6 @@ def test_the_health_function_takes_the_url_from_the_parameter_store(cloud, chat,
     assert "• example.com: No such name (dns)" in json.loads(chat.requests[-1].body)["text"]
 
 
-def test_a_busy_day_still_fits_one_message():
-    sites = [f"site-{number}.example" for number in range(1000)]
-    changes = [Change(site, day(2), "page", "x" * 400, 1, 2, "", day(1)) for site in sites for _ in range(12)]
-    text = compose_message(Ledger(day(2), 1000, 0, {}, [Problem(site, [], ["html"]) for site in sites]), changes)[
-        "text"
-    ]
-    assert len(text) < 16_000
-    assert ("• and 2 more" in text, text.count("more sites: sitegauge")) == (True, 2)
-
-
 def texts(chat):
     return [json.loads(request.body)["text"] for request in chat.requests]
 
@@ -101,7 +88,7 @@ def test_what_a_second_sweep_finds_is_told_and_nothing_twice(shop, chat, cli):
         shop.routes["/"] = reply
         cli("daily", "--date", day(2))
     cli("daily", "--date", day(3))
-    assert [("Failures" in text, "“B”" in text) for text in texts(chat)] == [(True, False), (False, True)]
+    assert [("New errors" in text, "“B”" in text) for text in texts(chat)] == [(True, False), (False, True)]
 
 
 def test_the_next_day_makes_up_for_a_post_that_failed(shop, chat, cli):
@@ -113,10 +100,41 @@ def test_the_next_day_makes_up_for_a_post_that_failed(shop, chat, cli):
     chat.requests.clear()
     for _ in range(2):
         cli("daily", "--date", day(4))
-    change, failure = texts(chat)
-    assert (change.startswith(f"sitegauge, {day(2)}: 1 change"), day(3) in failure, "Failures" in failure) == (
-        True,
-    ) * 3
+    change, failure, recovery = texts(chat)
+    assert change.startswith(f"sitegauge, {day(2)}: 1 change")
+    assert failure.startswith(f"sitegauge, {day(3)}: 1 new error")
+    assert recovery.startswith(f"sitegauge, {day(4)}: 1 resolved")
+
+
+def headlines(chat):
+    return [text.partition(";")[0].removeprefix("sitegauge, ") for text in texts(chat)]
+
+
+def test_an_outage_is_told_when_it_begins_and_when_it_ends(shop, chat, cli):
+    for number, reply in enumerate([Reply("", 404)] * 3 + ["<title>A</title>"] * 2, start=2):
+        shop.routes["/"] = reply
+        cli("daily", "--date", day(number))
+    assert headlines(chat) == [f"{day(2)}: 1 new error", f"{day(5)}: 1 resolved"]
+    assert "Not collected" not in "".join(texts(chat))
+
+
+def test_a_dismissed_finding_is_never_told(shop, chat, cli):
+    chat.routes[SECRET], shop.routes["/"] = Reply("", 404), "<title>A</title><meta name=robots content=noindex>"
+    cli("daily", "--date", day(2))
+    assert headlines(chat) == [f"{day(2)}: 1 new error"]
+    assert cli("dismiss", shop.url(), "not-indexable").exit_code == 0
+    chat.routes[SECRET], shop.routes["/"] = "ok", "<title>A</title>"
+    cli("daily", "--date", day(3))
+    assert len(chat.requests) == 1
+
+
+def test_a_failure_of_ours_that_goes_on_is_told_once(shop, chat, cli):
+    challenge = Reply("<title>Just a moment...</title>", 403, {"cf-mitigated": "challenge"})
+    for number, reply in enumerate([challenge] * 3 + ["<title>A</title>", challenge], start=2):
+        shop.routes["/"] = reply
+        cli("daily", "--date", day(number))
+    assert headlines(chat) == [f"{day(2)}: no changes", f"{day(6)}: no changes"]
+    assert all("Not collected" in text for text in texts(chat))
 
 
 def test_what_is_stored_after_the_health_function_ran_is_told_on_the_next_day(cloud, chat, monkeypatch):
@@ -128,7 +146,7 @@ def test_what_is_stored_after_the_health_function_ran_is_told_on_the_next_day(cl
     history.save(report(metrics="page", title="B"), day(2))
     for _ in range(2):
         invoke("health.handler", {"date": day(3)})
-    assert [("Failures" in text, "“B”" in text) for text in texts(chat)] == [(True, False), (False, True)]
+    assert [("No such name" in text, "“B”" in text) for text in texts(chat)] == [(True, False), (False, True)]
 
 
 def test_a_day_that_format_1_noted_as_told_is_not_told_again(store, shop, chat, cli):

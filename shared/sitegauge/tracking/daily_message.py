@@ -1,69 +1,166 @@
-"""Writes a day's changes and failures as one chat message."""
+"""Writes what is new on one day as a message: errors, what was resolved, warnings, changes, and failures to collect."""
 
-from collections.abc import Sequence
-from itertools import groupby
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
 
+from sitegauge.history.stored_finding import StoredFinding
 from sitegauge.model.change import Change
 from sitegauge.model.redaction import mask_parameters
-from sitegauge.model.text import counted, printable
+from sitegauge.model.text import counted, printable, shortened
+from sitegauge.page.urls import host_of, is_web_url, site_of
 from sitegauge.tracking.ledger import Ledger, Problem
 
-# Together below the 16,383 characters that Mattermost takes. Slack takes 40,000.
-_ROOM_FOR_CHANGES, _ROOM_FOR_FAILURES = 10_000, 4000
 _MAX_LINE_LENGTH = 300
-_MAX_OF_A_SITE = 10
+_MAX_CHANGES_OF_A_SITE = 10
+_MANY_SITES = 3
+_MAX_SITES_NAMED = 10
 
-# Slack's three escapes. Other chats read mentions and Markdown links too, and a space of no width breaks those.
-_INERT = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "@\u200b", "]": "]\u200b"})
+Item = TypeVar("Item", StoredFinding, Change, Problem)
 
 
-def compose_message(
-    ledger: Ledger, changes: Sequence[Change], problems: Sequence[Problem] | None = None, *, follows_up: bool = False
-) -> dict[str, Any] | None:
-    """Returns the body for a Slack-compatible webhook, or None when there is nothing to tell.
+class News(NamedTuple):
+    """What there is to tell of one day."""
 
-    It lists `problems`, by default all of the ledger's. `follows_up` says that an earlier message told the rest.
-    """
-    problems = ledger.problems if problems is None else problems
-    if not changes and not problems:
+    opened: Sequence[StoredFinding] = ()
+    resolved: Sequence[StoredFinding] = ()
+    changes: Sequence[Change] = ()
+    problems: Sequence[Problem] = ()
+
+
+class Section(NamedTuple):
+    heading: str
+    entries: list[str]
+    """Plain text, which may quote a site. An entry may have several lines, and is never divided."""
+    command: str
+    """It shows the entries for which there is no room."""
+    must_be_whole: bool = False
+
+
+class Message(NamedTuple):
+    title: str
+    sections: list[Section]
+
+
+def compose_message(ledger: Ledger, news: News, *, follows_up: bool = False) -> Message | None:
+    """Returns None when there is nothing to tell. `follows_up` says that an earlier message told the rest."""
+    if not any(news):
         return None
-    by_site = [list(of_site) for _, of_site in groupby(changes, lambda change: change.site)]
-    changed = f"{counted(len(changes), 'change')} on {counted(len(by_site), 'site')}" if changes else "no changes"
+    errors = [each for each in news.opened if each.finding.severity == "error"]
+    warnings = [each for each in news.opened if each.finding.severity != "error"]
+    changed_sites = counted(len({change.site for change in news.changes}), "site")
+    counts = [
+        errors and counted(len(errors), "new error"),
+        news.resolved and f"{len(news.resolved):,} resolved",
+        warnings and counted(len(warnings), "new warning"),
+        news.changes and f"{counted(len(news.changes), 'change')} on {changed_sites}",
+    ]
+    gist = ", ".join(str(count) for count in counts if count) or "no changes"
     day = f"{ledger.date}, continued" if follows_up else ledger.date
-    paragraphs = [f"sitegauge, {day}: {changed}; {ledger.collected:,} of {ledger.expected:,} sites collected"]
-    if changes:
-        command = f"sitegauge changes --since {ledger.date}"
-        paragraphs += _fitting(list(map(_site_lines, by_site)), _ROOM_FOR_CHANGES, command)
-    if problems:
-        command = f"sitegauge health --all --date {ledger.date}"
-        failures = _fitting([_line(_failure(problem)) for problem in problems], _ROOM_FOR_FAILURES, command)
-        paragraphs.append("\n".join(["Failures", *failures]))
-    return {"text": "\n\n".join(paragraphs), "mrkdwn": False, "unfurl_links": False, "unfurl_media": False}
+    sections = [
+        Section("New errors", _finding_entries(errors, _advice), "sitegauge findings", must_be_whole=True),
+        Section("Resolved", _finding_entries(news.resolved, _beginning), "sitegauge findings --all"),
+        Section("New warnings", _finding_entries(warnings, _advice), "sitegauge findings"),
+        Section("Changes", _change_entries(news.changes), f"sitegauge changes --since {ledger.date}"),
+        Section("Not collected", _problem_entries(news.problems), f"sitegauge health --all --date {ledger.date}"),
+    ]
+    title = f"sitegauge, {day}: {gist}; {ledger.collected:,} of {ledger.expected:,} sites collected"
+    return Message(title, [section for section in sections if section.entries])
 
 
-def _site_lines(changes: Sequence[Change]) -> str:
-    lines = [changes[0].site, *(f"• {change.summary}" for change in changes[:_MAX_OF_A_SITE])]
-    if len(changes) > _MAX_OF_A_SITE:
-        lines.append(f"• and {len(changes) - _MAX_OF_A_SITE:,} more")
-    return "\n".join(map(_line, lines))
+def _by_cause(items: Iterable[Item], cause_of: Callable[[Item], Hashable]) -> tuple[list[list[Item]], list[Item]]:
+    """Returns the groups whose cause is on many sites, largest first, and the items that are in none."""
+    groups: defaultdict[Hashable, list[Item]] = defaultdict(list)
+    for item in items:
+        groups[cause_of(item)].append(item)
+    shared, single = [], []
+    for group in groups.values():
+        if len({item.site for item in group}) >= _MANY_SITES:
+            shared.append(group)
+        else:
+            single += group
+    return sorted(shared, key=len, reverse=True), sorted(single, key=lambda item: item.site)
+
+
+def _shared_line(text: str, group: Sequence[Item]) -> str:
+    sites = sorted({item.site for item in group})
+    more = f" and {len(sites) - _MAX_SITES_NAMED:,} more" if len(sites) > _MAX_SITES_NAMED else ""
+    return (
+        f"• {counted(len(sites), 'site')}: {_quoted(text)} ({', '.join(map(_quoted, sites[:_MAX_SITES_NAMED]))}{more})"
+    )
+
+
+def _site_line(site: str, text: str) -> str:
+    return f"• {_quoted(site)}: {_quoted(text)}"
+
+
+def _finding_entries(findings: Sequence[StoredFinding], remark: Callable[[Sequence[StoredFinding]], str]) -> list[str]:
+    shared, single = _by_cause(findings, lambda each: (each.finding.rule, _outside_host(each) or _wording(each)))
+    entries = []
+    for group in shared:
+        is_uniform = len(set(map(_wording, group))) == 1
+        entries.append(
+            _shared_line(_wording(group[0]) + ("" if is_uniform else ", and the like"), group) + remark(group)
+        )
+    return entries + [_site_line(each.site, each.finding.message) + remark([each]) for each in single]
+
+
+def _advice(group: Sequence[StoredFinding]) -> str:
+    return f"\n  {_quoted(group[0].finding.advice)}" if group[0].finding.advice else ""
+
+
+def _beginning(group: Sequence[StoredFinding]) -> str:
+    return f" (began on {min(each.since for each in group)})"
+
+
+def _outside_host(stored: StoredFinding) -> str | None:
+    """Returns the other host that a finding is about, such as a CDN on which each site misses another file."""
+    subject = stored.finding.subject
+    return host_of(subject) if is_web_url(subject) and site_of(host_of(subject)) not in stored.site else None
+
+
+def _wording(stored: StoredFinding) -> str:
+    """Returns the message without the site's own address, so that it is the same on all sites with that fault."""
+    message, url = stored.finding.message, stored.finding.url
+    if stored.is_outage and is_web_url(url):
+        return message.replace(url, "the site").replace(host_of(url), "the site")
+    return message
+
+
+def _change_entries(changes: Sequence[Change]) -> list[str]:
+    shared, single = _by_cause(changes, _cause_of_change)
+    entries = []
+    for group in shared:
+        first, is_uniform = group[0], len({change.summary for change in group}) == 1
+        entries.append(_shared_line(first.summary if is_uniform else f"{first.subject} is now {first.after}", group))
+    by_site: defaultdict[str, list[str]] = defaultdict(list)
+    for change in single:
+        by_site[change.site].append(f"  {_quoted(change.summary)}")
+    for site, lines in by_site.items():
+        more = [f"  and {len(lines) - _MAX_CHANGES_OF_A_SITE:,} more"] if len(lines) > _MAX_CHANGES_OF_A_SITE else []
+        entries.append("\n".join([f"• {_quoted(site)}", *lines[:_MAX_CHANGES_OF_A_SITE], *more]))
+    return entries
+
+
+def _cause_of_change(change: Change) -> Hashable:
+    """Sites that move to one version share a cause, whichever version each of them had."""
+    is_replacement = change.before is not None and isinstance(change.after, str) and change.after
+    return (change.metric, change.subject, change.after) if is_replacement else change.summary
+
+
+def _problem_entries(problems: Sequence[Problem]) -> list[str]:
+    shared, single = _by_cause(problems, _failure)
+    entries = [_shared_line(_failure(group[0]), group) for group in shared]
+    return entries + [_site_line(problem.site, _failure(problem)) for problem in single]
 
 
 def _failure(problem: Problem) -> str:
     if not problem.causes:
-        return f"• {problem.site}: never attempted"
+        return "never attempted"
     failure = problem.causes[0].failure
-    return f"• {problem.site}: {failure.message} ({failure.code})"
+    return f"{failure.message} ({failure.code})"
 
 
-def _fitting(blocks: list[str], room: int, command: str) -> list[str]:
-    """Keeps as many blocks as fit in `room` characters, and ends with the command that shows the rest."""
-    for number, block in enumerate(blocks):
-        if (room := room - len(block) - 2) < 0:
-            return [*blocks[:number], f"And {counted(len(blocks) - number, 'more site')}: {command}"]
-    return blocks
-
-
-def _line(text: str) -> str:
-    """Makes a site's text safe for a chat: short, without secrets, and unable to link or to mention anyone."""
-    return printable(mask_parameters(text)[:_MAX_LINE_LENGTH]).translate(_INERT)
+def _quoted(text: str) -> str:
+    """Makes a site's text short, free of secrets, and one line."""
+    return printable(shortened(mask_parameters(text), _MAX_LINE_LENGTH))

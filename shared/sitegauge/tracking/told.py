@@ -21,7 +21,7 @@ def item_key(kind: str, *identity: object) -> str:
 
 
 class Told:
-    """The keys of the changes and failures that the daily messages have held."""
+    """The keys of the findings, changes and failures that the daily messages have held."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -30,13 +30,17 @@ class Told:
         """Returns those of the item keys that no message about that day has held."""
         if self._store.entries.get(TOLD, date):
             return set()  # format 1 does not say what its message held, so anything might be a repeat
-        left = set(keys)
+        return set(keys) - self.noted(date)
+
+    def noted(self, date: str) -> set[str]:
+        """Returns the item keys that were added for that day."""
+        items: set[str] = set()
         for key, entry in self._store.entries.of_kind(TOLD, after=date):
             if not key.startswith(date):
                 break
             require_known_format(entry["format"], _FORMAT)
-            left.difference_update(entry["items"])
-        return left
+            items.update(entry["items"])
+        return items
 
     def add(self, date: str, keys: Iterable[str]) -> None:
         """Notes these keys as told. They go in new entries, so that two writers lose nothing of each other's."""

@@ -1,29 +1,23 @@
-"""Tells a chat of the day's changes and failures. The webhook's URL is a secret, and no message quotes it."""
+"""Works out what the daily message has not told yet, and has it posted."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
 
-from sitegauge.capture.retries import TEMPORARY_STATUSES
 from sitegauge.history.changes import Feed
 from sitegauge.history.feed_keys import AVAILABILITY
+from sitegauge.history.findings import FindingList, StoredFinding
 from sitegauge.model import clock
-from sitegauge.model.backoff import attempts
 from sitegauge.model.change import Change
 from sitegauge.model.settings import Settings
 from sitegauge.store.parameters import ParameterError, read_parameter
 from sitegauge.store.protocol import Store
-from sitegauge.tracking.daily_message import compose_message
+from sitegauge.tracking.daily_message import Item, News, compose_message
 from sitegauge.tracking.health import days_swept, ledger_of
 from sitegauge.tracking.ledger import Ledger, Problem
+from sitegauge.tracking.posting import WebhookError, post_message
 from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.told import Told, item_key
-
-_PAUSES = (1, 3)
-
-
-class WebhookError(Exception):
-    """The daily message could not be posted."""
 
 
 def announce(store: Store, ledger: Ledger, settings: Settings) -> bool:
@@ -44,17 +38,20 @@ def announce(store: Store, ledger: Ledger, settings: Settings) -> bool:
     swept = {date for date in days_swept(store, first) if date < ledger.date}
     changes: defaultdict[str, list[Change]] = defaultdict(list)
     for change in Feed(store, since=first, until=ledger.date):
-        if change.metric != AVAILABILITY:  # the message tells of an outage by itself, once that is confirmed
+        if change.metric != AVAILABILITY:  # an outage and its end are told as a finding
             changes[change.date].append(change)
+    findings = list(FindingList(store, include_closed=True, closed_since=first))
+    days_of_findings = {date for each in findings for date in (each.confirmed_on, each.until) if date}
     has_posted = False
-    for date in sorted({*swept, *changes, ledger.date}):
-        if date == ledger.date:
-            has_posted |= _tell(settings, told, ledger, changes[date], ledger.problems)
-        else:
-            earlier = ledger_of(store, date)
+    for date in sorted(
+        {*swept, *changes, ledger.date, *(day for day in days_of_findings if first <= day < ledger.date)}
+    ):
+        its_ledger, problems = ledger, ledger.problems
+        if date != ledger.date:
+            its_ledger = ledger_of(store, date)
             # Where no sweep ran, a saved scan may have found a change, but no site has failed.
-            problems = _without_latecomers(store, earlier) if date in swept else []
-            has_posted |= _tell(settings, told, earlier, changes[date], problems)
+            problems = _without_latecomers(store, its_ledger) if date in swept else []
+        has_posted |= _tell(settings, told, its_ledger, _news_of(date, findings, changes[date], problems))
     # The latest day stays open, since another sweep or a saved scan may add to it.
     told.keep_open_since(max(open_since or ledger.date, ledger.date))
     return has_posted
@@ -68,28 +65,55 @@ def _without_latecomers(store: Store, ledger: Ledger) -> Sequence[Problem]:
     return [problem for problem in ledger.problems if problem.causes or problem.site not in new]
 
 
-def _tell(
-    settings: Settings, told: Told, ledger: Ledger, changes: Sequence[Change], problems: Sequence[Problem]
-) -> bool:
+def _news_of(
+    date: str, findings: Sequence[StoredFinding], changes: Sequence[Change], problems: Sequence[Problem]
+) -> News:
+    """Returns all that one day has to tell. A site that is known to be down is a finding, and no failure of ours."""
+    known = [each for each in findings if each.dismissed or any(stage.confirmed_on for stage in each.stages)]
+    down = {each.site for each in known if each.is_outage and each.lasts_on(date)}
+    wanted = [each for each in known if not each.dismissed]
+    return News(
+        [each for each in wanted if each.confirmed_on == date and each.lasts_on(date)],
+        [each for each in wanted if each.until == date],
+        changes,
+        [problem for problem in problems if problem.site not in down or not problem.causes],
+    )
+
+
+def _tell(settings: Settings, told: Told, ledger: Ledger, news: News) -> bool:
     """Posts those of one day's items that are untold. Returns False if there are none."""
-    keyed_changes = {_key_of_change(change): change for change in changes}
-    keyed_problems = {_key_of_problem(problem): problem for problem in problems}
-    untold = told.untold(ledger.date, [*keyed_changes, *keyed_problems])
+    opened = {_key_of_finding("opened", each): each for each in news.opened}
+    resolved = {_key_of_finding("resolved", each): each for each in news.resolved}
+    changes = {_key_of_change(change): change for change in news.changes}
+    problems = {_key_of_problem(problem): problem for problem in news.problems}
+    # A failure that goes on is noted each day and posted only on the first. A missed site is news every day.
+    day_before = (datetime.fromisoformat(ledger.date) - timedelta(days=1)).date().isoformat()
+    lasting = told.noted(day_before) & {key for key, problem in problems.items() if problem.causes}
+    keys = {*opened, *resolved, *changes, *problems}
+    untold = told.untold(ledger.date, keys)
+    new = untold - lasting
     message = compose_message(
         ledger,
-        [change for key, change in keyed_changes.items() if key in untold],
-        [problem for key, problem in keyed_problems.items() if key in untold],
-        follows_up=len(untold) < len(keyed_changes) + len(keyed_problems),
+        News(_among(opened, new), _among(resolved, new), _among(changes, new), _among(problems, new)),
+        follows_up=bool(keys - untold - lasting),
     )
-    if message is None:
-        return False
-    try:
-        _post(settings.webhook or read_parameter(settings.webhook_parameter or "").strip(), message)
-    except ParameterError as error:
-        raise WebhookError(f"The webhook's URL in {error}") from None
+    if message:
+        try:
+            post_message(settings.webhook or read_parameter(settings.webhook_parameter or "").strip(), message)
+        except ParameterError as error:
+            raise WebhookError(f"The webhook's URL in {error}") from None
     # Only now: after a kill, a message that comes twice is better than none.
     told.add(ledger.date, untold)
-    return True
+    return message is not None
+
+
+def _among(items: Mapping[str, Item], keys: set[str]) -> list[Item]:
+    return [item for key, item in items.items() if key in keys]
+
+
+def _key_of_finding(event: str, stored: StoredFinding) -> str:
+    """Includes the severity, so that a warning is told again when it becomes an error."""
+    return item_key(event, stored.site, *stored.finding.key, stored.finding.severity)
 
 
 def _key_of_change(change: Change) -> str:
@@ -100,20 +124,3 @@ def _key_of_change(change: Change) -> str:
 def _key_of_problem(problem: Problem) -> str:
     """Identifies a problem without its message, which may hold a time or a port that differs on each attempt."""
     return item_key("failure", problem.site, problem.causes[0].failure.code if problem.causes else None)
-
-
-def _post(url: str, message: dict[str, Any]) -> None:
-    import requests
-
-    for _ in attempts(_PAUSES):
-        try:
-            status = requests.post(url, json=message, timeout=(5, 15), allow_redirects=False).status_code
-        except ValueError:
-            raise WebhookError("The webhook's URL is not a valid http or https URL") from None
-        except requests.RequestException as error:
-            raise WebhookError(f"The webhook could not be reached ({type(error).__name__})") from None
-        if 200 <= status < 300:
-            return
-        if status not in TEMPORARY_STATUSES:
-            break
-    raise WebhookError(f"The webhook answered {status}")

@@ -18,8 +18,8 @@ from sitegauge.model.text import counted, printable
 from sitegauge.scanning.scanner import MAX_TIMEOUT
 from sitegauge.tracking.closing import close_day
 from sitegauge.tracking.machine import sweep_lock
+from sitegauge.tracking.posting import WebhookError
 from sitegauge.tracking.sweep import Sweep
-from sitegauge.tracking.webhook import WebhookError
 
 _LOG_LINES = 10
 _SITES_NAMED = 5
