@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from contextlib import nullcontext
 from dataclasses import replace
+from urllib.parse import quote
 
 import pytest
 
@@ -17,9 +18,11 @@ from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.finding import Finding
 from sitegauge.model.report import Outcome
 from sitegauge.model.rule import Rule
+from sitegauge.model.target import Target
 from sitegauge.store.local import LocalStore
 from sitegauge.store.protocol import FIRST_DAY
 from sitegauge.tracking.overview import site_state
+from tests.cloud import gateway_event, invoke, sns_event
 from tests.days import SITE, day, failed_report, report
 from tests.environment import current_settings, open_history, open_store
 from tests.sites.server import Reply
@@ -165,7 +168,9 @@ def test_a_dismissed_wrong_page_counts_as_the_site(store):
 
 
 def test_what_a_fault_distorts_is_folded_beneath_it(store):
-    live(store, "fine/3.6.0", "unstyled", "unstyled", "fine/3.6.0")
+    dismiss(live(store, "fine/3.6.0", "unstyled", "unstyled"), SITE, "unstyled")
+    live(store, "fine/3.6.0", first=4)
+    reindex(store)
     assert feed(store) == []
     assert [each.effects for each in FindingList(store, include_closed=True)] == [("jQuery 3.6.0 removed",)]
 
@@ -214,6 +219,41 @@ def test_any_order_of_writing_gives_the_same(tmp_path, seed):
     assert everything(shuffled) == expected, days
     reindex(in_order)
     assert everything(in_order) == expected, days
+
+
+def test_a_writer_that_was_overtaken_takes_back_its_finding(cloud, monkeypatch):
+    store = open_store()
+    live(store, "fine")
+    put = store.entries.put
+
+    def overtaken(kind, entries, **options):
+        if kind == "finding":
+            monkeypatch.setattr(store.entries, "put", put)
+            live(store, "broken", first=2)
+            live(store, "fine", first=4)
+        put(kind, entries, **options)
+
+    monkeypatch.setattr(store.entries, "put", overtaken)
+    live(store, "broken", first=3)
+    assert lives(store) == [("broken", 2, 4)]
+
+
+def test_handlers_confirm_dismiss_and_close_under_their_roles(cloud, serve, monkeypatch):
+    monkeypatch.setenv("SITEGAUGE_ALLOW", "127.0.0.1")
+    site = serve({"/": "<title>parked</title><p>Welcome to the shop"})
+    key = Target.parse(site.url()).key
+    for _ in range(2):
+        invoke("scan.daily", sns_event({"domain": site.url(), "date": day(1), "browser": False}))
+    assert (site.loaded_paths, [each.confirmed for each in FindingList(open_store())]) == (["/", "/"], [True])
+    for undo, expected in ((False, []), (True, ["parked"])):
+        body = {"rule": "parked", "undo": undo}
+        answer = invoke(
+            "api.http", gateway_event(f"/api/v1/sites/{quote(key, safe='')}/findings/dismiss", "POST", body)
+        )
+        assert (answer["statusCode"], open_rules(open_store())) == (200, expected)
+    site.routes["/"] = "<title>fine</title><p>Welcome to the shop"
+    invoke("scan.daily", sns_event({"domain": site.url(), "date": day(2), "browser": False}))
+    assert [each.until for each in FindingList(open_store(), include_closed=True)] == [day(2)]
 
 
 class Killed(BaseException):

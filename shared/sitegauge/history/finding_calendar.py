@@ -33,9 +33,8 @@ class FindingCalendar:
         return frozenset((*each.finding.key, each.since) for each in distorting)
 
     def _lasting_on(self, date: str) -> list[StoredFinding]:
-        """Leaves out the dismissed ones, since with them the site is as its owner wants it."""
         while not self._read or self._read[-1].until is None or self._read[-1].until > date:
             if (following := next(self._unread, None)) is None:
                 break
             self._read.append(following)
-        return [each for each in (*self._known, *self._read) if each.lasts_on(date) and not each.dismissed]
+        return [each for each in (*self._known, *self._read) if each.lasts_on(date)]
