@@ -10,9 +10,17 @@ import pytest
 from PIL import Image
 from starlette.testclient import TestClient
 
+from sitegauge.capture.serialization import unpack
 from sitegauge.crawling.state import CrawlState
+from sitegauge.history.changes import Feed
+from sitegauge.history.remeasure import can_serve
+from sitegauge.metrics import select_metrics
+from sitegauge.model.report import Report
 from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target
+from sitegauge.page.page import Page
+from sitegauge.scanning.measure import measure
+from sitegauge.scanning.reference_data import load_reference_data
 from sitegauge.scanning.sign_in import SignIn
 from sitegauge.web.dashboard.routes import with_dashboard
 from tests.days import report
@@ -79,6 +87,22 @@ def test_a_stored_history_is_read_shown_replayed_and_continued(back_end, sample,
     history.save(report(shop, "page", title="Sold"), "2027-01-01")
     titles = [history.report(day).metrics["page"].value["title"] for day in history.days(shop)]
     assert titles == ["Shop", "Shop: Café & more", "Shop: Café & more", "Sold"]
+
+
+@pytest.mark.parametrize("is_replayed", [False, True])
+def test_an_upgrade_opens_no_false_error_and_tells_no_change(sample, sites, is_replayed):
+    """The day after the upgrade shows the very page of the day before, measured by all of today's metrics."""
+    restore_home(sample)
+    if is_replayed:
+        answer("replay")
+    history, metrics = open_history(), select_metrics()
+    last = list(history.days(sites[0]))[-1].records["page"]
+    kept = unpack(last.capture, history.store.blobs.get)
+    page = Page(kept.capture, load_reference_data(metrics, current_settings()))
+    outcomes = {metric.name: measure(metric, page) for metric in metrics if can_serve(kept, metric)}
+    assert "content" in outcomes
+    assert history.save(Report(last.url, last.final_url, last.captured_at, outcomes), "2027-01-01") == []
+    assert list(Feed(history.store, since="2027-01-01")) == []
 
 
 def test_a_saved_session(sample, sites):
