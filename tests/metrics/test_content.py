@@ -115,6 +115,7 @@ def test_earlier_days_decide_where_the_looks_cannot():
 
 LEAKS = {
     "PHP: a.php": "\nWarning: Division by zero in /srv/a.php on line 7\n",
+    "PHP: foot.html": "Deprecated: strlen(): Passing null is deprecated in C:\\My Sites\\foot.html on line 1",
     "Python: KeyError": TRACEBACK,
     "Ruby: cart.rb": "/srv/app/cart.rb:12:in `total': undefined method `sum' for nil (NoMethodError)",
     "Java: java.lang.NullPointerException": "java.lang.NullPointerException<br>at shop.Cart.total(Cart.java:41)",

@@ -66,3 +66,16 @@ def test_an_unknown_name_is_down_unless_this_machine_is_offline(tmp_path, monkey
     routes.write_text(f"eth0 00000000 010011AC 0003 0 0 0 {mask} 0 0 0\n")
     monkeypatch.setattr(offline, "_ROUTES", (routes, tmp_path / "none"))
     assert rules(html=Outcome("failed", 1, error=unresolved("example.com"))) == found
+
+
+PDF = Reply(b"%PDF-1.7", type="application/pdf")
+
+
+@pytest.mark.parametrize(("first", "still_open"), [(PDF, 0), (Reply(""), 0), ("<h1>Tides</h1>", 1)])
+def test_a_tracked_file_is_a_finding_only_where_there_was_a_page(cli, serve, first, still_open):
+    site = serve()
+    cli("sites", "add", "--no-browser", site.url())
+    for day, reply in enumerate((first, PDF, PDF), 1):
+        site.routes["/"] = reply
+        cli("daily", "--date", f"2026-01-0{day}")
+    assert cli("findings", "--format", "json").stdout.count('"error-page"') == still_open

@@ -124,7 +124,11 @@ class FindingLives:
             yield EarlierDay(date, record.summary, partial(self._read_value, record.blob), record.outcome.is_partial)
 
     def _real_days_before(self, metric: str, measured: Measured) -> Iterator[Measured]:
-        earlier = self.timeline.measured_alike(metric, measured)
+        if measured.record.outcome.status == "ok":
+            earlier = self.timeline.measured_alike(metric, measured)
+        else:  # a failure has no way of measuring that an earlier day could share
+            records = self.timeline.records(metric, measured.age + 1)
+            earlier = (each for each in records if each.record.outcome.status == "ok")
         return (each for each in earlier if self.calendar.wrong_page_on(each.date) is None)
 
     def _seen(self, finding: Finding, date: str, *, is_confirmed: bool) -> StoredFinding:

@@ -8,7 +8,7 @@ from typing import Any
 from sitegauge.metrics import find_metric, metric_names
 from sitegauge.metrics.content.rules import ERROR_PAGE, error_page_finding
 from sitegauge.model.capture import NEEDS_PAGE
-from sitegauge.model.failure import ErrorCode, StoreError
+from sitegauge.model.failure import ErrorCode, Failure, StoreError
 from sitegauge.model.finding import Finding, worst_first
 from sitegauge.model.logs import get_logger
 from sitegauge.model.report import Outcome, Report
@@ -45,11 +45,13 @@ def judge(report: Report, past: Past | None = None) -> Judgement:
     if down := _judge_failures(report.url, outcomes):
         return Judgement([down], {DOWN}, shows_the_site=False)
     measured = [name for name, outcome in outcomes.items() if outcome.status == "ok"]
-    if "content" not in measured and (no_page := _judge_what_is_no_page(report, past or Past())):
+    failures = () if "content" in measured else report.failures.values()
+    not_html = next((failure for failure in failures if failure.code is ErrorCode.NOT_HTML), None)
+    if not_html and (no_page := _judge_what_is_no_page(report, not_html, past or Past())):
         return Judgement([no_page], {DOWN, ERROR_PAGE}, shows_the_site=False)
     if not measured:
         return Judgement()
-    judgement = Judgement(rules={DOWN})
+    judgement = Judgement(rules={DOWN, ERROR_PAGE} if not_html else {DOWN})
     rules = [(name, rule) for name in measured for rule in find_metric(name).rules]
     for name, rule in sorted(rules, key=lambda pair: not pair[1].means_wrong_page):
         if (found := _apply(rule, name, report, past or Past())) is None:
@@ -83,14 +85,11 @@ def _demand(name: str, outcome: Outcome) -> int:
     return 3 if metric.needs_browser or outcome.source == "rendered" else 2
 
 
-def _judge_what_is_no_page(report: Report, past: Past) -> Finding | None:
+def _judge_what_is_no_page(report: Report, failure: Failure, past: Past) -> Finding | None:
     """Returns an `error-page` for an empty answer, or for a file where there was a page. A tracked PDF is neither."""
-    failure = next((each for each in report.failures.values() if each.code is ErrorCode.NOT_HTML), None)
-    if failure is None:
-        return None
     if failure.message.endswith("an empty body"):
         return error_page_finding(report.url, {"kind": "blank", "text": "", "conclusive": True})
-    is_open = any(finding.rule == ERROR_PAGE for finding in past.open)
+    is_open = any((finding.rule, finding.message) == (ERROR_PAGE, failure.message) for finding in past.open)
     if is_open or ("content" in report.failures and any(islice(past.days_of("content"), 1))):
         advice = "Check that the server still runs the application, and does not send its files as they are."
         return Finding(ERROR_PAGE, report.url, failure.message, advice=advice)

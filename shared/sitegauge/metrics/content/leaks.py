@@ -23,7 +23,8 @@ class _Format(NamedTuple):
 
 
 _PHP_LEVEL = "(?:Warning|Notice|Deprecated|Strict Standards|(?:Recoverable f|Catchable f|F)atal error|Parse error)"
-_PHP_FILE = r"(?P<name>\S{1,300}?\.(?:php\d?|phtml|inc|module|theme|tpl))"
+# PHP runs a file of any name. Code from `eval` is told by the file that ran it, and a fault at start-up has no file.
+_PHP_FILE = r"(?P<name>(?:/|[A-Z]:\\|phar:).{1,300}?\.\w{2,8}|\S{1,300}?\.php|Unknown)(?:\(\d+\) : eval\(\)'d code)?"
 _EXCEPTION = r"\b(?P<name>[\w.$]{0,120}(?:Exception|Error))\b"
 
 _PHP = _Format(
