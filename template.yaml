@@ -290,7 +290,7 @@ Resources:
           - Effect: Allow
             Action: dynamodb:Query
             Resource: !GetAtt Table.Arn
-            Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#dismissal"]}}
+            Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#dismissal", "#expectations"]}}
           - Effect: Allow
             Action: dynamodb:GetItem
             Resource: !GetAtt Table.Arn
@@ -755,7 +755,7 @@ Resources:
             - Effect: Allow
               Action: dynamodb:BatchWriteItem
               Resource: !GetAtt Table.Arn
-              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#sweep", "#former-site"]}}
+              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#sweep", "#former-site", "#expectations"]}}
             - Effect: Allow
               Action: sns:Publish
               Resource: !If [HasOwnTopic, !Ref Topic, !Ref ExistingTopicArn]
@@ -894,7 +894,7 @@ Resources:
             - Effect: Allow
               Action: [dynamodb:BatchWriteItem, dynamodb:DeleteItem]
               Resource: !GetAtt Table.Arn
-              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#site", "#former-site", "#removed-site"]}}
+              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#site", "#former-site", "#removed-site", "#expectations"]}}
             # To dismiss a finding is to work out the site's findings, changes and state again.
             - Effect: Allow
               Action: [dynamodb:UpdateItem, dynamodb:BatchWriteItem, dynamodb:DeleteItem]

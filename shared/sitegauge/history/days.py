@@ -1,7 +1,7 @@
 """Saves reports as a site's days, and reads days back as reports."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from hashlib import sha256
 from typing import Any, NamedTuple, Self
@@ -15,6 +15,7 @@ from sitegauge.history.values import read_value, value_blob
 from sitegauge.metrics import find_metric, metric_names
 from sitegauge.model.blob_names import screenshot_blob
 from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.finding import worst_first
 from sitegauge.model.record import Day, Record
 from sitegauge.model.report import Outcome, Report
 from sitegauge.model.settings import Settings
@@ -73,11 +74,27 @@ class History:
         """Yields a site's days, oldest first, with summaries in place of values."""
         return self.store.days.of_site(Target.parse(site).key, since or FIRST_DAY, until or LAST_DAY)
 
-    def report(self, day: Day) -> Report:
-        """Returns a stored day as a report, with the full value of every metric."""
+    def findings_since(self, site: str, date: str) -> list[StoredFinding]:
+        """Returns the findings of the site with this key that lasted on that day or later."""
+        return list(FindingList(self.store, site, include_closed=True, closed_since=date))
+
+    def report(self, day: Day, known: Iterable[StoredFinding] | None = None) -> Report:
+        """Returns a stored day as a report, with its open findings and the full value of every metric.
+
+        For many days, read `known` once with `findings_since`.
+        """
+        known = self.findings_since(day.site, day.date) if known is None else known
+        findings = (each.said_on(day.date) for each in known if each.lasts_on(day.date) and not each.dismissed)
         latest = max(day.records.values(), key=lambda record: (record.captured_at, record.final_url or ""))
         outcomes = {name: self.outcome(day.records[name]) for name in in_report_order(day)}
-        return Report(latest.url, latest.final_url, latest.captured_at, outcomes, date=day.date)
+        return Report(
+            latest.url,
+            latest.final_url,
+            latest.captured_at,
+            outcomes,
+            date=day.date,
+            findings=sorted(findings, key=worst_first),
+        )
 
     def outcome(self, record: Record) -> Outcome:
         """Returns a record's outcome with its full value, or a failure if that value is lost."""

@@ -8,6 +8,8 @@ from typing import Any
 
 from sitegauge.history import feed_keys
 from sitegauge.history.dismissals import Dismissal, read_dismissals
+from sitegauge.history.expected import expectations_by_day
+from sitegauge.history.expected_findings import judge_records
 from sitegauge.history.finding_calendar import FindingCalendar
 from sitegauge.history.finding_lists import FindingList, by_place
 from sitegauge.history.stored_finding import Stage, StoredFinding, finding_id
@@ -20,8 +22,9 @@ from sitegauge.model.comparison import Comparison
 from sitegauge.model.finding import Finding
 from sitegauge.model.logs import get_logger
 from sitegauge.model.record import Day, Record
-from sitegauge.model.report import Outcome, Report
+from sitegauge.model.report import BUDGET, MISSING_TEXT, Outcome, Report
 from sitegauge.model.rule import EarlierDay
+from sitegauge.scanning.expectations import Expectations
 from sitegauge.scanning.failed_loads import DOWN
 from sitegauge.scanning.findings import Judgement, Past, judge
 from sitegauge.store.protocol import LAST_DAY, Store
@@ -109,7 +112,21 @@ class FindingLives:
             open=[*presumed_open, *(stored.finding for stored in self._lasting.values())],
             is_dismissed=lambda finding: self._seen(finding, day.date, is_confirmed=False).dismissed,
         )
-        return judge(_report(records, {name: self._outcome(name, each) for name, each in records.items()}), past)
+        judgement = judge(_report(records, {name: self._outcome(name, each) for name, each in records.items()}), past)
+        if in_force := [expected for since, expected in self._expectations.items() if since <= day.date]:
+            judgement.rules |= {BUDGET, MISSING_TEXT}
+            judgement.findings += judge_records(
+                in_force[-1],
+                records if judgement.shows_the_site else {},
+                self._store.blobs,
+                lasting={finding.key: finding for finding in past.open},
+                as_filed={each.finding.key: each.finding for each in self.filed.values() if each.lasts_on(day.date)},
+            )
+        return judgement
+
+    @cached_property
+    def _expectations(self) -> dict[str, Expectations]:
+        return expectations_by_day(self._store.entries, self._site)
 
     def _outcome(self, metric: str, record: Record) -> Outcome:
         """Reads the value only for a metric with rules, since each read is a request on AWS."""

@@ -65,6 +65,11 @@ class StoredFinding:
     def lasts_on(self, date: str) -> bool:
         return self.since <= date and (self.until is None or date < self.until)
 
+    def said_on(self, date: str) -> Finding:
+        """Returns the finding as it was worded on that day, or else its oldest wording that is kept."""
+        stages = [stage for stage in self.stages if stage.date <= date] or self.stages[:1]
+        return stages[-1].finding if stages else self.finding
+
     def as_before(self, date: str) -> Self:
         """Returns the finding as it stood before that day was judged."""
         stages = tuple(stage for stage in self.stages if stage.date < date)

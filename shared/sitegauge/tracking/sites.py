@@ -1,9 +1,10 @@
 """Keeps the list of tracked sites, and knows what it was on any earlier day."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import partial
 from typing import Literal, Self
 
 from sitegauge.history.expected import note_expectations
@@ -11,7 +12,7 @@ from sitegauge.model import clock
 from sitegauge.model.settings import Settings
 from sitegauge.scanning.expectations import Expectations
 from sitegauge.store.opening import open_store
-from sitegauge.store.protocol import Entries, Entry
+from sitegauge.store.protocol import Entries, Entry, Store
 from sitegauge.tracking.tracked_site import FORMAT, SiteRequest, TrackedSite
 
 Effect = Literal["added", "updated", "unchanged"]
@@ -36,12 +37,15 @@ class Added:
 class Sites:
     """The tracked sites in a store."""
 
-    def __init__(self, entries: Entries) -> None:
+    def __init__(self, entries: Entries, on_revised: Callable[[str], None] = lambda _key: None) -> None:
+        """`on_revised` is called with the key of each tracked site whose budgets or expected texts have changed."""
         self._entries = entries
+        self._on_revised = on_revised
 
     @classmethod
     def open(cls, settings: Settings) -> Self:
-        return cls(open_store(settings).entries)
+        store = open_store(settings)
+        return cls(store.entries, partial(_judge_today_again, store, settings))
 
     def get(self, key: str) -> TrackedSite | None:
         entry = self._entries.get(_TRACKED, key)
@@ -70,6 +74,8 @@ class Sites:
         note_expectations(self._entries, revised, today)
         for start in range(0, len(changed), _BATCH):
             self._entries.put(_TRACKED, {site.key: site.to_entry() for site in changed[start : start + _BATCH]})
+        for key in revised.keys() & before.keys():
+            self._on_revised(key)
         return [Added(site, _effect(before.get(key), site)) for key, site in after.items()]
 
     def remove(self, key: str) -> bool:
@@ -114,6 +120,14 @@ class Sites:
 def count_effects(results: Iterable[Added]) -> dict[Effect, int]:
     counts = Counter(result.effect for result in results)
     return {"added": counts["added"], "updated": counts["updated"], "unchanged": counts["unchanged"]}
+
+
+def _judge_today_again(store: Store, settings: Settings, key: str) -> None:
+    if store.days.read(key, today := clock.today()):
+        from sitegauge.history.change_index import updating_index
+
+        with store.together(), updating_index(store, settings, key, today, ()):
+            pass  # No day changes, only what follows from it.
 
 
 def _has_other_expectations(site: TrackedSite, before: TrackedSite | None) -> bool:

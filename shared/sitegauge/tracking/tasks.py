@@ -7,6 +7,7 @@ from enum import IntEnum
 from itertools import takewhile
 from typing import Any, Literal
 
+from sitegauge.history.expected import note_expectations, sites_revised_after
 from sitegauge.history.finding_lists import FindingList
 from sitegauge.history.stored_finding import StoredFinding
 from sitegauge.history.task_kinds import SCAN, TASK_KINDS, TaskKind, kinds_wanted
@@ -91,6 +92,7 @@ def plan_day(store: Store, date: str, *, read_stored: bool = True) -> DayPlan:
     if left_alone and not tracked:
         return DayPlan(0, [], left_alone)
     sites.track_earlier(tracked.values(), date)
+    _expect_earlier(store, tracked, date)
     note_sweep(store, date)
     metrics, planned_sites = {kind: kind.metrics() for kind in TASK_KINDS}, len(tracked)
     unfinished: list[tuple[Task, Progress]] = []
@@ -171,6 +173,14 @@ def has_later_day(store: Store, site: str, date: str) -> bool:
     if date >= (today := clock.today()):
         return False
     return any(day.records and day.date > date for day in store.days.of_site(site, date, today))
+
+
+def _expect_earlier(store: Store, tracked: Mapping[str, TrackedSite], date: str) -> None:
+    """A past day that is only now collected shows today's page, so today's budgets and expected texts hold for it."""
+    if date < clock.today():
+        revised = sites_revised_after(store.entries, date) & tracked.keys()
+        uncollected = {key: tracked[key].expected for key in revised if not store.days.read(key, date)}
+        note_expectations(store.entries, uncollected, date)
 
 
 def _is_done(task: Task, stored: Mapping[str, Record]) -> bool:

@@ -46,7 +46,12 @@ def history_of_site(
     days, cursor = page_of((day for day in stored if day.records and day.date != after), limit, lambda day: day.date)
     if not days and not Sites.open(settings).get(key) and not next(history.store.days.of_site(key), None):
         raise HTTPException(404, f"{key} is not tracked, and nothing is stored for it")
-    reports = in_order(lambda day: history.report(day).to_dict(), days, _READERS) if values else map(_summarized, days)
+    findings = history.findings_since(key, min(day.date for day in days)) if days and values else []
+    reports = (
+        in_order(lambda day: history.report(day, findings).to_dict(), days, _READERS)
+        if values
+        else map(_summarized, days)
+    )
     return json_answer({"site": key, "days": list(reports), "next": cursor})
 
 
