@@ -19,7 +19,7 @@ def chat(serve, monkeypatch):
 
 def test_daily_tells_of_changes_and_failures_once(store, serve, chat, cli, monkeypatch):
     monkeypatch.setenv("SITEGAUGE_WEBHOOK", chat.url(SECRET))
-    site = serve({"/": "<title>Shop</title>", "/b": "<p>"})
+    site = serve({"/": "<title>Shop</title>", "/b": "<title>B</title>"})
     cli("sites", "add", "--no-browser", site.url(), site.url("/b"))
     cli("daily", "--date", day(1))
     assert chat.requests == []
@@ -169,7 +169,7 @@ def test_a_new_webhook_is_not_told_the_history_before_it(store, shop, chat, cli,
 
 
 def test_a_site_that_was_added_after_the_sweep_is_no_failure_on_the_next_day(shop, chat, cli, monkeypatch):
-    shop.routes["/new"] = "<p>"
+    shop.routes["/new"] = "<title>New</title>"
     monkeypatch.setattr("sitegauge.model.clock.today", lambda: day(1))
     cli("sites", "add", "--no-browser", shop.url("/new"))
     monkeypatch.setattr("sitegauge.model.clock.today", lambda: day(2))
