@@ -69,7 +69,7 @@ Parameters:
     AllowedPattern: (/[\w.-]+)*
     ConstraintDescription: must be a name that starts with a slash, such as /sitegauge/github-token
   WebhookParameter:
-    Description: The SSM SecureString that holds the URL of a webhook for each day's changes and failures. Optional.
+    Description: The SSM SecureString that holds the URL of a webhook, or an Apprise URL, for the daily message. Optional.
     Type: String
     Default: ""
     AllowedPattern: (/[\w.-]+)*
@@ -170,6 +170,16 @@ Resources:
       LayerName: !Sub ${AWS::StackName}-fingerprints
       Description: Wappalyzer's last rules under the MIT licence
       ContentUri: shared/
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [x86_64]
+
+  AppriseLayer:
+    Type: AWS::Serverless::LayerVersion
+    Metadata: {BuildMethod: makefile, ContextPath: layers/}
+    Properties:
+      LayerName: !Sub ${AWS::StackName}-apprise
+      Description: Apprise, which sends the daily message by e-mail and to chats
+      ContentUri: layers/
       CompatibleRuntimes: [python3.13]
       CompatibleArchitectures: [x86_64]
 
@@ -768,7 +778,9 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       Handler: health.handler
-      Layers: [!Ref FingerprintsLayer] # to compare captures by the same rules as the collecting functions
+      Layers:
+        - !Ref FingerprintsLayer # to compare captures by the same rules as the collecting functions
+        - !Ref AppriseLayer
       Timeout: 900
       Environment: {Variables: {SITEGAUGE_WEBHOOK_PARAMETER: !Ref WebhookParameter}}
       Policies:

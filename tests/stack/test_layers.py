@@ -14,7 +14,9 @@ from elftools.elf.elffile import ELFFile
 from tests.cloud import ROOT
 from tests.stack.built import BUILD, SIZE_LIMIT, TOOLS, stack
 
-LAYERS = [BUILD / f"{name}Layer" for name in ("Dependencies", "Library", "Browser", "Lighthouse", "Fingerprints")]
+LAYERS = [
+    BUILD / f"{name}Layer" for name in ("Dependencies", "Library", "Browser", "Apprise", "Lighthouse", "Fingerprints")
+]
 # What is taken for granted of Lambda's Amazon Linux 2023. SQLite is for NSS, and Python's sqlite3 needs it too.
 SYSTEM_LIBRARIES = {"ld-linux-x86-64", "libc", "libdl", "libm", "libpthread", "libresolv", "librt", "libutil"}
 SYSTEM_LIBRARIES |= {"libgcc_s", "libsqlite3", "libstdc++", "libz"}
@@ -59,13 +61,20 @@ def test_every_module_of_the_library_has_what_it_imports():
     assert "sitegauge.aws.daily" in subprocess.check_output(command, env={"PYTHONPATH": path}, text=True).split()
 
 
+def test_apprise_has_what_it_imports():
+    script = "import apprise; print(apprise.Apprise.instantiate('json://127.0.0.1').service_name)"
+    path = ":".join(str(BUILD / f"{name}Layer/python") for name in ("Dependencies", "Apprise"))
+    command = [TOOLS / "sam/bin/python", "-BS", "-c", script]
+    assert subprocess.check_output(command, env={"PYTHONPATH": path}, text=True).strip() == "JSON"
+
+
 def test_every_aws_service_that_the_library_calls_has_its_model():
     source = "".join(path.read_text() for path in (BUILD / "LibraryLayer").rglob("*.py"))
     kept = {path.name for path in (BUILD / "DependenciesLayer/python/botocore/data").iterdir() if path.is_dir()}
     assert set(re.findall(r'\.client\("([\w-]+)"', source)) == kept
 
 
-@pytest.mark.parametrize("layer", LAYERS[:3], ids=lambda layer: layer.name)
+@pytest.mark.parametrize("layer", LAYERS[:4], ids=lambda layer: layer.name)
 def test_every_module_is_precompiled_for_a_read_only_folder(layer):
     sources = list(layer.rglob("*.py"))
     assert sources

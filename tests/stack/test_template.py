@@ -137,6 +137,7 @@ def test_a_function_has_only_the_layers_that_it_needs():
     ]
     assert having("Dependencies") == having("Library") == stack().functions.keys()
     assert having("Browser") == both("scan", *rendering) | lighthouse | {"analyze.http"}
+    assert having("Apprise") == {"health.handler"}
     assert having("Lighthouse") == lighthouse
     assert having("Fingerprints") == both("scan", "technologies") | {"health.handler"}
     assert all(len(function["Layers"]) <= 5 for function in stack().functions.values())
