@@ -2,11 +2,13 @@
 
 import itertools
 import random
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
+from botocore.client import BaseClient
 
 from sitegauge.history import change_index
 from sitegauge.history.changes import Feed
@@ -126,7 +128,15 @@ def test_a_lost_value_or_a_faulty_comparison_costs_no_day(local, monkeypatch):
     assert (told(local), site_state(local, SITE).title) == ([], "Sale")
 
 
-def test_writers_of_several_metrics_and_days_at_once(store):
+def test_writers_of_several_metrics_and_days_at_once(store, monkeypatch):
+    # DynamoDB carries out each request as a whole. Moto does so only if it gets one at a time.
+    lock, request = threading.Lock(), BaseClient._make_api_call
+
+    def one_at_a_time(*arguments):
+        with lock:
+            return request(*arguments)
+
+    monkeypatch.setattr(BaseClient, "_make_api_call", one_at_a_time)
     looks = {1: {"jquery": "3.6.0"}, 2: {"jquery": "3.7.1", "title": "Sale"}, 3: {"title": "Sale", "css": ""}}
     jobs = [(report(metrics=name, **looks[n]), day(n)) for n in looks for name in (TECH, "page", "css-colors")]
     random.Random(1).shuffle(jobs)

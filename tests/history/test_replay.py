@@ -131,7 +131,7 @@ def test_a_damaged_value_without_a_capture_is_reported(serve, cli):
 
 
 def blog(version, script=""):
-    return f"""<meta name=generator content="WordPress {version}"><meta name=shopkit content=on>
+    return f"""<meta name=generator content="WordPress {version}"><meta name=shopkit content=on><p>Our news
         <script>window["Wid" + "get"] = {{version: "2.0"}}; {script}</script>"""
 
 
