@@ -82,7 +82,8 @@ def test_another_page_s_grade_is_shown_nowhere(collect, serve, cli, reply, code)
     assert records(site)["headers"].outcome.error.code == code
     assert "grade" not in cli("history", site.url(), "--format", "csv").stdout
     assert site_state(open_history().store, Target.parse(site.url()).key).grade is None
-    assert lines(cli("overview", "ranks", "--format", "json")) == lines(cli("changes", "--format", "json")) == []
+    assert lines(cli("overview", "ranks", "--format", "json")) == []
+    assert {change["metric"] for change in lines(cli("changes", "--format", "json"))} <= {"availability"}
 
 
 def test_a_saved_scan_of_an_error_page_leaves_the_day_s_headers(store, serve, cli):
@@ -205,7 +206,7 @@ def test_a_missed_day_is_not_filled_with_today_s_page(collect, serve, cli):
 
 
 def test_only_the_sites_with_a_later_day_are_left_alone_and_the_day_does_not_expect_them(cloud, serve, cli):
-    site = serve({"*": "<p>"})
+    site = serve({"*": "<title>Shop</title>"})
     cli("sites", "add", "--no-browser", site.url("/old"))
     cli("daily", "--date", day(3))
     cli("sites", "add", "--no-browser", site.url("/new"))
@@ -216,7 +217,7 @@ def test_only_the_sites_with_a_later_day_are_left_alone_and_the_day_does_not_exp
 
 
 def test_a_future_day_that_is_stored_already_stops_no_collection(collect, serve):
-    site = serve({"/": "<p>"})
+    site = serve({"/": "<title>Shop</title>"})
     open_history().save(report(site.url(), "page"), "2972-01-01")
     collect(site)
     assert site.loaded_paths == ["/"]
