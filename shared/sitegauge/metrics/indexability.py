@@ -117,7 +117,7 @@ def _severity(evidence: Evidence[IndexabilityValue], subject: str) -> Severity:
 METRIC = Metric(
     name="indexability",
     title="Indexability",
-    position=15,
+    position=16,
     version=1,
     needs=Need.DOCUMENT,
     gatherers=[ROBOTS_TXT],
