@@ -83,8 +83,8 @@ def _may_hide_content(page: Page) -> bool:
 
 
 def _is_stub(page: Page) -> bool:
-    """Tells whether someone wrote a title and left it at that. A template that fails leaves its skeleton behind."""
-    return bool(page.document.title) and not page.document.scripts and not _SKELETON.search(page.capture.response.body)
+    """Tells whether someone wrote a title or a few tags and no more. A template that fails leaves its skeleton."""
+    return bool(page.document.select("head > *, body > *")) and not _SKELETON.search(page.capture.response.body)
 
 
 def _crash(value: ContentValue, leaks: list[LeakedError]) -> Sign | None:
@@ -126,7 +126,7 @@ def show(value: ContentValue) -> list[Shape]:
 METRIC = Metric(
     name="content",
     title="Content",
-    position=15,
+    position=12,
     version=1,
     needs=Need.DOCUMENT,
     measure=measure,
