@@ -5,6 +5,7 @@ import hashlib
 import io
 from dataclasses import replace
 from pathlib import Path
+from threading import Event
 
 import pytest
 from PIL import Image
@@ -332,3 +333,23 @@ def test_a_tag_is_gone_after_three_days(serve, history, is_gone):
         today = replace(outcome, value=value, incomplete=("A script failed",) * (letter in "Pp"))
         found = days.add(replace(report, metrics={"technologies": today}))
     assert found == [("tag-gone", "Matomo", "warning")] * is_gone
+
+
+def test_a_page_with_too_many_requests_in_its_markup_is_not_down(serve, monkeypatch):
+    monkeypatch.setattr("sitegauge.capture.browser.traffic.MAX_REQUESTS", 10)
+    site = serve()
+
+    def markup():
+        yield (DOCTYPE + "".join(f"<img src=/{number}.png alt=Photo>" for number in range(20))).encode()
+        all_were_asked_for.wait(20)
+        yield b"<p>The end"
+
+    def missing(_):
+        if len(site.requests) > 20:
+            all_were_asked_for.set()
+
+    all_were_asked_for = Event()
+    site.routes |= {"/": lambda _: Reply(markup()), "*": missing}
+    report, _ = load(site)
+    assert {each.rule for each in report.findings} == {"failed-resource"}
+    assert not report.metrics["resources"].value["is_finished"]

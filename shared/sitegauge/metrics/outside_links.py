@@ -9,6 +9,7 @@ from sitegauge.capture.gatherers.visibility import VISIBILITY, LinkedHost
 from sitegauge.metrics.metric import Metric, Summary
 from sitegauge.model.capture import Need
 from sitegauge.model.finding import Finding
+from sitegauge.model.redaction import mask_parameters
 from sitegauge.model.rule import Evidence, Rule
 from sitegauge.model.shapes import Fact, Listing, Shape
 from sitegauge.model.target import without_credentials
@@ -56,7 +57,7 @@ def measure(page: Page) -> OutsideLinks:
     return {
         "domains": sorted(by_domain)[:_MAX_DOMAINS],
         "is_complete": is_complete and len(by_domain) <= _MAX_DOMAINS,
-        "hidden": hidden[:_MAX_HIDDEN],
+        "hidden": mask_parameters(hidden[:_MAX_HIDDEN]),
         "hidden_left_out": len(hidden[_MAX_HIDDEN:]),
     }
 

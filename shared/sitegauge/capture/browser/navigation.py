@@ -82,7 +82,9 @@ class Navigation:
         while True:
             self.judge()
             visit, now = self.visits[-1] if self.visits else None, time.monotonic()
-            if self._traffic.is_excessive:
+            # A page that is stopped before its markup has been read would pass for one that does not answer.
+            is_read = visit and visit.body_read and visit.parsed_at
+            if self._traffic.is_excessive and (is_read or self._traffic.is_runaway):
                 return False
             if visit and visit.body_read and now > visit.leaving_until:
                 if visit.loaded_at and await self._is_at_rest(visit, now - visit.loaded_at):

@@ -107,6 +107,11 @@ class Traffic:
     def is_excessive(self) -> bool:
         return self.size > MAX_PAGE_BYTES or len(self.exchanges) > MAX_REQUESTS
 
+    @property
+    def is_runaway(self) -> bool:
+        """Whether there is too much traffic even to wait for the end of the markup that asks for it."""
+        return self.size > MAX_PAGE_BYTES or len(self.exchanges) > 3 * MAX_REQUESTS
+
     def awaited(self, loader: str) -> list[Exchange]:
         """Returns the requests that the document named by `loader` is still waiting for."""
         old = time.monotonic() - self._open_ended_after

@@ -35,8 +35,9 @@ def failed_resource(evidence: Evidence[Resources]) -> Iterator[Finding]:
         findings.setdefault(subject, finding)
     # A file that this load did not get to, or gave up, has not been seen to work.
     untried = {_QUERY.sub("", each["url"]) for each in value["failed"] if not REASONS[each["reason"]][1]}
+    is_cut_short = value["failed_left_out"] and value["failed"][-1]["is_missed"]
     for subject, finding in evidence.open.items():
-        if subject in untried or not value["is_finished"]:
+        if subject in untried or is_cut_short or not value["is_finished"]:
             findings.setdefault(subject, finding)
     yield from sorted(findings.values(), key=lambda each: (each.severity, each.subject not in evidence.open))
 
