@@ -212,6 +212,14 @@ def test_the_life_of_errors_and_script_hosts(serve):
     assert day(injected) == [host, old]
 
 
+def test_a_script_that_the_site_always_had_is_not_new_when_it_is_put_back(serve):
+    other, site, days = serve({"/tag.js": "1"}, host="127.0.0.2"), serve(), Days("resources")
+    tag = f"<script src={other.url('/tag.js')}></script>"
+    for markup in (tag, "", "", tag):
+        site.routes["/"] = DOCTYPE + markup
+        assert days.add(load(site, browser=False)[0]) == []
+
+
 def test_nothing_is_new_after_days_that_could_not_have_shown_it(serve):
     other = serve({"/x.js": "1"}, host="127.0.0.2")
     script = f"document.head.append(Object.assign(document.createElement('script'), {{src: '{other.url('/x.js')}'}}))"

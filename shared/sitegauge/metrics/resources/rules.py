@@ -13,6 +13,7 @@ from sitegauge.model.text import counted, shortened
 from sitegauge.page.urls import path_of
 
 _DAYS_LOOKED_BACK = 7
+_DAYS_OF_SCRIPT_HOSTS = 90
 _KINDS = {"script": "script", "stylesheet": "style sheet", "font": "font", "image": "image"}
 _QUERY = re.compile(r"(?<=\S)(?:\?[^\s'\")]+|;jsessionid=\w+)", re.I)
 # Numbers, times and generated names differ from load to load, and a bundle's hash from release to release.
@@ -102,10 +103,18 @@ def new_script_host(evidence: Evidence[Resources]) -> Iterator[Finding]:
 
 
 def _new_hosts(domains: set[str], evidence: Evidence[Resources]) -> set[str]:
-    """Returns those that no day has had since the last one that would have shown them."""
-    for day in islice(evidence.earlier(), _DAYS_LOOKED_BACK) if domains else ():
-        domains = domains - set(day.summary.get("script_hosts", ()))
+    """Returns those that no day has had since the last one that would have shown them.
+
+    One that the site had on the earliest day is its own, and is only being put back, as a lost tag is.
+    """
+    on_earliest_day = None
+    for day in islice(evidence.earlier(), _DAYS_OF_SCRIPT_HOSTS) if domains else ():
+        hosts = set(day.summary.get("script_hosts", ()))
+        if on_earliest_day is None:
+            domains = domains - hosts
+        if not domains:
+            break
         sees_as_much = day.summary.get("knows_initiators") or not evidence.value["knows_initiators"]
-        if not domains or (sees_as_much and day.summary.get("has_all_script_hosts")):
-            return domains
-    return set()
+        if sees_as_much and day.summary.get("has_all_script_hosts"):
+            on_earliest_day = hosts
+    return set() if on_earliest_day is None else domains - on_earliest_day
