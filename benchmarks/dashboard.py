@@ -22,10 +22,13 @@ def pages(number):
     """Each round opens other sites and days."""
     site, day = site_name(number * 61 % 1000), days_after(clock.today(), -20 * number - 1)
     return {
-        "Gallery": f"/?page={number + 1}",
+        "Gallery, with what needs attention": "/",
+        "Gallery, a later page": f"/?page={number + 2}",
         "Gallery, searched": "/?q=jquery+shop",
         "A site, 90 days": f"/sites/{site}",
         "A site, a year": f"/sites/{site}?days=365&date={day}",
+        "Findings": "/findings",
+        "Findings, with closed": "/findings?all=1",
         "Changes": "/changes",
         "Technologies": "/technologies",
         "One technology": "/technologies/jQuery",

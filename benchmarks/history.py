@@ -67,7 +67,7 @@ def filled_home(sites=1000, days=365):
 
 
 def _write_site(store, site, dates, chance):
-    """It is rebuilt about once a month, and fails on one day in fifty."""
+    """It is rebuilt about once a month, fails on one day in fifty, and has one build in five go out with noindex."""
     look = steady = None
     known = set()
     with store.together(), updating_index(store, current_settings(), site, dates[0], failed_report(site).metrics):
@@ -88,6 +88,7 @@ def _new_look(chance):
     services = [f"https://{url}" for url in chance.sample(_SERVICES, 9)]
     generator = chance.choice(_GENERATORS).format(chance.randrange(3))
     tags = "".join(f'<script src="{url}"></script>' for url in services)
+    tags += '<meta name="robots" content="noindex">' if chance.random() < 1 / 5 else ""
     return {
         "title": f"The shop of number {chance.randrange(3)}",
         "body": f'<meta name="generator" content="{generator}">{tags}' + "<p><a href=/a>A</a>" * chance.randint(50, 99),

@@ -49,6 +49,8 @@ class DemoServer(ThreadingHTTPServer):
 
     def content(self, site: str, path: str, edition: Edition) -> str | None:
         """Returns the text of a page or a file of the site, or None if it has no such path."""
+        if path in _PAGES and edition.error_page:
+            return "<!doctype html><title>Database Error</title><h1>Error establishing a database connection</h1>"
         if path in _PAGES or path == "/site.css":
             template = _TEMPLATES.get_template(f"{site}.html" if path in _PAGES else f"{site}.css")
             friend = self.url(min(STORIES.keys() - {site}))

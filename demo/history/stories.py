@@ -19,6 +19,11 @@ class Edition:
     widget_kb: int = 0
     """The size of a script from another host."""
     photo_kb: int = 60
+    sheet: str = "/site.css"
+    """The address that the page gives for its style sheet. Any other than this answers 404."""
+    noindex: bool = False
+    error_page: bool = False
+    """Whether the site answers with its database's error page, and status 200."""
 
 
 _FRAMING = {"X-Frame-Options": "SAMEORIGIN"}
@@ -36,14 +41,20 @@ STORIES: dict[str, dict[int, dict[str, Any]]] = {
         },
         6: {"generator": "WordPress 6.7.1", "libraries": {"jquery": "3.7.1", "moment": "2.29.4"}},
         10: {"look": 2, "photo_kb": 420},
+        12: {"error_page": True},
+        13: {"error_page": False},
         17: {"look": 3, "libraries": {"alpine": "3.14.8"}, "photo_kb": 130},
         20: {"headers": {"Server": "nginx/1.26.2", "X-Powered-By": "PHP/8.3.14", **_FRAMING, **_BASICS}},
+        21: {"sheet": "/theme/site.min.css"},
     },
     "fernway": {
         1: {"generator": "Hugo 0.134.0", "libraries": {"jquery": "3.7.1"}, "headers": {"Server": "Netlify"}},
         8: {"generator": "Hugo 0.140.1", "photo_kb": 150},
         13: {"look": 2, "libraries": {"alpine": "3.14.8"}},
+        16: {"sheet": "/assets/site.4f9c.css"},
+        18: {"sheet": "/site.css"},
         19: {"headers": {"Server": "Netlify", **_BASICS, **_POLICY}},
+        20: {"noindex": True},
     },
     "northline": {
         1: {
@@ -64,6 +75,8 @@ STORIES: dict[str, dict[int, dict[str, Any]]] = {
         5: {"widget_kb": 180},
         11: {"look": 2, "generator": "Ghost 5.105"},
         15: {"widget_kb": 460},
+        17: {"noindex": True},
+        18: {"noindex": False},
         21: {"headers": {"Server": "nginx/1.24.0"}},
     },
     "lowtide-festival": {

@@ -72,10 +72,10 @@ def test_what_the_views_say(api, cli):
         ("dropped", "1.8.3", None),
     ]
     ranks = api.get("/api/v1/overview/ranks?by=lcp").json()["sites"]
-    assert [(each["site"][0], each["ranks"]["lcp"], each["ranks"]["security"]) for each in ranks] == [
-        ("s", 1, 2),
-        ("a", 2, 2),
-        ("b", 2, 1),
+    assert [(each["site"][0], each["ranks"].get("lcp"), each["ranks"].get("security")) for each in ranks] == [
+        ("s", 1, 1),
+        ("a", 2, 1),
+        ("b", None, None),  # it is down, so its better grade takes no rank from the others
     ]
 
 
@@ -100,7 +100,7 @@ def test_pages_of_the_feed(api, cli):
     first = api.get("/api/v1/changes?limit=2").json()
     second = api.get("/api/v1/changes", params={"after": first["next"]}).json()
     assert first["changes"] + second["changes"] == lines(cli("changes", "--format", "json"))
-    assert (len(second["changes"]), second["next"]) == (1, None)
+    assert (len(second["changes"]), second["next"]) == (2, None)
     assert "--limit" in cli("changes", "--limit", 1).stderr
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
-from sitegauge.history.state import SiteState
+from sitegauge.history.state import Outage, SiteState
 from sitegauge.history.technology_search import TechnologySearch, version_order
 from sitegauge.metrics import key_numbers
 from sitegauge.model.change import Change
@@ -20,8 +20,10 @@ class Usage:
     category: str | None
     sites: dict[str, str | None]
     """The version on each site, or None where it is not known."""
-    untracked: list[str]
+    untracked: set[str]
     """Those of the sites that are not tracked, so that what is known of them may be old."""
+    outages: dict[str, tuple[Outage, str | None]]
+    """Those of the sites that are down or show a wrong page, each with the day of its last figures."""
 
     @property
     def versions(self) -> dict[str, int]:
@@ -35,7 +37,8 @@ class Usage:
             "category": self.category,
             "versions": self.versions,
             "sites": self.sites,
-            "untracked": self.untracked,
+            "untracked": sorted(self.untracked),
+            "outages": {site: outage._asdict() | {"date": date} for site, (outage, date) in self.outages.items()},
         }
 
 
@@ -69,13 +72,14 @@ class Standing:
     date: str | None
     numbers: Mapping[str, float]
     ranks: Mapping[str, int]
-    """Rank 1 is the best, and equal figures share a rank. An incomplete figure has none."""
-
+    """Rank 1 is the best, and equal figures share one. An incomplete figure, or a site in an outage, has none."""
     incomplete: Sequence[str]
     """The names of the numbers that were measured on only a part of the page."""
+    outage: Outage | None
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+        fields = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        return fields | {"outage": self.outage and self.outage._asdict()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +92,10 @@ class Ranking:
     by: str
     """The key number that gives the order."""
 
+    def has_figures(self, name: str) -> bool:
+        """Whether any site has this key number, even if none has a rank on it."""
+        return any(name in standing.numbers for standing in self.standings)
+
 
 def usages_of(states: Iterable[SiteState], search: TechnologySearch) -> list[Usage]:
     """Returns who uses each technology and version that the search matches, the most used first."""
@@ -97,17 +105,19 @@ def usages_of(states: Iterable[SiteState], search: TechnologySearch) -> list[Usa
             if not search.matches(name, version, category):
                 continue
             if name not in usages:
-                usages[name] = Usage(name, category, {}, [])
+                usages[name] = Usage(name, category, {}, set(), {})
             usages[name].sites[state.site] = version
             if not state.tracked:
-                usages[name].untracked.append(state.site)
+                usages[name].untracked.add(state.site)
+            if state.outage:
+                usages[name].outages[state.site] = state.outage, state.date
     return sorted(usages.values(), key=lambda usage: (-len(usage.sites), usage.name.casefold()))
 
 
 def ranking_of(states: Sequence[SiteState], by: str | None) -> Ranking:
     """Ranks the sites that have figures, and sorts them on `by`. Those with no rank on it come last."""
     signs = {key.name: 1 if key.best == "lowest" else -1 for key in key_numbers()}
-    complete = [state.complete_numbers for state in states]
+    complete = [{} if state.outage else state.complete_numbers for state in states]
     fields = {
         name: sorted(sign * numbers[name] for numbers in complete if name in numbers) for name, sign in signs.items()
     }
@@ -118,10 +128,11 @@ def ranking_of(states: Sequence[SiteState], by: str | None) -> Ranking:
             state.numbers,
             {name: bisect_left(fields[name], signs[name] * figure) + 1 for name, figure in numbers.items()},
             state.incomplete,
+            state.outage,
         )
         for state, numbers in zip(states, complete, strict=True)
         if state.numbers
     ]
     by = by or next((name for name, figures in fields.items() if figures), key_numbers()[0].name)
-    standings.sort(key=lambda standing: (standing.ranks.get(by, len(states) + 1), standing.site))
+    standings.sort(key=lambda standing: (standing.ranks.get(by, len(states) + 1), bool(standing.outage), standing.site))
     return Ranking(standings, {name: len(figures) for name, figures in fields.items()}, by)

@@ -96,7 +96,7 @@ def unsaid_subject(finding: Finding, pages: Iterable[str | None]) -> str | None:
 
 
 def metric_title(name: str) -> str:
-    return find_metric(name).title if name in metric_names() else name
+    return find_metric(name).title if name in metric_names() else name.capitalize()
 
 
 def most_used(amounts: Mapping[str, float], limit: int) -> dict[str, float]:

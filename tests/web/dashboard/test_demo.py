@@ -51,6 +51,13 @@ def test_the_gallery_shows_screenshots_and_palettes_and_is_searchable(demo, visi
     expect(tab.locator(".name h2")).to_have_text(["Quill documentation"])
 
 
+def test_the_dashboard_opens_with_what_needs_attention(demo, visit):
+    lines = visit(demo).locator("#attention .findings > li")
+    expect(lines.locator("> .tag")).to_have_text(["Error", "Error", "Error", "Warning"])
+    for rule, site in (("down", "quill-docs"), ("failed-resource", "ember-coffee"), ("not-indexable", "fernway")):
+        expect(lines.filter(has_text=rule)).to_contain_text(site)
+
+
 def test_the_slider_moves_between_before_and_after(site):
     before, after = (site.locator(selector).get_attribute("src") for selector in (".older", ".comparison img >> nth=0"))
     assert before != after
@@ -86,7 +93,8 @@ def test_the_feed_and_the_views_tell_what_happened(demo, visit):
     expect(tab.locator(".moves li")).to_have_text([re.compile(r"Adopted\s+Nginx.*ember-coffee", re.S)])
 
     tab.goto(f"{demo}/ranks")
-    expect(tab.locator("tbody th").last).to_contain_text("the-estuary")
+    expect(tab.locator("tbody th").nth(-2)).to_contain_text("the-estuary")
+    expect(tab.locator("tbody th").last).to_have_text(re.compile(r"quill-docs.*Down since", re.S))
 
     tab.goto(f"{demo}/ledger")
     expect(tab.get_by_role("row", name="quill-docs")).to_contain_text("502 Bad Gateway")
@@ -97,7 +105,18 @@ def test_every_page_is_accessible_and_loads_only_from_its_own_origin(demo, visit
     tab, requested = visit(demo, **device), []
     tab.on("request", lambda request: requested.append(request.url))
     site = tab.get_by_role("link", name="Lowtide Festival").get_attribute("href")
-    for path in ("/", site, "/changes", "/technologies", "/technologies/Nginx", "/ranks", "/ledger"):
+    broken = tab.get_by_role("link", name="Ember").last.get_attribute("href")
+    for path in (
+        "/",
+        site,
+        broken,
+        "/findings?all=1",
+        "/changes",
+        "/technologies",
+        "/technologies/Nginx",
+        "/ranks",
+        "/ledger",
+    ):
         assert tab.goto(demo + path).ok
         assert barriers(tab) == [], path
     assert requested

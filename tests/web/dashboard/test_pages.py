@@ -25,7 +25,7 @@ from tests.days import failed_report, report
 from tests.environment import create_app, current_settings, open_history, open_sites
 from tests.sites.server import Reply, redirect
 
-LISTS = ("/", "/changes", "/technologies", "/ranks", "/ledger")
+LISTS = ("/", "/findings", "/changes", "/technologies", "/ranks", "/ledger")
 MARKUP = "<x-injected>"
 
 
@@ -103,7 +103,7 @@ def test_a_store_that_cannot_be_opened_is_a_page(client, tmp_path, monkeypatch):
     assert (answer.status_code, "The store cannot be used" in answer.text) == (503, True)
 
 
-@pytest.mark.parametrize("action", ["/scan", "/add", "/remove", "/collect"])
+@pytest.mark.parametrize("action", ["/scan", "/add", "/remove", "/collect", "/dismiss"])
 @pytest.mark.parametrize(
     "headers",
     [

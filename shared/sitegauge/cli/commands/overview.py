@@ -7,7 +7,8 @@ import click
 
 from sitegauge.cli.export import print_csv, print_json_lines
 from sitegauge.cli.options import day_option, format_option
-from sitegauge.history.views import Move, Standing
+from sitegauge.history.state import Outage
+from sitegauge.history.views import Move, Standing, Usage
 from sitegauge.metrics import key_numbers
 from sitegauge.model.comparison import listed
 from sitegauge.model.settings import Settings
@@ -42,7 +43,11 @@ def sites(format_: str) -> None:
             each.date or "–",
             (each.title or "")[:40],
             each.grade or "",
-            each.failure.code if each.failure else "",
+            f"{each.outage.rule} since {each.outage.since}"
+            if each.outage
+            else each.failure.code
+            if each.failure
+            else "",
         )
         for each in states
     ]
@@ -61,10 +66,16 @@ def technologies(name: str | None, search: str, format_: str) -> None:
     if format_ == "csv":
         return print_csv(tables.usage_table(usages))
     if name:
-        uses = [(site, version or "–") for usage in usages for site, version in usage.sites.items()]
+        uses = [(_user(usage, site), version or "–") for usage in usages for site, version in usage.sites.items()]
         return _print_table(("Site", "Version"), uses, "No site is known to use that.")
     rows = [
-        (each.name, each.category or "", f"{len(each.sites):,}", listed(list(each.versions)), listed(list(each.sites)))
+        (
+            each.name,
+            each.category or "",
+            f"{len(each.sites):,}",
+            listed(list(each.versions)),
+            listed([_user(each, site) for site in each.sites]),
+        )
         for each in usages
     ]
     return _print_table(("Technology", "Category", "Sites", "Versions", "Used by"), rows, "No technology was found.")
@@ -104,11 +115,23 @@ def ranks(by: str | None, format_: str) -> None:
     if format_ == "csv":
         return print_csv(tables.ranking_table(ranking))
     shown = [
-        key for key in key_numbers() if ranking.ranked[key.name] and (key.in_ranks_table or key.name == ranking.by)
+        key for key in key_numbers() if ranking.has_figures(key.name) and (key.in_ranks_table or key.name == ranking.by)
     ]
     keys = sorted(shown, key=lambda key: key.name != ranking.by)[:_COLUMNS_THAT_FIT]
-    rows = [(each.site, *(_describe_rank(each, key) for key in keys)) for each in ranking.standings]
+    rows = [
+        (_marked(each.site, each.outage, each.date), *(_describe_rank(each, key) for key in keys))
+        for each in ranking.standings
+    ]
     return _print_table(("Site", *(key.label for key in keys)), rows, _NO_HISTORY)
+
+
+def _user(usage: Usage, site: str) -> str:
+    name = f"{site} (not tracked)" if site in usage.untracked else site
+    return _marked(name, *usage.outages.get(site, (None, None)))
+
+
+def _marked(site: str, outage: Outage | None, last_figures: str | None) -> str:
+    return f"{site} ({outage.rule} since {outage.since}, figures of {last_figures})" if outage else site
 
 
 def _describe_move(move: Move) -> str:
@@ -118,6 +141,8 @@ def _describe_move(move: Move) -> str:
 
 
 def _describe_rank(standing: Standing, key: KeyNumber) -> str:
+    if standing.outage and key.name in standing.numbers:
+        return format_amount(standing.numbers[key.name], key.unit)
     if key.name not in standing.ranks:
         return "incomplete" if key.name in standing.numbers else "–"
     return f"#{standing.ranks[key.name]} {format_amount(standing.numbers[key.name], key.unit)}"

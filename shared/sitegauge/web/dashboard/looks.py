@@ -27,6 +27,10 @@ def looks_of(days: Iterable[Day]) -> list[Look]:
     return [Look(digest, run[0][1]["colors"], run[0][0], run[-1][0]) for digest, run in runs]
 
 
+def screenshot_of(day: Day) -> str | None:
+    return next((look.digest for look in looks_of([day])), None)
+
+
 def to_compare(looks: Sequence[Look], day: str, other_day: str | None) -> list[Look]:
     """Returns the look of `day` and that of `other_day`, or else the one before it. The older comes first."""
     so_far = [look for look in looks if look.first <= day]

@@ -6,7 +6,9 @@ from hashlib import sha256
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
+from sitegauge.model import clock
 from sitegauge.reports import html
+from sitegauge.reports.layout import unsaid_subject
 
 _FOLDER = Path(__file__).parent
 
@@ -59,6 +61,11 @@ def days_after(day: str, days: int) -> str:
     return date.fromordinal(min(max(date.fromisoformat(day).toordinal() + days, 1), date.max.toordinal())).isoformat()
 
 
+def days_between(first: str, last: str | None = None) -> int:
+    """Counts the days from `first` to `last`, or else to today."""
+    return (date.fromisoformat(last or clock.today()) - date.fromisoformat(first)).days
+
+
 _TEMPLATES = html.template_environment(_FOLDER / "templates")
 _TEMPLATES.globals.update({make.__name__: make for make in (link, site_link, static_link, technology_link)})
-_TEMPLATES.filters.update(days_after=days_after)
+_TEMPLATES.filters.update(days_after=days_after, days_between=days_between, unsaid_subject=unsaid_subject)

@@ -1,6 +1,6 @@
 """Places a site's key numbers over time for drawing. Positions are in percent, so a chart takes any width."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
@@ -17,7 +17,7 @@ class Point(NamedTuple):
     date: str
     x: float
     y: float | None
-    """This is None on a day on which the metric failed."""
+    """This is None on a day on which the metric failed, or the site showed a wrong page."""
     text: str
 
 
@@ -46,17 +46,19 @@ class Trend:
         return (list(run) for failed, run in groupby(self.points, lambda point: point.y is None) if not failed)
 
 
-def trends_of(days: Sequence[Day]) -> list[Trend]:
+def trends_of(days: Sequence[Day], wrong_page_dates: Collection[str] = ()) -> list[Trend]:
     """Returns a trend for each key number that any of the days, given oldest first, has. Every scale starts at zero."""
     if not days:
         return []
     ordinals = [date.fromisoformat(day.date).toordinal() for day in days]
     step = 100 / (ordinals[-1] - ordinals[0] + 1)
     places = [round((ordinal - ordinals[0] + 0.5) * step, 2) for ordinal in ordinals]
-    return [trend for key in key_numbers() if (trend := _trend(key, days, places, round(step, 2)))]
+    return [trend for key in key_numbers() if (trend := _trend(key, days, places, round(step, 2), wrong_page_dates))]
 
 
-def _trend(key: KeyNumber, days: Sequence[Day], places: Sequence[float], step: float) -> Trend | None:
+def _trend(
+    key: KeyNumber, days: Sequence[Day], places: Sequence[float], step: float, wrong_page_dates: Collection[str]
+) -> Trend | None:
     records = [
         (day.date, x, day.records[key.metric]) for day, x in zip(days, places, strict=True) if key.metric in day.records
     ]
@@ -71,6 +73,8 @@ def _trend(key: KeyNumber, days: Sequence[Day], places: Sequence[float], step: f
             points.append(Point(day, x, round(_BOTTOM - figure * scale, 1), text))
         elif record.outcome.error:
             points.append(Point(day, x, None, "Failed"))
+        elif day in wrong_page_dates:
+            points.append(Point(day, x, None, "Wrong page"))
     return Trend(key, points, min(figures), max(figures), step)
 
 

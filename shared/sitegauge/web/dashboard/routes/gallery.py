@@ -11,6 +11,7 @@ from sitegauge.store.opening import open_store
 from sitegauge.tracking.overview import removed_states, site_states
 from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.tracked_site import SiteRequest
+from sitegauge.web.dashboard.attention import attention_of
 from sitegauge.web.dashboard.rendering import link, site_link
 from sitegauge.web.dashboard.routes.pages import Form, PageNumber, page, part_of, see_other
 from sitegauge.web.dependencies import AppSettings
@@ -32,10 +33,12 @@ def gallery(
     store = open_store(settings)
     states = site_states(store)
     formerly_tracked = _matching(removed_states(store, {state.site for state in states}), q)
-    failed = [state for state in states if state.failure]
+    failed = [state for state in states if state.failure or state.outage]
     found = formerly_tracked if former else _matching(failed if failing else states, q)
+    is_front_page = not (q or failing or former or number > 1) and any(state.attempted_on for state in states)
     return page(
         "gallery.html",
+        needs_attention=attention_of(store, states) if is_front_page else None,
         part=part_of(found, number, _CARDS),
         sites=len(states),
         failed=len(failed),

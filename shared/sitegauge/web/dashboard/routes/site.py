@@ -1,23 +1,26 @@
 """Serves a site's page: one day in full, among the days around it."""
 
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from sitegauge.history.changes import Feed
 from sitegauge.history.days import History
+from sitegauge.history.finding_calendar import FindingCalendar
+from sitegauge.history.findings import FindingList, StoredFinding
 from sitegauge.model import clock
 from sitegauge.model.clock import parse_day
 from sitegauge.model.record import Day
 from sitegauge.model.target import Target
-from sitegauge.reports.layout import lay_out
+from sitegauge.reports.layout import Layout, NotMeasured, lay_out
 from sitegauge.tracking.collect import attempt
 from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.tasks import tasks_on_request
 from sitegauge.web.admission import run_in_turn
-from sitegauge.web.dashboard.looks import looks_of, to_compare
+from sitegauge.web.dashboard.incidents import incidents_of
+from sitegauge.web.dashboard.looks import looks_of, screenshot_of, to_compare
 from sitegauge.web.dashboard.rendering import days_after, site_link
 from sitegauge.web.dashboard.routes.pages import Form, page, see_other
 from sitegauge.web.dashboard.trends import trends_of
@@ -25,8 +28,19 @@ from sitegauge.web.dependencies import AppSettings
 
 _DEFAULT_SPAN = 90
 _CHANGES = 8
+_CLOSED_FINDINGS = 5
 
 router = APIRouter()
+
+
+class OpenedDay(NamedTuple):
+    """The day whose report the page shows."""
+
+    shown: Layout
+    untold_causes: list[NotMeasured]
+    """The day's failures, apart from those that a finding on the same page tells."""
+    wrong_page: StoredFinding | None
+    screenshot: str | None
 
 
 @router.get("/sites/{site:path}")
@@ -47,12 +61,16 @@ def site_page(
         return page("new_site.html", site=tracked)
     date = date or latest.date
     since, until = _window(date, latest.date, span or _DEFAULT_SPAN)
-    days = [day.of_the_site() for day in store.days.of_site(key, since, until) if day.records]
-    opened = next((day for day in days if day.date == date), None)
+    findings = list(FindingList(store, key, include_closed=True))
+    calendar = FindingCalendar(each for each in findings if each.is_wrong_page)
+    stored = [day.of_the_site() for day in store.days.of_site(key, since, until) if day.records]
+    days = list(map(calendar.of_the_site, stored))
+    opened = next((day for day in stored if day.date == date), None)
+    lasting, closed = ([each for each in findings if bool(each.until) is ended] for ended in (False, True))
     compare = compare and parse_day(compare)
     # The day to compare with stays when the period is shortened past it.
     outside = [] if not compare or since <= compare <= until else list(store.days.of_site(key, compare, compare))
-    looks = looks_of(sorted([*days, *outside], key=lambda day: day.date))
+    looks = looks_of(sorted([*days, *map(calendar.of_the_site, outside)], key=lambda day: day.date))
     return page(
         "site.html",
         key=key,
@@ -66,12 +84,14 @@ def site_page(
         span=span,
         shown_span=span or _DEFAULT_SPAN,
         days=days,
-        trends=trends_of(days),
+        trends=trends_of(days, {day.date for day in days if calendar.wrong_page_on(day.date)}),
         looks=looks,
         compare=compare,
         compared=to_compare(looks, date, compare),
         changes=Feed(store, key, until=date).page(limit=_CHANGES),
-        shown=opened and lay_out(history.report(opened)),
+        lasting=incidents_of(store, key, lasting),
+        closed=incidents_of(store, key, closed[:_CLOSED_FINDINGS]),
+        opened=opened and _open_day(history, opened, calendar, lasting),
     )
 
 
@@ -89,6 +109,12 @@ async def collect_today(settings: AppSettings, request: Request, form: Form) -> 
 
     await run_in_turn(request, collect, browser=site.browser)
     return see_other(site_link(key))
+
+
+def _open_day(history: History, day: Day, calendar: FindingCalendar, lasting: list[StoredFinding]) -> OpenedDay:
+    shown, told = lay_out(history.report(day)), {stored.finding.message for stored in lasting}
+    untold = [cause for cause in shown.not_measured if cause.failure and cause.failure.message not in told]
+    return OpenedDay(shown, untold, calendar.wrong_page_on(day.date), screenshot_of(day))
 
 
 def _first(days: Iterator[Day]) -> Day | None:

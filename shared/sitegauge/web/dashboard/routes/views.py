@@ -3,8 +3,9 @@
 from fastapi import APIRouter, Response
 
 from sitegauge.history.changes import checked_feed
+from sitegauge.history.feed_keys import AVAILABILITY
 from sitegauge.history.technology_search import version_order
-from sitegauge.metrics import key_numbers, metric_names, select_metrics
+from sitegauge.metrics import key_numbers, metric_names
 from sitegauge.model.shapes import Distribution
 from sitegauge.store.opening import open_store
 from sitegauge.tracking.overview import ranking, technology_moves, technology_usage
@@ -27,7 +28,7 @@ def changes(settings: AppSettings, site: str = "", metric: str = "", after: Afte
         changes=feed.page(after, _ROWS),
         site=feed.site,
         metric=feed.metric,
-        metrics=select_metrics(metric_names()),
+        metrics=[AVAILABILITY, *metric_names()],
         after=after,
     )
 
@@ -68,5 +69,5 @@ def technology(settings: AppSettings, name: str, q: Search = "", number: PageNum
 @router.get("/ranks")
 def ranks(settings: AppSettings, by: str = "", number: PageNumber = 1) -> Response:
     ranked = ranking(open_store(settings), by)
-    keys = [key for key in key_numbers() if ranked.ranked[key.name]]
+    keys = [key for key in key_numbers() if ranked.has_figures(key.name)]
     return page("ranks.html", part=part_of(ranked.standings, number, _ROWS), keys=keys, by=ranked.by)

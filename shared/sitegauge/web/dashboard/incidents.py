@@ -1,0 +1,45 @@
+"""Sets each of a site's findings among its days: the one before it, its first, and the one on which it was gone."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from sitegauge.history.stored_finding import StoredFinding
+from sitegauge.model.record import Day
+from sitegauge.store.protocol import Store
+from sitegauge.web.dashboard.looks import screenshot_of
+from sitegauge.web.dashboard.rendering import days_after
+
+
+class Moment(NamedTuple):
+    label: str
+    date: str
+    screenshot: str | None
+
+
+class Incident(NamedTuple):
+    """A finding, with those of its days that are still stored."""
+
+    stored: StoredFinding
+    moments: list[Moment]
+
+    @property
+    def is_visible(self) -> bool:
+        """Whether the screenshots of its days differ, so that they are worth showing."""
+        return len({moment.screenshot for moment in self.moments} - {None}) > 1
+
+
+def incidents_of(store: Store, site: str, findings: Iterable[StoredFinding]) -> list[Incident]:
+    @cache
+    def latest_by(date: str) -> Day | None:
+        return next((day for day in store.days.of_site(site, until=date, newest_first=True) if day.records), None)
+
+    def moments(stored: StoredFinding) -> Iterable[Moment]:
+        dates = {"Before": days_after(stored.since, -1), "First seen": stored.since}
+        if stored.until and stored.until != stored.since:
+            dates["After"] = stored.until
+        for label, date in dates.items():
+            if day := latest_by(date):
+                yield Moment(label, day.date, screenshot_of(day))
+
+    return [Incident(stored, list(moments(stored))) for stored in findings]
