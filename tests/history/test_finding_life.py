@@ -7,6 +7,7 @@ from dataclasses import replace
 from urllib.parse import quote
 
 import pytest
+from starlette.testclient import TestClient
 
 from sitegauge.history.change_index import finish_indexing, updating_index
 from sitegauge.history.changes import Feed
@@ -22,9 +23,10 @@ from sitegauge.model.target import Target
 from sitegauge.store.local import LocalStore
 from sitegauge.store.protocol import FIRST_DAY
 from sitegauge.tracking.overview import site_state
+from sitegauge.web.dashboard.routes import with_dashboard
 from tests.cloud import gateway_event, invoke, sns_event
 from tests.days import SITE, day, failed_report, report
-from tests.environment import current_settings, open_history, open_store
+from tests.environment import create_app, current_settings, open_history, open_store
 from tests.sites.server import Reply
 
 METRICS = "page,technologies"
@@ -345,3 +347,24 @@ def test_a_second_load_decides_on_a_new_error(store, serve, cli, loads, expected
     before = list(FindingList(store, include_closed=True))
     assert cli("replay").exit_code == 0
     assert list(FindingList(open_history().store, include_closed=True)) == before
+
+
+def test_a_failed_style_sheet_is_one_finding_and_no_change(serve, cli):
+    site = serve({"/": "<title>Shop</title><link rel=stylesheet href=a.css><p>Welcome to the shop"})
+    sheet = Reply("p{color:#112233;margin:0}", headers={"Content-Type": "text/css"})
+    cli("sites", "add", "--no-browser", site.url())
+    for number, reply in enumerate([sheet, Reply("", 404), Reply("", 404), sheet], 1):
+        site.routes["/a.css"] = reply
+        cli("daily", "--date", day(number))
+    [stored] = FindingList(open_store(), include_closed=True)
+    assert (stored.finding.rule, stored.since, stored.until) == ("failed-resource", day(2), day(4))
+    assert "Palette changed: #112233 removed" in stored.effects
+    assert feed(open_store()) == []
+
+
+def test_collect_now_confirms_a_new_error(serve, cli):
+    site = serve({"/": Reply("", 404)})
+    cli("sites", "add", "--no-browser", site.url())
+    with TestClient(with_dashboard(create_app())) as client:
+        client.post("/collect", data={"site": site.url()})
+    assert (site.loaded_paths, [each.confirmed for each in FindingList(open_store())]) == (["/", "/"], [True])

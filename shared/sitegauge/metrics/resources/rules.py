@@ -18,6 +18,8 @@ _KINDS = {"script": "script", "stylesheet": "style sheet", "font": "font", "imag
 _QUERY = re.compile(r"(?<=\S)(?:\?[^\s'\")]+|;jsessionid=\w+)", re.I)
 # Numbers, times and generated names differ from load to load, and a bundle's hash from release to release.
 _VARYING = re.compile(r"\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\w*\d)\w{6,})\b|\d+(?:[.:]\d+)*", re.I)
+# The metrics that measure another page when a style sheet is missing.
+_STYLED = ("network", "screenshot-colors", "css-colors", "css", "vitals", "lighthouse")
 _BUNDLE_HASH = re.compile(r"(?<=[.-])(?=[\w-]*[A-Z])[\w-]{8}(?=\.m?js$)")
 
 
@@ -33,7 +35,7 @@ def failed_resource(evidence: Evidence[Resources]) -> Iterator[Finding]:
             message += f", which leads to {counted(len(errors), 'script error')}: {shortened(errors[0], 120)}"
         severity: Severity = "error" if failure["type"] in ("script", "stylesheet") else "warning"
         finding = Finding("failed-resource", failure["url"], message, severity, advice=advice, name=subject)
-        findings.setdefault(subject, finding)
+        findings.setdefault(subject, finding._replace(distorts=_STYLED) if failure["type"] == "stylesheet" else finding)
     # A file that this load did not get to, or gave up, has not been seen to work.
     untried = {_QUERY.sub("", each["url"]) for each in value["failed"] if not REASONS[each["reason"]][1]}
     is_cut_short = value["failed_left_out"] and value["failed"][-1]["is_missed"]

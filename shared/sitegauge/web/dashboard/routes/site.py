@@ -15,7 +15,7 @@ from sitegauge.model.clock import parse_day
 from sitegauge.model.record import Day
 from sitegauge.model.target import Target
 from sitegauge.reports.layout import Layout, NotMeasured, lay_out
-from sitegauge.tracking.collect import attempt
+from sitegauge.tracking.collect import attempt, confirm
 from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.tasks import tasks_on_request
 from sitegauge.web.admission import run_in_turn
@@ -105,7 +105,7 @@ async def collect_today(settings: AppSettings, request: Request, form: Form) -> 
     def collect() -> None:
         history = History.open(settings)
         for task in tasks_on_request(history.store, site):
-            attempt(history, task)
+            confirm(history, attempt(history, task))
 
     await run_in_turn(request, collect, browser=site.browser)
     return see_other(site_link(key))
