@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from sitegauge.files.csv_writer import csv_lines
+from sitegauge.files.text_list import write_texts
 from sitegauge.history.state import SiteState
 from sitegauge.history.views import Move, Ranking, Usage
 from sitegauge.metrics import key_numbers
@@ -22,8 +23,15 @@ class Table(NamedTuple):
 def sites_table(sites: Iterable[TrackedSite]) -> Table:
     """In a form that the reader of site lists takes back."""
     words = {True: "yes", False: "no"}
-    rows = ((site.url, words[site.browser], words[site.lighthouse], site.since) for site in sites)
-    return Table(("url", "browser", "lighthouse", "since"), rows)
+    rows = (
+        (
+            *(site.url, words[site.browser], words[site.lighthouse], site.since),
+            " ".join(map(str, site.expected.budgets)),
+            write_texts(site.expected.texts),
+        )
+        for site in sites
+    )
+    return Table(("url", "browser", "lighthouse", "since", "budgets", "expect"), rows)
 
 
 def changes_table(changes: Iterable[Change]) -> Table:

@@ -30,7 +30,8 @@ def command(site: str, format_: str, since: str | None, until: str | None) -> No
         return
     days = chain([first], stored)
     if format_ == "json":
-        print_json_lines(map(history.report, days))
+        findings = history.findings_since(first.site, first.date)
+        print_json_lines(history.report(day, findings) for day in days)
     elif format_ == "csv":
         print_csv(_summaries(map(Day.of_the_site, days)))
     else:
