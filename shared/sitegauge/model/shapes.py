@@ -7,6 +7,12 @@ from typing import Literal, NamedTuple
 Unit = Literal["", "bytes", "ms", "share"]
 Rating = Literal["good", "fair", "poor"]
 
+# The lowest score of each security grade.
+GRADES = {
+    "A+": 100, "A": 90, "A-": 85, "B+": 80, "B": 70, "B-": 65,
+    "C+": 60, "C": 50, "C-": 45, "D+": 40, "D": 30, "D-": 25, "F": 0,
+}  # fmt: skip
+
 
 @dataclass(frozen=True, slots=True)
 class Fact:

@@ -7,7 +7,7 @@ from typing import Self
 
 from sitegauge.metrics import key_numbers
 from sitegauge.model.failure import UsageError
-from sitegauge.model.shapes import KeyNumber, Unit, format_amount
+from sitegauge.model.shapes import GRADES, KeyNumber, Unit, format_amount
 
 # Reports count in powers of ten, so budgets do too.
 _SCALES: dict[Unit, dict[str, int]] = {
@@ -67,7 +67,7 @@ class Budget:
     def _shown(self, amount: float) -> str:
         if self.key.name != _GRADED:
             return format_amount(amount, self.key.unit)
-        return f"{next(grade for grade, lowest in _grades().items() if amount >= lowest)} ({amount:g})"
+        return f"{next(grade for grade, lowest in GRADES.items() if amount >= lowest)} ({amount:g})"
 
 
 def find_key_number(name: str) -> KeyNumber:
@@ -88,11 +88,11 @@ def split_budgets(text: str) -> list[tuple[str, str]]:
 
 def _limit(key: KeyNumber, written: str) -> float:
     """Returns the limit in the key number's own unit, or raises a `ValueError` that says what to write."""
-    if key.name == _GRADED and written.upper() in _grades():
-        return _grades()[written.upper()]
+    if key.name == _GRADED and written.upper() in GRADES:
+        return GRADES[written.upper()]
     scales = _SCALES.get(key.unit, {"": 1})
     if not (match := _AMOUNT.fullmatch(written.lower())) or match[2] not in scales:
-        wanted = f"a score, or one of the grades {', '.join(_grades())}" if key.name == _GRADED else "a number"
+        wanted = f"a score, or one of the grades {', '.join(GRADES)}" if key.name == _GRADED else "a number"
         raise ValueError(f"give {_EXAMPLES.get(key.unit, wanted)}")
     digits, unit = match.groups()
     number = _number(digits, may_have_fraction=scales[unit] > 1 or key.name == _FRACTIONAL)
@@ -113,9 +113,3 @@ def _number(digits: str, *, may_have_fraction: bool) -> Decimal:
     if digits.count(",") + digits.count(".") > 1:
         raise ValueError("write the number with one decimal point at most")
     return Decimal(digits.replace(",", "."))
-
-
-def _grades() -> dict[str, int]:
-    from sitegauge.metrics.headers.security import GRADES
-
-    return GRADES

@@ -14,7 +14,7 @@ from sitegauge.metrics.headers.redirection import judge_redirection
 from sitegauge.metrics.headers.referrer import judge_referrer
 from sitegauge.metrics.headers.score import Assessment, Status
 from sitegauge.metrics.headers.sniffing import judge_sniffing
-from sitegauge.model.shapes import Fact, Listing, Rating
+from sitegauge.model.shapes import GRADES, Fact, Listing, Rating
 from sitegauge.page.page import Page
 
 _TESTS: dict[str, Callable[[Page], Assessment]] = {
@@ -31,11 +31,6 @@ _TESTS: dict[str, Callable[[Page], Assessment]] = {
     "opener-policy": cross_origin.judge_opener_policy,
     "embedder-policy": cross_origin.judge_embedder_policy,
 }
-# The lowest score of each grade.
-GRADES = {
-    "A+": 100, "A": 90, "A-": 85, "B+": 80, "B": 70, "B-": 65,
-    "C+": 60, "C": 50, "C-": 45, "D+": 40, "D": 30, "D-": 25, "F": 0,
-}  # fmt: skip
 _RATINGS: dict[str, Rating] = {"A": "good", "B": "fair", "C": "fair"}
 
 
