@@ -5,11 +5,13 @@ from typing import Any, NamedTuple
 
 from sitegauge.files.csv_writer import csv_lines
 from sitegauge.files.text_list import write_texts
-from sitegauge.history.state import SiteState
+from sitegauge.history.state import Outage, SiteState
 from sitegauge.history.views import Move, Ranking, Usage
 from sitegauge.metrics import key_numbers
 from sitegauge.model.change import Change
 from sitegauge.tracking.tracked_site import TrackedSite
+
+_OUTAGE_COLUMNS = ("outage", "outage_since")
 
 
 class Table(NamedTuple):
@@ -43,13 +45,14 @@ def moves_table(moves: Iterable[Move]) -> Table:
 
 
 def usage_table(usages: Iterable[Usage]) -> Table:
-    rows = (
-        (usage.name, usage.category, site, version, site not in untracked)
-        for usage in usages
-        for untracked in [set(usage.untracked)]
-        for site, version in usage.sites.items()
-    )
-    return Table(("technology", "category", "site", "version", "tracked"), rows)
+    def rows(usage: Usage) -> Iterator[Sequence[Any]]:
+        for site, version in usage.sites.items():
+            outage, last_figures = usage.outages.get(site, (None, None))
+            tracked = site not in usage.untracked
+            yield usage.name, usage.category, site, version, tracked, *_outage_cells(outage), last_figures
+
+    columns = ("technology", "category", "site", "version", "tracked", *_OUTAGE_COLUMNS, "last_figures")
+    return Table(columns, (row for usage in usages for row in rows(usage)))
 
 
 def states_table(states: Iterable[SiteState]) -> Table:
@@ -62,11 +65,25 @@ def states_table(states: Iterable[SiteState]) -> Table:
             [f"{name} {version}" if version else name for name, version, _ in state.technologies],
             state.failure and state.failure.code,
             list(state.incomplete),
+            *_outage_cells(state.outage),
         )
         for state in states
     )
     return Table(
-        ("site", "tracked", "date", "title", "grade", *names, "palette", "technologies", "failure", "incomplete"), rows
+        (
+            "site",
+            "tracked",
+            "date",
+            "title",
+            "grade",
+            *names,
+            "palette",
+            "technologies",
+            "failure",
+            "incomplete",
+            *_OUTAGE_COLUMNS,
+        ),
+        rows,
     )
 
 
@@ -78,10 +95,16 @@ def ranking_table(ranking: Ranking) -> Table:
             each.date,
             *(part.get(name) for name in names for part in (each.numbers, each.ranks)),
             list(each.incomplete),
+            *_outage_cells(each.outage),
         )
         for each in ranking.standings
     )
-    return Table(("site", "date", *(column for name in names for column in (name, f"{name}_rank")), "incomplete"), rows)
+    figures = (column for name in names for column in (name, f"{name}_rank"))
+    return Table(("site", "date", *figures, "incomplete", *_OUTAGE_COLUMNS), rows)
+
+
+def _outage_cells(outage: Outage | None) -> tuple[str | None, str | None]:
+    return (outage.rule, outage.since) if outage else (None, None)
 
 
 def _attributes(columns: Sequence[str], things: Iterable[object]) -> Table:

@@ -8,6 +8,7 @@ import click
 from sitegauge.cli.export import print_csv, print_json_lines
 from sitegauge.cli.options import day_option, format_option
 from sitegauge.history.days import History, in_report_order
+from sitegauge.history.finding_calendar import FindingCalendar
 from sitegauge.metrics import key_numbers
 from sitegauge.model.record import Day
 from sitegauge.model.settings import Settings
@@ -29,30 +30,33 @@ def command(site: str, format_: str, since: str | None, until: str | None) -> No
         click.echo(f"Nothing is stored for {Target.parse(site).key}. `sitegauge scan --save` keeps a scan.", err=True)
         return
     days = chain([first], stored)
+    calendar = history.calendar(first.site)
     if format_ == "json":
         findings = history.findings_since(first.site, first.date)
         print_json_lines(history.report(day, findings) for day in days)
     elif format_ == "csv":
-        print_csv(_summaries(map(Day.of_the_site, days)))
+        print_csv(_summaries(map(calendar.of_the_site, days), calendar))
     else:
-        _print_table(map(Day.of_the_site, days))
+        _print_table(map(calendar.of_the_site, days), calendar)
 
 
-def _summaries(days: Iterable[Day]) -> Table:
-    rows = [dict(_cells(day)) for day in days]
+def _summaries(days: Iterable[Day], calendar: FindingCalendar) -> Table:
+    rows = [dict(_cells(day, calendar)) for day in days]
     columns = list(dict.fromkeys(chain(*rows)))
     return Table(columns, ([row.get(column) for column in columns] for row in rows))
 
 
-def _cells(day: Day) -> Iterator[tuple[str, object]]:
+def _cells(day: Day, calendar: FindingCalendar) -> Iterator[tuple[str, object]]:
     yield from (("site", day.site), ("date", day.date))
     for metric in in_report_order(day):
         record = day.records[metric]
         yield metric, record.outcome.error.code if record.outcome.error else record.outcome.status
         yield from ((f"{metric}.{name}", entry) for name, entry in sorted(record.summary.items()))
+    if wrong_page := calendar.wrong_page_on(day.date):
+        yield "wrong_page", wrong_page.finding.rule
 
 
-def _print_table(days: Iterable[Day]) -> None:
+def _print_table(days: Iterable[Day], calendar: FindingCalendar) -> None:
     from sitegauge.cli.terminal import console, plain, table
 
     keys = sorted((key for key in key_numbers() if key.history_column), key=lambda key: key.history_column or 0)
@@ -65,6 +69,8 @@ def _print_table(days: Iterable[Day]) -> None:
         outcomes = [record.outcome for record in day.records.values()]
         codes = sorted({outcome.error.code for outcome in outcomes if outcome.error})
         notes = [*codes, "incomplete"] if any(outcome.is_partial for outcome in outcomes) else codes
+        if wrong_page := calendar.wrong_page_on(day.date):
+            notes = [f"wrong page ({wrong_page.finding.rule})", *notes]
         measured = f"{sum(outcome.status == 'ok' for outcome in outcomes)} of {len(outcomes)}"
         rows.append([*map(plain, (day.date, measured, *numbers)), plain(", ".join(notes), "red")])
     console().print(table(["Date", "Metrics", *(key.label for key in keys), "Failures"], rows))
