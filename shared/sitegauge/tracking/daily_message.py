@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
+from sitegauge.history.finding_causes import cause_of, shared_wording
 from sitegauge.history.stored_finding import StoredFinding
 from sitegauge.model.change import Change
 from sitegauge.model.redaction import mask_parameters
 from sitegauge.model.text import counted, printable, shortened
-from sitegauge.page.urls import host_of, is_web_url, site_of
 from sitegauge.tracking.ledger import Ledger, Problem
 
 _MAX_LINE_LENGTH = 300
@@ -68,11 +68,11 @@ def compose_message(ledger: Ledger, news: News, *, follows_up: bool = False) -> 
     return Message(title, [section for section in sections if section.entries])
 
 
-def _by_cause(items: Iterable[Item], cause_of: Callable[[Item], Hashable]) -> tuple[list[list[Item]], list[Item]]:
+def _by_cause(items: Iterable[Item], key: Callable[[Item], Hashable]) -> tuple[list[list[Item]], list[Item]]:
     """Returns the groups whose cause is on many sites, largest first, and the items that are in none."""
     groups: defaultdict[Hashable, list[Item]] = defaultdict(list)
     for item in items:
-        groups[cause_of(item)].append(item)
+        groups[key(item)].append(item)
     shared, single = [], []
     for group in groups.values():
         if len({item.site for item in group}) >= _MANY_SITES:
@@ -95,13 +95,8 @@ def _site_line(site: str, text: str) -> str:
 
 
 def _finding_entries(findings: Sequence[StoredFinding], remark: Callable[[Sequence[StoredFinding]], str]) -> list[str]:
-    shared, single = _by_cause(findings, lambda each: (each.finding.rule, _outside_host(each) or _wording(each)))
-    entries = []
-    for group in shared:
-        is_uniform = len(set(map(_wording, group))) == 1
-        entries.append(
-            _shared_line(_wording(group[0]) + ("" if is_uniform else ", and the like"), group) + remark(group)
-        )
+    shared, single = _by_cause(findings, cause_of)
+    entries = [_shared_line(shared_wording(group), group) + remark(group) for group in shared]
     return entries + [_site_line(each.site, each.finding.message) + remark([each]) for each in single]
 
 
@@ -111,20 +106,6 @@ def _advice(group: Sequence[StoredFinding]) -> str:
 
 def _beginning(group: Sequence[StoredFinding]) -> str:
     return f" (began on {min(each.since for each in group)})"
-
-
-def _outside_host(stored: StoredFinding) -> str | None:
-    """Returns the other host that a finding is about, such as a CDN on which each site misses another file."""
-    subject = stored.finding.subject
-    return host_of(subject) if is_web_url(subject) and site_of(host_of(subject)) not in stored.site else None
-
-
-def _wording(stored: StoredFinding) -> str:
-    """Returns the message without the site's own address, so that it is the same on all sites with that fault."""
-    message, url = stored.finding.message, stored.finding.url
-    if stored.is_outage and is_web_url(url):
-        return message.replace(url, "the site").replace(host_of(url), "the site")
-    return message
 
 
 def _change_entries(changes: Sequence[Change]) -> list[str]:
