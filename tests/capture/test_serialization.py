@@ -37,6 +37,7 @@ FULL = Capture(
         {"vitals": {"z": [1.5, None], "a": "\udfff"}, "none": None},
         b"\x89PNG",
         f"{URL}#/a",
+        True,
     ),
     b"{}",
     (Gap(Need.STYLES | Need.SCRIPTS, "late"),),

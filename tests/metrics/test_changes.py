@@ -40,7 +40,7 @@ def told(name, *looks):
         ("css-colors", {}, {"css": "p{color:red}"}, ["Palette changed: #ff0000 added; #112233 removed"]),
         ("css", {}, {"css": "p{font-family:Inter}"}, ["Fonts changed: Inter added"]),
         ("css", {}, {"css": "p{color:red}" * 2000}, ["CSS size up from 16 B to 24 kB"]),
-        ("screenshot-colors", {}, {"background": "#000080"}, ["First screen changed: #000080 added; #ffffff removed"]),
+        ("screenshot-colors", {}, {"background": "#000080"}, ["Nearly all of the first screen looks different"]),
         ("vitals", {}, {"lcp": 3000}, ["LCP up from 500 ms to 3.00 s"]),
         (
             "network",

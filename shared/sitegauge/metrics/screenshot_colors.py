@@ -1,22 +1,28 @@
-"""Finds the colours that a visitor sees on the first screen, by the area that they cover."""
+"""Finds the colours that a visitor sees on the first screen, by the area that they cover, and what changes there."""
 
 from collections.abc import Iterator
 from hashlib import sha256
 from io import BytesIO
+from typing import Literal
 
 from typing_extensions import TypedDict
 
 from sitegauge.metrics.metric import Metric, Summary
 from sitegauge.model.capture import Need
 from sitegauge.model.change import Difference
-from sitegauge.model.comparison import Comparison, exchanged
+from sitegauge.model.comparison import Comparison
 from sitegauge.model.failure import ErrorCode, Failure
-from sitegauge.model.shapes import Palette, Shape
-from sitegauge.page.color.palette import distance_between
+from sitegauge.model.shapes import Fact, Palette, Shape
 from sitegauge.page.page import Page
+from sitegauge.page.screen_grid import Area, Grid, different_area, grid_of
 
-_LARGE_SHARE = 0.03
-_PLAINLY_OTHER = 3.0
+FIRST_SCREEN = "First screen"
+
+_NOTICEABLE_SHARE = 0.05
+_MAX_REGIONS = 8
+
+BannerState = Literal["hidden", "none", "unknown"]
+_BANNER_STATES: dict[bool | None, BannerState] = {True: "hidden", False: "none", None: "unknown"}
 
 
 class ScreenColor(TypedDict):
@@ -37,6 +43,9 @@ class Screenshot(TypedDict):
 class ScreenshotColorsValue(TypedDict):
     colors: list[ScreenColor]
     screenshot: Screenshot
+    consent_banner: BannerState
+    """It is "unknown" if the load did not look for a banner, so that the screenshot may show one."""
+    grid: Grid
 
 
 def measure(page: Page) -> ScreenshotColorsValue:
@@ -60,33 +69,56 @@ def measure(page: Page) -> ScreenshotColorsValue:
             "bytes": len(png),
             "sha256": sha256(png).hexdigest(),
         },
+        "consent_banner": _BANNER_STATES[page.rendering.hid_consent_banner],
+        "grid": grid_of(image),
     }
 
 
 def summarize(value: ScreenshotColorsValue) -> Summary:
-    return {"colors": [color["hex"] for color in value["colors"][:8]], "screenshot": value["screenshot"]["sha256"]}
+    summary = {"colors": [color["hex"] for color in value["colors"][:8]], "screenshot": value["screenshot"]["sha256"]}
+    return {**summary, "hid_consent_banner": True} if _hid_banner(value) else summary
 
 
 def show(value: ScreenshotColorsValue) -> list[Shape]:
-    return [Palette("On the first screen", {color["hex"]: color["share"] for color in value["colors"]}, "share")]
+    palette = Palette("On the first screen", {color["hex"]: color["share"] for color in value["colors"]}, "share")
+    return [Fact("Consent banner", "Hidden, not answered"), palette] if _hid_banner(value) else [palette]
+
+
+def _hid_banner(value: ScreenshotColorsValue) -> bool:
+    return value.get("consent_banner") == "hidden"  # a value of version 1 has no such entry
+
+
+def changed_area(before: ScreenshotColorsValue, after: ScreenshotColorsValue) -> Area | None:
+    """Returns the cells that look different, or None if the two screenshots cannot be compared."""
+    if "grid" not in before or "grid" not in after:  # a value of version 1
+        return None
+    if {before["consent_banner"], after["consent_banner"]} == {"unknown", "hidden"}:
+        return None  # one of them probably shows the banner that the other hides
+    return different_area(before["grid"], after["grid"])
+
+
+def describe_share(share: float) -> str:
+    """Says how much of the first screen looks different, no more exactly than a person would."""
+    if share >= 0.925:
+        return "Nearly all of the first screen looks different"
+    amount = f"About {5 * round(share * 20)}%" if share >= _NOTICEABLE_SHARE else "A small part"
+    return f"{amount} of the first screen looks different"
 
 
 def compare(days: Comparison[ScreenshotColorsValue]) -> Iterator[Difference]:
-    before, after = days.before["colors"], days.after["colors"]
-    return exchanged("First screen", _only_in(before, after), _only_in(after, before))
-
-
-def _only_in(colors: list[ScreenColor], others: list[ScreenColor]) -> list[str]:
-    """Lists the large flat colours that `others` lacks. Blended ones are photographs, which often change daily."""
-    large = (color["hex"] for color in colors if color["exact"] and color["share"] >= _LARGE_SHARE)
-    return [one for one in large if all(distance_between(one, other["hex"]) > _PLAINLY_OTHER for other in others)]
+    area = changed_area(days.before, days.after)
+    if area and area.share >= _NOTICEABLE_SHARE:
+        regions = [list(region) for region in area.regions()[:_MAX_REGIONS]]
+        before = {"screenshot": days.before["screenshot"]["sha256"]}
+        after = {"screenshot": days.after["screenshot"]["sha256"], "share": round(area.share, 3), "regions": regions}
+        yield Difference(describe_share(area.share), before, after, FIRST_SCREEN)
 
 
 METRIC = Metric(
     name="screenshot-colors",
     title="Screenshot colours",
     position=35,
-    version=1,
+    version=2,
     needs=Need.SCREENSHOT,
     measure=measure,
     summarize=summarize,

@@ -99,6 +99,8 @@ class Rendering:
     screenshot: bytes | None = field(default=None, repr=False)
     location: str = ""
     """What the address bar shows, which an app's router changes without a request."""
+    hid_consent_banner: bool | None = None
+    """Whether a consent banner was hidden for the screenshot. It is None if the load did not look for one."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,9 +4,11 @@ import asyncio
 from base64 import b64decode
 from collections.abc import Awaitable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from sitegauge.capture.browser.answers import failure_of, response_of
+from sitegauge.capture.browser.consent import ConsentBanner
 from sitegauge.capture.browser.devtools import DevTools
 from sitegauge.capture.browser.interception import intercept
 from sitegauge.capture.browser.navigation import DocumentVisit, Navigation, NotAPage
@@ -135,8 +137,9 @@ class Tab:
         exchanges = [item for item in self._traffic.exchanges.values() if item.loader == visit.exchange.loader]
         usable = [exchange for exchange in exchanges if exchange.type == "stylesheet" and not self._problem(exchange)]
         final_urls = {step.url: exchange.url for exchange in usable for step in exchange.steps}
-        drawing = self._devtools.in_background(self._draw(visit))
-        probes, (dom, location), cookies, screenshot, sheets, scripts = await asyncio.gather(
+        banner = ConsentBanner(self._devtools)
+        drawing = self._devtools.in_background(self._draw(visit, banner))
+        probes, (dom, location), cookies, (screenshot, has_banner), sheets, scripts = await asyncio.gather(
             self._probes(drawing),
             self._dom(),
             self._devtools.attempt("Network.getCookies", urls=[visit.exchange.url]),
@@ -150,16 +153,21 @@ class Tab:
         cookie_names = tuple(sorted({cookie["name"] for cookie in (cookies or {}).get("cookies", ())}))
         for cookie in (cookies or {}).get("cookies", ()):  # scripts may have set some
             self._plan.secrets.note_cookie(cookie["name"], cookie["value"])
-        return Capture(
+        rendering = Rendering(dom, self._traffic.requests(), cookie_names, probes, screenshot, location, has_banner)
+        capture = Capture(
             response,
             "rendered",
             self._plan.as_browser,
             sheets=sheets,
             scripts=scripts,
-            rendering=Rendering(dom, self._traffic.requests(), cookie_names, probes, screenshot, location),
+            rendering=rendering,
             parts=await self._gathered_parts(response),
             gaps=(*self._gaps, *self._sheets.gaps, *self._failed_resources(exchanges)),
         )
+        if not has_banner:
+            return capture
+        # This comes last, so that every other part is that of a visitor who has not answered the banner.
+        return replace(capture, rendering=replace(rendering, screenshot=await self._screenshot_without(banner)))
 
     async def _probes(self, drawing: Awaitable[object]) -> dict[str, Any]:
         if not self._plan.probes:
@@ -193,17 +201,29 @@ class Tab:
         address = document["root"]["documentURL"]
         return markup["outerHTML"], without_credentials(address) if is_web_url(address) else ""
 
-    async def _draw(self, visit: DocumentVisit) -> bytes | None:
-        """Takes the screenshot, which is also the only way to know that a frame has been drawn."""
+    async def _draw(self, visit: DocumentVisit, banner: ConsentBanner) -> tuple[bytes | None, bool | None]:
+        """Returns the screenshot, unless a consent banner is in its way, and whether one is."""
         awaits_paint = any(probe.after_paint for probe in self._plan.probes.values())
-        shot = None
+        screenshot = has_banner = None
         with suppress(TimeoutError):
-            if awaits_paint or Need.SCREENSHOT in self._plan.needs:
-                taking = self._devtools.attempt("Page.captureScreenshot", format="png", optimizeForSpeed=True)
-                shot = await asyncio.wait_for(taking, self._time_for_a_part)
+            async with asyncio.timeout(self._time_for_a_part):
+                if Need.SCREENSHOT in self._plan.needs and not (has_banner := await banner.is_shown()):
+                    screenshot = await self._screenshot()
+                elif awaits_paint:  # a screenshot is the only way to know that a frame has been drawn
+                    await self._devtools.attempt("Page.captureScreenshot", format="jpeg", quality=0)
             if awaits_paint:
                 await asyncio.wait_for(visit.painted.wait(), self._plan.deadline.scaled(_PAINT_REPORTED_WITHIN))
-        return b64decode(shot["data"]) if shot and Need.SCREENSHOT in self._plan.needs else None
+        return screenshot, has_banner
+
+    async def _screenshot_without(self, banner: ConsentBanner) -> bytes | None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._time_for_a_part):
+                return await self._screenshot() if await banner.hide() else None
+        return None
+
+    async def _screenshot(self) -> bytes | None:
+        shot = await self._devtools.attempt("Page.captureScreenshot", format="png", optimizeForSpeed=True)
+        return b64decode(shot["data"]) if shot else None
 
     def _read_script(self, exchange: Exchange) -> None:
         is_script = exchange.type == "script" and exchange.in_main_frame and exchange.ended
