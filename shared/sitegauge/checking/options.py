@@ -46,6 +46,10 @@ class CrawlOptions(NamedTuple):
     """Read each page after its scripts have run."""
     allow_actions: Sequence[str] = ()
     """Patterns of URLs that a signed-in check requests even though they look as if they act on the site."""
+    severities: Mapping[str, str] = {}
+    """`error`, `warning` or `off`, by rule."""
+    strict: bool = False
+    """A URL that could not be verified is an error."""
 
     def validate(self) -> None:
         if not 1 <= self.concurrency <= MAX_CONCURRENCY:

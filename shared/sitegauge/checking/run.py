@@ -22,6 +22,7 @@ from sitegauge.checking.report import CheckReport
 from sitegauge.checking.report_files import load_report
 from sitegauge.checking.resource import Resource
 from sitegauge.checking.result import CheckResult
+from sitegauge.checking.severities import Severities
 from sitegauge.checking.site import Site
 from sitegauge.checking.site_texts import SiteTexts
 from sitegauge.files.user_files import File, about, read_text
@@ -60,6 +61,7 @@ def check(
     options.validate()
     if depth < UNLIMITED:
         raise UsageError("The depth must be 0 or more, or -1 for no limit")
+    severities = Severities(options.severities, strict=options.strict, any_rule=bool(custom))
     rule_set = _rules(rules, previous)
     keys = rule_set.keys if rule_set else frozenset()
     settings = Settings.from_environment()
@@ -89,6 +91,7 @@ def check(
 
     secrets.note_public([start.url, *(host_of(url) for url in crawled.resources if secrets)])
     findings, ignored = secrets.mask(ignore_list.apply(findings, partial(_covers, crawled, options.external)))
+    findings = severities.apply(findings)
     old = [finding for finding in findings if (finding.rule, finding.url) in known and finding.rule != "incomplete"]
     findings = [
         finding for finding in findings if (finding.rule, finding.url) not in known or finding.rule == "incomplete"

@@ -1,6 +1,7 @@
 """Makes text from sites and users safe to show."""
 
 import re
+from collections.abc import Iterable
 
 # Control characters could drive a terminal; the bidirectional ones could reorder a line.
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -22,6 +23,16 @@ def printable(text: str, *, multiline: bool = False) -> str:
 
 def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """Returns the end of a message about an unknown word: the known one that is nearest, or else all of them."""
+    from difflib import get_close_matches
+
+    choices = sorted(known)
+    if nearest := get_close_matches(word.lower(), choices, 1):
+        return f". Did you mean {nearest[0]}?"
+    return f". Choose from {', '.join(choices)}" if choices else ""
 
 
 def counted(number: int, noun: str) -> str:

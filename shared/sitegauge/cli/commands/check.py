@@ -35,6 +35,8 @@ _DEFAULTS = CrawlOptions()
 @click.option("--previous", type=_FILE, help="An earlier --report, with which this run must agree.")
 @click.option("--baseline", type=_FILE, help="An earlier output of --format json. Only new findings count.")
 @click.option("--ignore", type=_FILE, help="In place of .spidercrab-ignore.")
+@click.option("--severity", "severities", metavar="RULE=error|warning|off", multiple=True, help="Change a rule.")
+@click.option("--strict", is_flag=True, help="Fail on a URL that could not be verified.")
 @click.option("--external/--no-external", default=True, help="Check links to other sites, as by default, or not.")
 @click.option(
     "--concurrency", metavar="N", default=_DEFAULTS.concurrency, show_default=True, help="To the site itself."
@@ -70,12 +72,13 @@ def command(
     baseline: Path | None,
     ignore: Path | None,
     maps: tuple[str, ...],
+    severities: tuple[str, ...],
     **crawling: Any,
 ) -> None:
     """Find broken links, and hold a whole site or a build folder to SEO rules."""
     for output in filter(None, (dot, report)):
         _require_writable(output)
-    options = CrawlOptions(mapped=dict(entry.partition("=")[::2] for entry in maps), **crawling)
+    options = CrawlOptions(mapped=_pairs(maps), severities=_pairs(severities), **crawling)
     verbosity = -1 if quiet else verbose
     with CheckProgress(verbosity) as progress:
         result = check(
@@ -89,6 +92,10 @@ def command(
     if dot:
         write_text(dot, to_dot(result))
     sys.exit(0 if result.ok else 1)
+
+
+def _pairs(entries: tuple[str, ...]) -> dict[str, str]:
+    return dict(entry.partition("=")[::2] for entry in entries)
 
 
 def _require_writable(path: Path) -> None:
