@@ -25,6 +25,9 @@ def test_add_list_and_remove(store, cli):
         "url": "https://example.com/",
         "browser": True,
         "lighthouse": False,
+        "mobile": False,
+        "check": False,
+        "group": None,
         "since": clock.today(),
     }
     assert cli("sites", "remove", "https://EXAMPLE.com").exit_code == 0
@@ -98,6 +101,6 @@ def test_each_day_keeps_the_sites_and_switches_that_it_had(store, monkeypatch):
 def test_the_first_format_opens_and_a_later_one_is_refused(store):
     entry = {"site": "a.com", "url": "https://a.com/", "browser": False, "lighthouse": True, "since": "2027-01-02"}
     store.entries.put("site", {"a.com": entry | {"format": 1, "named_on": None}, "b.com": {"format": 2}})
-    assert open_sites().get("a.com").to_dict() == entry
+    assert open_sites().get("a.com").to_dict() == entry | {"group": None, "mobile": False, "check": False}
     with pytest.raises(StoreError, match="Upgrade"):
         open_sites().get("b.com")

@@ -10,6 +10,9 @@ from sitegauge.model.clock import parse_day
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
+group_option = click.option("--group", metavar="NAME", help="Only the sites of this group.")
+
+
 def format_option(*formats: str) -> Callable[[Command], Command]:
     """Returns the option --format, whose default is the first of the formats."""
     choice = click.Choice(formats, case_sensitive=False)

@@ -24,6 +24,11 @@ def without_formula(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
+def as_before_writing(cell: str) -> str:
+    """Takes away the apostrophe that `without_formula` put there."""
+    return cell[1:] if cell.startswith("'") and without_formula(cell[1:]) == cell else cell
+
+
 def _cell(value: object) -> object:
     if isinstance(value, list):
         value = "; ".join(map(str, value))

@@ -40,9 +40,13 @@ class Row:
 @dataclass(frozen=True, slots=True)
 class Header:
     line: int
-    width: int
+    headings: Sequence[str]
     positions: Mapping[str, int]
     """The position of each wanted column that the file has."""
+
+    @property
+    def width(self) -> int:
+        return len(self.headings)
 
 
 class Spreadsheet:
@@ -78,7 +82,7 @@ class Spreadsheet:
             if words.count(heading) > 1:
                 raise UsageError(f"Line {row.line} has two columns called {heading!r}. Rename one")
             positions[column] = words.index(heading)
-        return Header(row.line, len(words), positions)
+        return Header(row.line, [cell.strip(PADDING) for cell in row.written], positions)
 
     def _rows_split_by(self, separator: str) -> int:
         return sum(len(cells) > 1 for _, cells in islice(self._cells(separator), _SAMPLE_ROWS))
@@ -114,12 +118,17 @@ def parse_switch(cell: str, column: str) -> bool | None:
     return word in _YES if word else None
 
 
+def heading_word(heading: str) -> str:
+    """Returns a heading as `Columns` lists it: in lower case, and without spaces or punctuation."""
+    return _NOT_A_WORD.sub("", heading).lower()
+
+
 def _unclosed_quote(line: int) -> UsageError:
     return UsageError(f"Line {line} opens a quote that is never closed, or has a cell of over 131,072 characters")
 
 
 def _words(row: Row) -> list[str]:
-    return [_NOT_A_WORD.sub("", cell).lower() for cell in row.written]
+    return [heading_word(cell) for cell in row.written]
 
 
 def _headings(row: Row, columns: Columns) -> dict[str, str]:

@@ -9,6 +9,8 @@ from sitegauge.history.state import Outage, SiteState
 from sitegauge.history.views import Move, Ranking, Usage
 from sitegauge.metrics import key_numbers
 from sitegauge.model.change import Change
+from sitegauge.tracking.list_columns import WRITTEN_COLUMNS, written_heading
+from sitegauge.tracking.own_columns import headings_of
 from sitegauge.tracking.tracked_site import TrackedSite
 
 _OUTAGE_COLUMNS = ("outage", "outage_since")
@@ -25,15 +27,19 @@ class Table(NamedTuple):
 def sites_table(sites: Iterable[TrackedSite]) -> Table:
     """In a form that the reader of site lists takes back."""
     words = {True: "yes", False: "no"}
+    sites = list(sites)
+    own = headings_of(site.columns for site in sites)
     rows = (
         (
             *(site.url, words[site.browser], words[site.lighthouse], site.since),
             " ".join(map(str, site.expected.budgets)),
             write_texts(site.expected.texts),
+            *(site.group, words[site.mobile], words[site.check]),
+            *map(site.columns.get, own),
         )
         for site in sites
     )
-    return Table(("url", "browser", "lighthouse", "since", "budgets", "expect"), rows)
+    return Table((*WRITTEN_COLUMNS, *map(written_heading, own)), rows)
 
 
 def changes_table(changes: Iterable[Change]) -> Table:

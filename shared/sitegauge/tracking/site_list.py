@@ -1,16 +1,18 @@
 """Reads a list of sites: one on each line, ranked (`1,example.com`), or a spreadsheet with a header."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from sitegauge.files.csv_writer import as_before_writing
 from sitegauge.files.spreadsheet import Header, Row, Spreadsheet, parse_switch
 from sitegauge.files.text_list import read_texts
 from sitegauge.model.failure import Failure, UsageError
 from sitegauge.model.target import printable_url
 from sitegauge.scanning.expectations import Revision
-from sitegauge.tracking.tracked_site import SiteRequest
+from sitegauge.tracking.list_columns import ListColumns, sort_columns
+from sitegauge.tracking.tracked_site import SWITCHES, SiteRequest
 
 MAX_LIST_BYTES = 64 * 1024 * 1024
 MAX_ROWS = 1_000_000
@@ -20,8 +22,6 @@ _COLUMNS = {
     "origin site sites address link".split(),
     "browser": ["browser"],
     "lighthouse": ["lighthouse"],
-    "budgets": ["budgets", "budget"],
-    "expect": ["expect", "expectedtext", "expectedtexts"],
 }
 # To a URL parser "Total", "n/a" and "3.5" are hosts too. A site has a scheme, a dotted name, or is an IP address.
 _LOOKS_LIKE_SITE = re.compile(
@@ -31,7 +31,7 @@ _LOOKS_LIKE_SITE = re.compile(
 )
 _HAS_PATH = re.compile(r"[^/:][/?#].")
 _COMMENT = re.compile(r"\s*#(?![A-Z][A-Z/0]+[!?]?\s*$)")  # but not a spreadsheet's #N/A or #REF!
-_RANK = re.compile(r"\d+[.)]?\s+")  # "1. example.com"
+_RANK = re.compile(r"(\d+)[.)]?\s+")  # "1. example.com"
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,8 +40,13 @@ class UnusableRow:
     problem: str
 
 
-def read_site_list(content: bytes, *, to_the_end: bool = True) -> Iterator[SiteRequest | UnusableRow]:
-    """Yields each row, or raises if the whole file is unusable. `to_the_end` also refuses too many rows."""
+def read_site_list(
+    content: bytes, *, to_the_end: bool = True, note: Callable[[str], None] = lambda _text: None
+) -> Iterator[SiteRequest | UnusableRow]:
+    """Yields each row, or raises if the whole file is unusable. `to_the_end` also refuses too many rows.
+
+    `note` is told what the user should know about the columns.
+    """
     if len(content) > MAX_LIST_BYTES:
         raise UsageError(f"The list is larger than {MAX_LIST_BYTES >> 20} MB")
     sheet = Spreadsheet(content)
@@ -50,11 +55,12 @@ def read_site_list(content: bytes, *, to_the_end: bool = True) -> Iterator[SiteR
     # Counting takes a tenth of the time of reading, so a refusal comes soon.
     if to_the_end and len(content) > MAX_ROWS and any(islice(sheet.rows(below=header), MAX_ROWS, None)):
         raise UsageError(f"The list has more than {MAX_ROWS:,} rows")
+    columns = header and sort_columns(sheet, header, note)
     for row in islice(sheet.rows(below=header), MAX_ROWS):
         try:
             if not _is_comment(row, header):
                 joined = _with_whole_url(row, width, sheet.separator)
-                yield _under_header(joined, header) if header else _only_site(joined, sheet.separator)
+                yield _under_header(joined, columns) if columns else _only_site(joined, sheet.separator)
         except (UsageError, Failure) as problem:
             yield UnusableRow(row.line, str(problem))
 
@@ -71,21 +77,26 @@ def _with_whole_url(row: Row, width: int, separator: str) -> Row:
     return row
 
 
-def _under_header(row: Row, header: Header) -> SiteRequest:
-    position = header.positions["site"]
-    text = row.cell(position)
-    if len(row.written) > header.width and _HAS_PATH.search(text):
+def _under_header(row: Row, columns: ListColumns) -> SiteRequest:
+    text = columns.setting(row, "site")
+    overflows = len(row.written) > columns.width
+    if overflows and _HAS_PATH.search(text):
         raise UsageError("The row has more cells than the header. Put its URL in quotes")
     if not text:
         raise UsageError("The row names no site")
-    browser, lighthouse = (
-        parse_switch(row.cell(header.positions.get(name)), name) for name in ("browser", "lighthouse")
+    browser, lighthouse, mobile, check = (parse_switch(columns.setting(row, name), name) for name in SWITCHES)
+    request = replace(
+        _request(text, as_before_writing(columns.setting(row, "group")) or None),
+        browser=browser,
+        lighthouse=lighthouse,
+        mobile=mobile,
+        check=check,
+        columns=columns.own_cells(row),
     )
-    request = _request(text, browser, lighthouse)
-    budgets, texts = (row.cell(header.positions.get(name)) for name in ("budgets", "expect"))
+    budgets, texts = columns.setting(row, "budgets"), columns.setting(row, "expect")
     if not (budgets or texts):
         return request
-    if len(row.written) > header.width:
+    if overflows:
         raise UsageError("The row has more cells than the header. Put its budgets and its expected text in quotes")
     limits = [] if budgets.lower() == "none" else [budgets] if budgets else None
     revision = Revision.replacing(limits, read_texts(texts, "expect") if texts else None)
@@ -97,7 +108,8 @@ def _only_site(row: Row, separator: str) -> SiteRequest:
     """Finds the one cell that names a site, in a list that has no header."""
     if len(row.written) == 1:
         text = row.cell(0)
-        return _request(text[rank.end() :] if (rank := _RANK.match(text)) else text)
+        rank = _RANK.match(text)
+        return _ranked(text[rank.end() :], rank[1]) if rank else _request(text)
     positions = [at for at, cell in enumerate(row.written) if _LOOKS_LIKE_SITE.fullmatch(cell.strip())]
     if not positions:
         raise UsageError("The row names no site")
@@ -107,11 +119,15 @@ def _only_site(row: Row, separator: str) -> SiteRequest:
     text = row.cell(position)
     if position + 1 < len(row.written) and separator != "\t" and _HAS_PATH.search(text):
         raise UsageError(f"It is unclear whether the URL ends at the {separator!r}. Head its column `url`")
-    return _request(text)
+    return _ranked(text, row.cell(0)) if position == 1 and row.cell(0).isdecimal() else _request(text)
 
 
-def _request(text: str, browser: bool | None = None, lighthouse: bool | None = None) -> SiteRequest:
+def _ranked(text: str, rank: str) -> SiteRequest:
+    return replace(_request(text), columns={"rank": rank})
+
+
+def _request(text: str, group: str | None = None) -> SiteRequest:
     if not _LOOKS_LIKE_SITE.fullmatch(text):
         shown = "A cell with an @" if "@" in text else repr(printable_url(text))
         raise UsageError(f"{shown} is not a domain or a URL")
-    return SiteRequest.parse(text, browser, lighthouse)
+    return SiteRequest.parse(text, group=group)

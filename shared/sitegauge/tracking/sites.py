@@ -13,6 +13,7 @@ from sitegauge.model.settings import Settings
 from sitegauge.scanning.expectations import Expectations
 from sitegauge.store.opening import open_store
 from sitegauge.store.protocol import Entries, Entry, Store
+from sitegauge.tracking.groups import count_groups, members_of
 from sitegauge.tracking.tracked_site import FORMAT, SiteRequest, TrackedSite
 
 Effect = Literal["added", "updated", "unchanged"]
@@ -55,6 +56,10 @@ class Sites:
         """Yields the sites in the order of their keys, reading pages as they are needed."""
         return (TrackedSite.from_entry(entry) for _, entry in self._entries.of_kind(_TRACKED, after))
 
+    def in_group(self, name: str) -> list[TrackedSite]:
+        """Returns the tracked sites of a group, or raises `UnknownGroupError`, which lists the known groups."""
+        return members_of(name, self.all())
+
     def add(self, requests: Sequence[SiteRequest], *, named_on: str | None = None) -> list[Added]:
         """Tracks the sites, with one result for each distinct one. `named_on` is for URLs typed on this machine."""
         today = clock.today()
@@ -62,7 +67,7 @@ class Sites:
         before = {site.key: site for site in found}
         removals = self._removals_of({request.key for request in requests} - before.keys())
         after: dict[str, TrackedSite] = {}
-        for request in requests:
+        for request in self._with_known_spelling(requests):
             site = request.applied_to(
                 after.get(request.key) or before.get(request.key), today, removals.get(request.key, {})
             )
@@ -83,7 +88,7 @@ class Sites:
         if site := self.get(key):
             self._keep_former([site], until=clock.today())
             removal = {"format": FORMAT, "date": clock.today(), "switches": site.switches, **site.expected.to_dict()}
-            self._entries.put(_REMOVED, {key: removal})
+            self._entries.put(_REMOVED, {key: {**removal, "group": site.group, "columns": dict(site.columns)}})
             self._entries.delete(_TRACKED, key)
             if site.expected:
                 note_expectations(self._entries, {key: Expectations()}, clock.today())
@@ -103,6 +108,15 @@ class Sites:
         if later := [site for site in sites if site.since > day]:
             tracked = self.tracked_on(day)
             self._keep_former((replace(site, since=day) for site in later if site.key not in tracked), _day_after(day))
+
+    def _with_known_spelling(self, requests: Sequence[SiteRequest]) -> Iterator[SiteRequest]:
+        """Spells each group as its other sites do, so that `Acme` and `ACME` do not become two groups."""
+        regrouped = {request.key for request in requests if request.group}
+        others = (site for site in self.all() if site.key not in regrouped) if regrouped else ()
+        spellings = {name.casefold(): name for name in count_groups(others)}
+        for request in requests:
+            name = request.group and spellings.setdefault(request.group.casefold(), request.group)
+            yield request if name == request.group else replace(request, group=name)
 
     def _removals_of(self, keys: Set[str]) -> dict[str, Entry]:
         removals: Iterable[tuple[str, Entry | None]] = (

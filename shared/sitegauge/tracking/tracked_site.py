@@ -1,15 +1,18 @@
 """Describes a tracked site, and a request to track one."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from sitegauge.model.failure import ErrorCode, Failure, UsageError
 from sitegauge.model.stored_format import require_known_format
 from sitegauge.model.target import MAX_URL_LENGTH, Target
 from sitegauge.scanning.expectations import Expectations, Revision
+from sitegauge.tracking import own_columns
+from sitegauge.tracking.groups import parse_group
 
 FORMAT = 1
+SWITCHES = ("browser", "lighthouse", "mobile", "check")
 
 _NO_EXPECTATIONS, _NO_REVISION = Expectations(), Revision()
 
@@ -28,15 +31,24 @@ class TrackedSite:
     """The machine on whose command line it was named. There, and only there, its host need not be public."""
     expected: Expectations = _NO_EXPECTATIONS
     """Today's budgets and expected texts. `history.expected` has those of earlier days."""
+    group: str | None = None
+    mobile: bool = False
+    """Whether it is also loaded as a phone would load it."""
+    check: bool = False
+    """Whether the whole site is crawled and checked on a schedule."""
+    columns: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """The cells that an imported list had for it in columns of the list's own."""
 
     @property
     def switches(self) -> dict[str, bool]:
-        return {"browser": self.browser, "lighthouse": self.lighthouse}
+        return {name: getattr(self, name) for name in SWITCHES}
 
     def to_dict(self) -> dict[str, Any]:
         """Returns the fields that users see."""
         limits = self.expected.to_dict() if self.expected else {}
-        return {"site": self.key, "url": self.url, **self.switches, "since": self.since, **limits}
+        columns = {"columns": dict(self.columns)} if self.columns else {}
+        settings = {"group": self.group, **self.switches, "since": self.since}
+        return {"site": self.key, "url": self.url, **settings, **limits, **columns}
 
     def to_entry(self) -> dict[str, Any]:
         return {"format": FORMAT, **self.to_dict(), "named_on": self.named_on}
@@ -52,22 +64,39 @@ class TrackedSite:
             entry["lighthouse"],
             entry["named_on"],
             Expectations.from_dict(entry),
+            entry.get("group"),
+            entry.get("mobile", False),
+            entry.get("check", False),
+            entry.get("columns", {}),
         )
 
 
 @dataclass(frozen=True, slots=True)
 class SiteRequest:
-    """A site that someone wants tracked. A switch that is None stays as it is, or takes its default."""
+    """A site that someone wants tracked. A setting that is None stays as it is, or takes its default."""
 
     key: str
     url: str
     browser: bool | None = None
     lighthouse: bool | None = None
     revision: Revision = _NO_REVISION
+    group: str | None = None
+    """The empty name takes the site out of its group."""
+    mobile: bool | None = None
+    check: bool | None = None
+    columns: Mapping[str, str] | None = field(default=None, hash=False)
 
     @classmethod
     def parse(
-        cls, text: str, browser: bool | None = None, lighthouse: bool | None = None, revision: Revision = _NO_REVISION
+        cls,
+        text: str,
+        browser: bool | None = None,
+        lighthouse: bool | None = None,
+        revision: Revision = _NO_REVISION,
+        *,
+        group: str | None = None,
+        mobile: bool | None = None,
+        check: bool | None = None,
     ) -> Self:
         """Makes a request from what a user typed, or raises an `invalid_url` failure."""
         target = Target.entered(text)
@@ -77,20 +106,29 @@ class SiteRequest:
             raise Failure(ErrorCode.INVALID_URL, problem)
         if len(target.url) > MAX_URL_LENGTH:
             raise Failure(ErrorCode.INVALID_URL, f"Once encoded, the URL is longer than {MAX_URL_LENGTH:,} characters")
-        return cls(target.key, target.url, browser, lighthouse, revision)
+        return cls(target.key, target.url, browser, lighthouse, revision, group and parse_group(group), mobile, check)
 
     def applied_to(self, tracked: TrackedSite | None, today: str, removal: Mapping[str, Any]) -> TrackedSite:
         """Returns the site as this request leaves it. `removal` says how it was tracked, if it was ever removed."""
         site = tracked or TrackedSite(
-            self.key, self.url, today, expected=Expectations.from_dict(removal), **removal.get("switches", {})
+            self.key,
+            self.url,
+            today,
+            expected=Expectations.from_dict(removal),
+            group=removal.get("group"),
+            columns=removal.get("columns", {}),
+            **removal.get("switches", {}),
         )
-        browser = site.browser if self.browser is None else self.browser
-        lighthouse = site.lighthouse if self.lighthouse is None else self.lighthouse
+        asked = {name: wanted for name in SWITCHES if (wanted := getattr(self, name)) is not None}
+        if any(getattr(site, name) != wanted for name, wanted in asked.items()):
+            site = replace(site, since=today, **asked)
         try:
             expected = self.revision.applied_to(site.expected)
-            expected.require_measurable(browser=browser, lighthouse=lighthouse)
+            expected.require_measurable(browser=site.browser, lighthouse=site.lighthouse)
         except UsageError as problem:
             raise UsageError(f"{self.key}: {problem}. No site was changed") from None
-        if (browser, lighthouse) != (site.browser, site.lighthouse):
-            site = replace(site, browser=browser, lighthouse=lighthouse, since=today)
+        if self.group is not None:
+            site = replace(site, group=self.group or None)
+        if self.columns:
+            site = replace(site, columns=own_columns.merged(site.columns, self.columns))
         return site if expected == site.expected else replace(site, expected=expected)

@@ -7,7 +7,7 @@ from typing import BinaryIO
 import click
 
 from sitegauge.cli.export import print_csv
-from sitegauge.cli.options import Command, expectation_options, format_option
+from sitegauge.cli.options import Command, expectation_options, format_option, group_option
 from sitegauge.model.failure import Failure, UsageError
 from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target
@@ -33,7 +33,10 @@ def _collection_options(subcommand: Command) -> Command:
     """Adds the options that say how a site is collected."""
     browser = click.option("--browser/--no-browser", default=None, help="Render the page. On for a new site.")
     lighthouse = click.option("--lighthouse/--no-lighthouse", default=None, help="Run Lighthouse. Off for a new site.")
-    return browser(lighthouse(subcommand))
+    mobile = click.option("--mobile/--no-mobile", default=None, help="Also load it as a phone. Off for a new site.")
+    check = click.option("--check/--no-check", default=None, help="Check the whole site weekly. Off for a new site.")
+    group = click.option("--group", metavar="NAME", help="Put it in this group, such as a client. '' means none.")
+    return group(browser(lighthouse(mobile(check(subcommand)))))
 
 
 @command.command()
@@ -46,6 +49,9 @@ def add(
     urls: tuple[str, ...],
     browser: bool | None,
     lighthouse: bool | None,
+    mobile: bool | None,
+    check: bool | None,
+    group: str | None,
     budgets: tuple[str, ...],
     texts: tuple[str, ...],
     clear_budgets: bool,
@@ -54,7 +60,10 @@ def add(
     """Track sites, or change the settings of tracked ones."""
     revision = Revision(Expectations.parse(budgets, texts), clear_budgets, clear_expect)
     try:
-        requests = [SiteRequest.parse(url, browser, lighthouse, revision) for url in urls]
+        requests = [
+            SiteRequest.parse(url, browser, lighthouse, revision, group=group, mobile=mobile, check=check)
+            for url in urls
+        ]
     except Failure as invalid:
         raise UsageError(f"{invalid}. No site was added") from None
     settings = Settings.from_environment()
@@ -81,10 +90,12 @@ def remove(urls: tuple[str, ...]) -> None:
 
 
 @command.command("list")
+@group_option
 @format_option("text", "json", "csv")
-def list_(format_: str) -> None:
+def list_(group: str | None, format_: str) -> None:
     """Show the tracked sites. `import` reads the CSV back."""
-    sites = Sites.open(Settings.from_environment()).all()
+    tracked = Sites.open(Settings.from_environment())
+    sites = tracked.all() if group is None else tracked.in_group(group)
     if format_ == "csv":
         print_csv(sites_table(sites))
         return
@@ -100,19 +111,19 @@ def list_(format_: str) -> None:
 @click.option("--first", metavar="N", type=click.IntRange(1), help="Take only the first N sites.")
 @_collection_options
 @format_option("text", "json")
-def import_(file: BinaryIO, first: int | None, browser: bool | None, lighthouse: bool | None, format_: str) -> None:
+def import_(file: BinaryIO, first: int | None, group: str | None, format_: str, **switches: bool | None) -> None:
     """Track the sites of a plain list, a ranked list or a CSV.
 
-    A CSV has a column `url` or `domain`, and may have `browser`, `lighthouse`, `budgets` and `expect`.
-    FILE may be - for standard input.
+    A CSV has a column `url` or `domain`, and may have `group`, `browser`, `lighthouse`, `mobile`, `check`, `budgets`
+    and `expect`. Its other columns are kept for `export`. FILE may be - for standard input.
     """
     content = file.read(MAX_LIST_BYTES + 1)
-    imported = import_sites(
-        Sites.open(Settings.from_environment()), content, first=first, browser=browser, lighthouse=lighthouse
-    )
+    imported = import_sites(Sites.open(Settings.from_environment()), content, first=first, group=group, **switches)
     if format_ == "json":
         click.echo(json.dumps(imported.to_dict()))
     else:
+        for note in imported.notes:
+            click.echo(printable(note), err=True)
         for row in imported.unusable[:_ROWS_SHOWN]:
             click.echo(f"Line {row.line}: {printable(row.problem)}", err=True)
         if len(imported.unusable) > _ROWS_SHOWN:
@@ -129,6 +140,13 @@ def import_(file: BinaryIO, first: int | None, browser: bool | None, lighthouse:
 
 
 def _describe_site(site: TrackedSite) -> str:
-    notes = [note for note, applies in (("no browser", not site.browser), ("Lighthouse", site.lighthouse)) if applies]
+    switches = {
+        "no browser": not site.browser,
+        "Lighthouse": site.lighthouse,
+        "mobile": site.mobile,
+        "check": site.check,
+    }
+    notes = [f"group {printable(site.group)}"] if site.group else []
+    notes += [note for note, applies in switches.items() if applies]
     notes += [*map(str, site.expected.budgets), *(f"expects “{printable(text)}”" for text in site.expected.texts)]
     return f"{site.key}  ({', '.join(notes)})" if notes else site.key

@@ -36,9 +36,10 @@ SiteKey = Annotated[str, Depends(_site_key)]
 
 
 class NewSite(BaseModel):
-    """A switch that is left out stays as it last was. A new site has the browser on and Lighthouse off.
+    """A setting that is left out stays as it last was. A new site has the browser on and the other switches off.
 
     `budgets` and `expect` replace the site's budgets and expected texts, so an empty one removes them.
+    An empty `group` takes the site out of its group.
     """
 
     model_config = ConfigDict(extra="forbid", strict=True)
@@ -46,6 +47,9 @@ class NewSite(BaseModel):
     url: str
     browser: bool | None = None
     lighthouse: bool | None = None
+    mobile: bool | None = None
+    check: bool | None = None
+    group: str | None = None
     budgets: dict[str, str | int | float] | None = None
     expect: list[str] | None = None
 
@@ -59,7 +63,10 @@ def list_sites(settings: AppSettings, after: After = "", limit: Limit = 100) -> 
 @router.post("/api/v1/sites", status_code=201, responses=answers())
 def add_site(settings: AppSettings, new: NewSite) -> Response:
     """Tracks a site. Answers 200 in place of 201 if it was tracked already."""
-    request = SiteRequest.parse(new.url, new.browser, new.lighthouse, Revision.replacing(new.budgets, new.expect))
+    revision = Revision.replacing(new.budgets, new.expect)
+    request = SiteRequest.parse(
+        new.url, new.browser, new.lighthouse, revision, group=new.group, mobile=new.mobile, check=new.check
+    )
     [added] = Sites.open(settings).add([request])
     return json_answer(added.site.to_dict(), 201 if added.effect == "added" else 200)
 
@@ -71,13 +78,25 @@ async def import_list_of_sites(
     first: Annotated[int | None, Query(ge=1, description="Take only this many sites.")] = None,
     browser: bool | None = None,
     lighthouse: bool | None = None,
+    mobile: bool | None = None,
+    check: bool | None = None,
+    group: Annotated[str | None, Query(description="The group of each site whose row names none.")] = None,
 ) -> Response:
     """Tracks the sites of the file that is sent as the body: a plain list, a ranked list or a CSV."""
     if request.headers.get("content-type", "").startswith(("multipart/", "application/json")):
         raise HTTPException(415, "Send the file itself as the body, as text/csv or text/plain")
     body = await body_up_to(request, MAX_LIST_BYTES)
     imported = await run_in_threadpool(
-        lambda: import_sites(Sites.open(settings), body, first=first, browser=browser, lighthouse=lighthouse)
+        lambda: import_sites(
+            Sites.open(settings),
+            body,
+            first=first,
+            group=group,
+            browser=browser,
+            lighthouse=lighthouse,
+            mobile=mobile,
+            check=check,
+        )
     )
     return json_answer(imported.to_dict())
 
