@@ -8,6 +8,7 @@ import tempfile
 
 ALL = (
     *("interfaces", "scan", "html", "css", "technologies_speed", "technologies_accuracy", "security"),
+    "consent",
     *("check", "crawl", "images", "sweep", "history", "dashboard", "handlers", "findings"),
 )
 

@@ -79,8 +79,9 @@ def test_a_banner_in_a_frame_of_another_origin_is_hidden(serve):
         f"<div style='{SHELL}'><canvas></canvas><button>Zoom</button>{{}}</div>",
         f"{PAGE}<header style='position:fixed;inset:0 0 auto;background:tan'><nav>Home, tides</nav>{{}}</header>",
         f"{PAGE}<i style='{TINT}'></i><div style='position:fixed'>{{}}</div>",
+        f"{PAGE}<div style='position:fixed;inset:0 0 auto;background:tan'>{'<a href=/a>Tides</a>' * 5}{{}}</div>",
     ],
-    ids=["shell", "header", "tint"],
+    ids=["shell", "header", "tint", "header without landmarks"],
 )
 def test_what_belongs_to_the_site_stays(serve, page):
     notice = f"<div style='background:blue'>{NOTICE}</div>"

@@ -7,7 +7,7 @@ quarter of a cell, and the cell's mean hue. Anti-aliasing and image compression 
 from base64 import b64decode, b64encode
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import pairwise, product
 from typing import TYPE_CHECKING, NamedTuple
 
 from typing_extensions import TypedDict
@@ -21,6 +21,7 @@ _BYTES_OF_A_CELL = 6
 _QUARTER_TOLERANCE = 14
 _BRIGHTNESS_TOLERANCE = 8
 _HUE_TOLERANCE = 7
+_WIDEST_GAP = 2
 
 
 class Grid(TypedDict):
@@ -108,8 +109,16 @@ def different_area(before: Grid, after: Grid, varying: Collection[int] = ()) -> 
     if (before["columns"], before["rows"]) != (after["columns"], after["rows"]):
         return None
     pairs = enumerate(zip(_cells_of(before), _cells_of(after), strict=True))
-    different = frozenset(cell for cell, (old, new) in pairs if old != new and _look_different(old, new))
-    return Area(after["columns"], after["rows"], different.difference(varying))
+    different = {cell for cell, (old, new) in pairs if old != new and _look_different(old, new)}.difference(varying)
+    different.update(_short_gaps(sorted(different), after["columns"]))
+    return Area(after["columns"], after["rows"], frozenset(different.difference(varying)))
+
+
+def _short_gaps(cells: list[int], columns: int) -> Iterator[int]:
+    """Yields the cells between near ones of a row. In a line of other words, some cells are as dark as before."""
+    for left, right in pairwise(cells):
+        if right - left <= _WIDEST_GAP + 1 and left // columns == right // columns:
+            yield from range(left + 1, right)
 
 
 def _cells_of(grid: Grid) -> list[bytes]:

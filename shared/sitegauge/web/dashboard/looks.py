@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from sitegauge.model.record import Day
+from sitegauge.model.record import Day, Record
 
 _METRIC = "screenshot-colors"
 
@@ -17,14 +17,21 @@ class Look:
     colors: Sequence[str]
     first: str
     last: str
+    hid_consent_banner: bool
+    value_blob: str | None
 
 
 def looks_of(days: Iterable[Day]) -> list[Look]:
     """Returns one look for each run of days with the same screenshot, oldest first."""
-    summaries = ((day.date, day.records[_METRIC].summary) for day in days if _METRIC in day.records)
-    shots = ((date, summary) for date, summary in summaries if "screenshot" in summary)
-    runs = ((digest, list(run)) for digest, run in groupby(shots, lambda shot: shot[1]["screenshot"]))
-    return [Look(digest, run[0][1]["colors"], run[0][0], run[-1][0]) for digest, run in runs]
+    records = ((day.date, day.records[_METRIC]) for day in days if _METRIC in day.records)
+    shots = ((date, record) for date, record in records if "screenshot" in record.summary)
+    return [_look_of(list(run)) for _, run in groupby(shots, lambda shot: shot[1].summary["screenshot"])]
+
+
+def _look_of(run: Sequence[tuple[str, Record]]) -> Look:
+    (first, _), (last, record) = run[0], run[-1]
+    summary = record.summary
+    return Look(summary["screenshot"], summary["colors"], first, last, "hid_consent_banner" in summary, record.blob)
 
 
 def screenshot_of(day: Day) -> str | None:

@@ -2,6 +2,7 @@
 ({ listed, patterns }, { contentOf, shownChildren, unreadFrames }) => {
   const MAX_WALKED = 4000; // the walk takes the shallowest elements first, and banners are seldom deep
   const MAX_LINKS = 15;
+  const MENU_LINKS = 4;
   const MAX_IN_FLOW = 60;
   const DIALOGS = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
 
@@ -73,15 +74,16 @@
   function belongsToTheSite(element) {
     const { hasLandmark, links } = contentOf(element);
     if (element.matches(DIALOGS)) return false;
-    return hasLandmark || links > MAX_LINKS || (shareOfScreen(element) > 0.5 && !hasPageBehind(element));
+    return hasLandmark || element.localName === "header" || links > MAX_LINKS || (shareOfScreen(element) > 0.5 && !hasPageBehind(element));
   }
 
   function noticeIn(element) {
     if (!isNotice(element)) return undefined;
-    if (!belongsToTheSite(element) && (overlays.includes(element) || offersAnswer(element))) return element;
-    if (element.localName === "iframe") return undefined;
-    const children = [...shownChildren(element)].filter((child) => child.nodeType === Node.ELEMENT_NODE);
-    return children.map(noticeIn).find(Boolean);
+    const children = element.localName === "iframe" ? [] : [...shownChildren(element)];
+    const inner = children.filter((child) => child.nodeType === Node.ELEMENT_NODE).map(noticeIn).find(Boolean);
+    const hasMenuBeside = inner && !element.matches(DIALOGS) && contentOf(element).links - contentOf(inner).links >= MENU_LINKS;
+    const isWholeBanner = overlays.includes(element) || offersAnswer(element);
+    return isWholeBanner && !hasMenuBeside && !belongsToTheSite(element) ? element : inner;
   }
 
   function listedAround(element) {

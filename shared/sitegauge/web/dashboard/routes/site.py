@@ -23,6 +23,7 @@ from sitegauge.web.dashboard.incidents import incidents_of
 from sitegauge.web.dashboard.looks import looks_of, screenshot_of, to_compare
 from sitegauge.web.dashboard.rendering import days_after, site_link
 from sitegauge.web.dashboard.routes.pages import Form, page, see_other
+from sitegauge.web.dashboard.screen_marks import marks_between
 from sitegauge.web.dashboard.trends import trends_of
 from sitegauge.web.dependencies import AppSettings
 
@@ -71,6 +72,7 @@ def site_page(
     # The day to compare with stays when the period is shortened past it.
     outside = [] if not compare or since <= compare <= until else list(store.days.of_site(key, compare, compare))
     looks = looks_of(sorted([*days, *map(calendar.of_the_site, outside)], key=lambda day: day.date))
+    compared = to_compare(looks, date, compare)
     return page(
         "site.html",
         key=key,
@@ -87,7 +89,8 @@ def site_page(
         trends=trends_of(days, {day.date for day in days if calendar.wrong_page_on(day.date)}),
         looks=looks,
         compare=compare,
-        compared=to_compare(looks, date, compare),
+        compared=compared,
+        marks=marks_between(store.blobs, compared),
         changes=Feed(store, key, until=date).page(limit=_CHANGES),
         lasting=incidents_of(store, key, lasting),
         closed=incidents_of(store, key, closed[:_CLOSED_FINDINGS]),

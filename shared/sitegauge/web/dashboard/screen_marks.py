@@ -1,0 +1,42 @@
+"""Works out what the before and after marks: the parts of the first screen that look different."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sitegauge.history.values import read_value
+from sitegauge.metrics.screenshot_colors import changed_area, describe_share
+from sitegauge.page.screen_grid import Area
+from sitegauge.store.protocol import Blobs
+from sitegauge.web.dashboard.looks import Look
+
+
+class Marks(NamedTuple):
+    sentence: str
+    area: Area
+    fill: str
+    """An SVG path over the cells that differ, in units of one cell."""
+    outline: str
+
+
+def marks_between(blobs: Blobs, compared: Sequence[Look]) -> Marks | None:
+    """Returns None unless there are two looks that can be compared, and a difference that a person could see."""
+    if len(compared) != 2:
+        return None
+    before, after = (read_value(blobs, look.value_blob) for look in compared)
+    area = changed_area(before, after) if before and after else None
+    if not area or not area.cells:
+        return None
+    places = {(cell % area.columns, cell // area.columns) for cell in area.cells}
+    fill = "".join(f"M{x} {y}h1v1h-1z" for x, y in sorted(places))
+    return Marks(describe_share(area.share), area, fill, "".join(_outer_edges(places)))
+
+
+def _outer_edges(places: set[tuple[int, int]]) -> Iterator[str]:
+    for x, y in sorted(places):
+        edges = {
+            (x, y - 1): f"M{x} {y}h1",
+            (x, y + 1): f"M{x} {y + 1}h1",
+            (x - 1, y): f"M{x} {y}v1",
+            (x + 1, y): f"M{x + 1} {y}v1",
+        }
+        yield from (edge for neighbour, edge in edges.items() if neighbour not in places)
