@@ -139,6 +139,6 @@ METRIC = Metric(
     summarize=summarize,
     show=show,
     rules=[Rule(_RULE, check_certificates)],
-    compare=lambda _: (),  # a renewal is routine, and authorities take turns with their intermediates
+    watch=lambda _: (),  # a renewal is routine, and authorities take turns with their intermediates
     prefers_served=True,
 )

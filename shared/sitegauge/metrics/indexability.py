@@ -125,5 +125,5 @@ METRIC = Metric(
     summarize=summarize,
     show=show,
     rules=[Rule(_RULE, check_indexability)],
-    compare=lambda _: (),  # what matters here is told as a finding
+    watch=lambda _: (),  # what matters here is told as a finding
 )

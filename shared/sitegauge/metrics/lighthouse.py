@@ -8,10 +8,9 @@ from typing_extensions import TypedDict
 
 from sitegauge.metrics.metric import Metric, Summary
 from sitegauge.model.capture import Need
-from sitegauge.model.change import Difference
-from sitegauge.model.comparison import Comparison, Tolerance
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.shapes import Fact, KeyNumber, Listing, Shape
+from sitegauge.model.watched import Figure, Tolerance, Watched
 from sitegauge.page.page import Page
 
 _KEY_AUDITS = (
@@ -137,11 +136,11 @@ def _score(category: str, score: int | None) -> Fact:
     return Fact(label, score, rating="good" if score >= _GOOD else "fair" if score >= _FAIR else "poor")
 
 
-def compare(days: Comparison[LighthouseValue]) -> Iterator[Difference]:
-    """Compares the scores. That of performance swings by ten points from run to run, while the others hardly move."""
-    for category in days.after["scores"]:
-        points = 15 if category == "performance" else 5
-        yield from days.figure(category, f"{_label(category)} score", tolerance=Tolerance(0, points))
+def watch(value: LighthouseValue) -> Iterator[Watched]:
+    """Watches the scores. That of performance swings by ten points from run to run, while the others hardly move."""
+    for category, score in value["scores"].items():
+        points, days = (15, 2) if category == "performance" else (5, 1)
+        yield Figure(f"{_label(category)} score", score, tolerance=Tolerance(0, points), days=days)
 
 
 METRIC = Metric(
@@ -156,7 +155,7 @@ METRIC = Metric(
     key_numbers=[
         KeyNumber("performance", "Lighthouse", "performance", best="highest", position=110, in_ranks_table=False)
     ],
-    compare=compare,
+    watch=watch,
     added_after_measuring=("report_url", "stored_report"),
     basis=lambda value: (value["version"].partition(".")[0], value["form_factor"]),
 )

@@ -6,10 +6,11 @@ from typing import Any, Generic, TypeVar
 
 from sitegauge.model.capture import NEEDS_BROWSER, Need, Probe
 from sitegauge.model.change import Difference
-from sitegauge.model.comparison import Comparison, compare_shapes
+from sitegauge.model.comparison import Comparison, compare_watched
 from sitegauge.model.gatherer import Gatherer
 from sitegauge.model.rule import Rule
 from sitegauge.model.shapes import KeyNumber, Shape
+from sitegauge.model.watched import Watched, watch_shapes
 from sitegauge.page.page import Page, ReferenceData
 
 Value = TypeVar("Value")
@@ -47,6 +48,8 @@ class Metric(Generic[Value]):
     """The entries of the summary that appear in ranks, trends and each site's state."""
     rules: Sequence[Rule[Value]] = ()
     """The rules that turn its value into findings."""
+    watch: Callable[[Value], Iterable[Watched]] | None = None
+    """Pure. It lists the things whose changes are told. Without it, what the metric shows is watched."""
     compare: Callable[[Comparison[Value]], Iterable[Difference]] | None = None
     """Its own sentences for what changed between two days. Without it, what it shows is compared."""
     basis: Callable[[Value], object] | None = None
@@ -66,7 +69,10 @@ class Metric(Generic[Value]):
     def differences(self, comparison: Comparison[Value]) -> Iterable[Difference]:
         if self.compare:
             return self.compare(comparison)
-        return compare_shapes(self.show(comparison.before), self.show(comparison.after))
+        return compare_watched(self.watched(comparison.before), self.watched(comparison.after))
+
+    def watched(self, value: Value) -> Iterable[Watched]:
+        return self.watch(value) if self.watch else watch_shapes(self.show(value))
 
     @property
     def needs_browser(self) -> bool:

@@ -131,5 +131,5 @@ METRIC = Metric(
     summarize=summarize,
     show=show,
     rules=[Rule("hidden-links", hidden_links)],
-    compare=lambda _: (),
+    watch=lambda _: (),
 )

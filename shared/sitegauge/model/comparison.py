@@ -1,51 +1,19 @@
 """Compares two values of a metric, and tells a change from noise."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 from sitegauge.model.change import Difference
-from sitegauge.model.shapes import Fact, Listing, Palette, Shape, Unit, format_amount
-from sitegauge.model.text import shortened
+from sitegauge.model.shapes import Unit, format_amount
+from sitegauge.model.watched import TOLERANCES, Cells, Figure, Members, Move, Text, Texts, Watched, quoted
+from sitegauge.model.watched import Tolerance as Tolerance
+from sitegauge.model.watched import listed as listed
+from sitegauge.model.watched import steady as steady
 
 Value = TypeVar("Value")
 
-_MAX_NAMED = 3
 _MAX_KEPT = 20
-_MAX_QUOTED = 80
-
-_MONTHS = "january february march april may june july august september sept october november december".split()
-_MONTH = f"(?:{'|'.join(f'{month}|{month[:3]}' for month in _MONTHS)})[.]?"
-_FLEETING = re.compile(
-    rf"""\b \d{{4}}-\d\d-\d\d (?:T[\d:.]+Z?)? | \b \d\d?[./]\d\d?[./](?:19|20)\d\d \b         # a date in figures
-       | \b (?: \d\d?(?:st|nd|rd|th|[.])? \s {_MONTH} | {_MONTH} \s \d\d?(?:st|nd|rd|th)? ) (?!\w) (?:,?\s\d{{4}})?
-       | \b (?:mon|tues|wednes|thurs|fri|satur|sun)day \b
-       | \b \d\d?:\d\d (?::\d\d)? (?:\s?[ap]m\b)?                                            # a time
-       | \b [\da-f]{{8}} (?:-[\da-f]{{4}}){{3}} -[\da-f]{{12}} \b | \b \d{{10,}} \b                  # an id
-       | (?<![\da-z]) (?=\d{{0,63}}[a-f]) (?=[a-f]{{0,63}}\d) [\da-f]{{6,64}} (?![\da-z])         # a hash
-    """,
-    re.I | re.X,
-)
-
-
-class Tolerance(NamedTuple):
-    """A figure has moved when it differs by both of these."""
-
-    share: float
-    """A share of the smaller of the two figures."""
-    amount: float
-
-    def is_exceeded(self, one: float, other: float) -> bool:
-        return one != other and abs(one - other) >= max(self.amount, self.share * min(abs(one), abs(other)))
-
-
-TOLERANCES: Mapping[Unit, Tolerance] = {
-    "": Tolerance(0.2, 0),
-    "bytes": Tolerance(0.1, 10_000),
-    "ms": Tolerance(1.0, 1000),
-    "share": Tolerance(0, 0.1),
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,9 +55,9 @@ def moved(
 
 def replaced(label: str, before: str | None, after: str | None) -> Iterator[Difference]:
     if before and after and steady(before) != steady(after):
-        yield Difference(f"{label} changed from {_quoted(before)} to {_quoted(after)}", before, after, label)
+        yield Difference(f"{label} changed from {quoted(before)} to {quoted(after)}", before, after, label)
     elif after and not before:
-        yield Difference(f"{label} added: {_quoted(after)}", None, after, label)
+        yield Difference(f"{label} added: {quoted(after)}", None, after, label)
     elif before and not after:
         yield Difference(f"{label} removed", before, None, label)
 
@@ -106,32 +74,36 @@ def gone_and_new(before: Iterable[str], after: Iterable[str]) -> tuple[list[str]
     return [name for name in earlier if name not in later], [name for name in later if name not in earlier]
 
 
-def steady(text: str) -> str:
-    """Puts a mark in place of each date, time, id and hash, so that they do not count as changes."""
-    return _FLEETING.sub("…", text)
+def compare_watched(before: Iterable[Watched], after: Iterable[Watched]) -> Iterator[Difference]:
+    earlier = {thing.subject: thing for thing in before}
+    for thing in after:
+        for teller, move in _moves(earlier.get(thing.subject), thing):
+            if sentence := (teller.tell or thing.tell or teller.sentence)(move):
+                yield Difference(sentence, move.before, move.after, move.subject)
 
 
-def listed(names: Sequence[str]) -> str:
-    shown = [shortened(name, _MAX_QUOTED) for name in names[:_MAX_NAMED]]
-    if len(names) > _MAX_NAMED:
-        shown.append(f"{len(names) - _MAX_NAMED:,} more")
-    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
+def _moves(old: Watched | None, new: Watched) -> Iterator[tuple[Watched, Move]]:  # noqa: C901
+    def move(before: Any, after: Any) -> Move:
+        return Move(new.subject, before, after, old and old.detail, new.detail)
 
-
-def _quoted(text: str) -> str:
-    return f"“{shortened(text, _MAX_QUOTED)}”"
-
-
-def compare_shapes(before: Sequence[Shape], after: Sequence[Shape]) -> Iterator[Difference]:
-    """Compares facts and the members of listings and palettes, for a metric that has no `compare` of its own."""
-    earlier = {shape.label: shape for shape in before}
-    for shape in after:
-        match earlier.get(shape.label), shape:
-            case Fact(value=int() | float() as old), Fact(value=int() | float() as new, unit=unit):
-                yield from moved(shape.label, old, new, unit)
-            case Fact(value=str() | None as old_text), Fact(value=str() | None as new_text):
-                yield from replaced(shape.label, old_text, new_text)
-            case Listing(rows=old_rows), Listing(rows=rows):
-                yield from exchanged(shape.label, *gone_and_new((row[0] for row in old_rows), (row[0] for row in rows)))
-            case Palette(amounts=old_colors), Palette(amounts=colors):
-                yield from exchanged(shape.label, *gone_and_new(old_colors, colors))
+    if isinstance(old, Figure) and isinstance(new, Figure) and old.amount is not None and new.amount is not None:
+        if (new.tolerance or TOLERANCES[new.unit]).is_exceeded(old.amount, new.amount):
+            yield new, move(old.amount, new.amount)
+    elif isinstance(old, Text) and isinstance(new, Text):
+        one, other = (each.text and (each.meaning or steady(each.text)) for each in (old, new))
+        if one != other and (None in (one, other) or not (new.is_same and new.is_same(move(old.text, new.text)))):
+            yield new, move(old.text, new.text)
+    elif isinstance(old, Texts) and isinstance(new, Texts):
+        olds, news = ({text.subject: text for text in each.texts} for each in (old, new))
+        for name in sorted(olds | news):
+            yield from _moves(olds.get(name, Text(name, None)), news.get(name, Text(name, None)))
+    elif isinstance(old, Members) and isinstance(new, Members):
+        gone, came = gone_and_new(old.members, new.members)
+        gone, came = [name for name in gone if name not in new.faint], [name for name in came if name not in old.faint]
+        if gone or came:
+            yield new, move(gone[:_MAX_KEPT], came[:_MAX_KEPT])
+    elif isinstance(old, Cells) and isinstance(new, Cells):
+        differ = new.differ or (lambda one, other: one != other)
+        names = [name for name, look in new.cells.items() if name in old.cells and differ(old.cells[name], look)]
+        if names and len(names) >= new.least * len(new.cells):
+            yield new, move([], names)

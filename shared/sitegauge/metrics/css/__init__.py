@@ -1,6 +1,6 @@
 """Reports the statistics of a page's CSS, for the site and for each sheet."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
 from typing_extensions import TypedDict
@@ -9,9 +9,8 @@ from sitegauge.metrics.css.figures import ratio
 from sitegauge.metrics.css.statistics import CssStatistics, statistics
 from sitegauge.metrics.metric import Metric, Summary
 from sitegauge.model.capture import Need, StyleSheet
-from sitegauge.model.change import Difference
-from sitegauge.model.comparison import Comparison, Tolerance, exchanged, gone_and_new, steady
 from sitegauge.model.shapes import Distribution, Fact, KeyNumber, Listing, Shape
+from sitegauge.model.watched import MINOR, Figure, Members, Tolerance, Watched, steady
 from sitegauge.page.css.sheet import Sheet
 from sitegauge.page.css.styles import read_styles
 from sitegauge.page.css.usage import Usage, sheet_usage
@@ -166,14 +165,16 @@ def _row(sheet: CssSheet) -> tuple[str, ...]:
     return sheet["url"] or unnamed.get(sheet["kind"], ""), f"{sheet['size']:,}", f"{sheet['rules']:,}", used
 
 
-def compare(days: Comparison[Css]) -> Iterator[Difference]:
-    """Compares the totals. Sheets are not compared by name, since a bundler renames them with every build."""
-    size = list(days.figure("size", "CSS size", "bytes"))
-    yield from size or days.figure("rules", "CSS rules", tolerance=Tolerance(0.2, 20))
-    yield from days.figure("important", "Uses of !important", tolerance=Tolerance(0.5, 20))
-    fonts = [value["values"]["font_families"] for value in (days.before, days.after)]
-    if all(tally["unique"] == len(tally["top"]) for tally in fonts):  # of a list that was cut, nothing can be said
-        yield from exchanged("Fonts", *gone_and_new(*(map(steady, tally["top"]) for tally in fonts)))
+def watch(value: Css) -> Iterator[Watched]:
+    """Watches the totals. Sheets are not watched by name, since a bundler renames them with every build."""
+    totals: Mapping[str, Any] = summarize(value)
+    yield Figure("CSS size", totals["size"], "bytes", importance=MINOR, explained_by=["Style sheets"])
+    sizes = ["CSS size", "Style sheets"]
+    yield Figure("CSS rules", totals["rules"], tolerance=Tolerance(0.2, 20), importance=MINOR, explained_by=sizes)
+    yield Figure("Uses of !important", totals["important"], tolerance=Tolerance(0.5, 20), importance=0)
+    fonts = value["values"]["font_families"]
+    if fonts["unique"] == len(fonts["top"]):  # of a list that was cut, nothing can be said
+        yield Members("Fonts", [steady(font) for font in fonts["top"]])
 
 
 METRIC = Metric(
@@ -186,6 +187,6 @@ METRIC = Metric(
     summarize=summarize,
     show=show,
     key_numbers=[KeyNumber("css_size", "CSS size", "size", "bytes", position=90)],
-    compare=compare,
+    watch=watch,
     prefers_served=True,
 )

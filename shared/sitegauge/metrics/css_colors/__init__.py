@@ -6,9 +6,8 @@ from sitegauge.metrics.css_colors.exports import design_tokens, svg_bar
 from sitegauge.metrics.css_colors.value import CssColor, CssColors
 from sitegauge.metrics.metric import Export, Metric, Summary
 from sitegauge.model.capture import Need
-from sitegauge.model.change import Difference
-from sitegauge.model.comparison import Comparison, exchanged
 from sitegauge.model.shapes import Distribution, Fact, KeyNumber, Listing, Palette, Shape
+from sitegauge.model.watched import Members, Watched
 from sitegauge.page.color.palette import FAMILY_ORDER, near_duplicates, palette_key
 from sitegauge.page.css.colors import Colors, find_colors
 from sitegauge.page.css.styles import read_styles
@@ -84,15 +83,12 @@ def show(value: CssColors) -> list[Shape]:
     ]
 
 
-def compare(days: Comparison[CssColors]) -> Iterator[Difference]:
-    return exchanged("Palette", _only_in(days.before, days.after), _only_in(days.after, days.before))
-
-
-def _only_in(value: CssColors, other: CssColors) -> list[str]:
-    """Lists the colours that the other day lacks, most used first. Rare ones come and go, so they are left out."""
-    known, least = {color["hex"] for color in other["colors"]}, min(3, value["total"] / 100)
+def watch(value: CssColors) -> Iterator[Watched]:
+    """Watches the colours, most used first. Rare ones come and go, so they do not count."""
+    least = min(3, value["total"] / 100)
     most_used = sorted(value["colors"], key=lambda color: -color["count"])
-    return [color["hex"] for color in most_used if color["hex"] not in known and color["count"] >= least]
+    rare = [color["hex"] for color in most_used if color["count"] < least]
+    yield Members("Palette", [color["hex"] for color in most_used if color["count"] >= least], faint=rare)
 
 
 METRIC = Metric(
@@ -105,7 +101,7 @@ METRIC = Metric(
     summarize=summarize,
     show=show,
     key_numbers=[KeyNumber("colors", "CSS colours", "colors", position=100, in_ranks_table=False)],
-    compare=compare,
+    watch=watch,
     exports={
         "tokens": Export("application/design-tokens+json", design_tokens),
         "svg": Export("image/svg+xml", svg_bar),

@@ -9,10 +9,9 @@ from typing_extensions import TypedDict
 from sitegauge.metrics.html.census import Census, take_census
 from sitegauge.metrics.metric import Metric, Summary
 from sitegauge.model.capture import Need, Probe
-from sitegauge.model.change import Difference
-from sitegauge.model.comparison import Comparison, Tolerance
 from sitegauge.model.counts import largest_first
 from sitegauge.model.shapes import Distribution, Fact, KeyNumber, Shape
+from sitegauge.model.watched import MINOR, Figure, Move, Tolerance, Watched
 from sitegauge.page.page import Page
 
 
@@ -64,13 +63,16 @@ def show(value: HtmlValue) -> list[Shape]:
     ]
 
 
-def compare(days: Comparison[HtmlValue]) -> Iterator[Difference]:
-    old, new = days.before["elements"], days.after["elements"]
-    for total in days.figure("total", "Elements", tolerance=Tolerance(0.2, 20)):
-        growth = {tag: new.get(tag, 0) - old.get(tag, 0) for tag in old | new}
-        tag = max(growth, key=lambda tag: growth[tag] / (total.after - total.before))
-        is_cause = growth[tag] / (total.after - total.before) > 0.5
-        yield total._replace(summary=f"{total.summary}, mostly <{tag[:40]}>") if is_cause else total
+def watch(value: HtmlValue) -> Iterator[Watched]:
+    def tell(move: Move) -> str:
+        old, new = move.detail_before, move.detail_after
+        shares = {tag: (new.get(tag, 0) - old.get(tag, 0)) / (move.after - move.before) for tag in old | new}
+        tag = max(shares, key=shares.__getitem__)
+        return elements.sentence(move) + (f", mostly <{tag}>" if shares[tag] > 0.5 else "")
+
+    commonest = {tag[:40]: count for tag, count in list(value["elements"].items())[:20]}
+    elements = Figure("Elements", value["total"], "", Tolerance(0.2, 20), importance=MINOR, tell=tell, detail=commonest)
+    yield elements
 
 
 METRIC = Metric(
@@ -83,7 +85,7 @@ METRIC = Metric(
     summarize=summarize,
     show=show,
     key_numbers=[KeyNumber("elements", "Elements", "total", position=80, history_column=1)],
-    compare=compare,
+    watch=watch,
     probe=lambda _: Probe(Path(__file__).with_name("census.js").read_text(encoding="utf-8")),
     prefers_served=True,
 )

@@ -8,9 +8,8 @@ from typing_extensions import TypedDict
 from sitegauge.metrics.metric import Metric, Summary
 from sitegauge.metrics.page.doctype import doctype_of, html_version
 from sitegauge.model.capture import Need
-from sitegauge.model.change import Difference
-from sitegauge.model.comparison import Comparison, Tolerance, replaced
 from sitegauge.model.shapes import Fact, Shape
+from sitegauge.model.watched import MAJOR, MINOR, Figure, Text, Tolerance, Watched
 from sitegauge.page.links import page_links
 from sitegauge.page.login import shows_login_form
 from sitegauge.page.page import Page
@@ -80,15 +79,14 @@ def show(value: PageValue) -> list[Shape]:
     ]
 
 
-def compare(days: Comparison[PageValue]) -> Iterator[Difference]:
-    before, after = days.before, days.after
-    yield from replaced("Title", before["title"], after["title"])
-    yield from replaced("Doctype", before["html_version"], after["html_version"])
-    yield from replaced("Language", before["language"], after["language"])
-    if (has_form := after["login_form"]) != before["login_form"]:
-        yield Difference(f"Log-in form {'added' if has_form else 'removed'}", not has_form, has_form, "Log-in form")
-    yield from days.figure("internal_links", "Internal links", tolerance=Tolerance(0.3, 10))
-    yield from days.figure("external_links", "External links", tolerance=Tolerance(0.3, 10))
+def watch(value: PageValue) -> Iterator[Watched]:
+    yield Text("Title", value["title"] or None, importance=MAJOR + 10, is_in_page=True)
+    yield Text("Doctype", value["html_version"], importance=MINOR, is_in_page=True)
+    yield Text("Language", value["language"], is_in_page=True)
+    yield Text("Log-in form", "" if value["login_form"] else None, importance=MAJOR)
+    links = Tolerance(0.3, 10)
+    yield Figure("Internal links", value["links"]["internal"], tolerance=links, importance=MINOR)
+    yield Figure("External links", value["links"]["external"], tolerance=links, importance=MINOR)
 
 
 METRIC = Metric(
@@ -100,5 +98,5 @@ METRIC = Metric(
     measure=measure,
     summarize=summarize,
     show=show,
-    compare=compare,
+    watch=watch,
 )

@@ -120,5 +120,5 @@ METRIC = Metric(
         Rule("script-error", script_error),
         Rule("new-script-host", new_script_host),
     ],
-    compare=lambda _: (),
+    watch=lambda _: (),
 )

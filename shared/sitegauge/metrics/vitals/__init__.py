@@ -7,10 +7,9 @@ from typing_extensions import TypedDict
 
 from sitegauge.metrics.metric import Metric, Summary
 from sitegauge.model.capture import Need, Probe
-from sitegauge.model.change import Difference
-from sitegauge.model.comparison import Comparison, Tolerance
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.shapes import Fact, KeyNumber, Shape, Unit
+from sitegauge.model.watched import Figure, Tolerance, Watched
 from sitegauge.page.page import Page
 
 _LONG_TASK_MS = 50
@@ -80,11 +79,11 @@ def _rated(label: str, value: float | None, unit: Unit, good: float, fair: float
     return Fact(label, value, unit, "good" if value <= good else "fair" if value <= fair else "poor")
 
 
-def compare(days: Comparison[VitalsValue]) -> Iterator[Difference]:
-    """Reports only large moves, since one load is a rough sample. The `headers` metric reports the first byte."""
-    yield from days.figure("lcp_ms", "LCP", "ms")
-    yield from days.figure("cls", "CLS", tolerance=Tolerance(1.0, 0.1))
-    yield from days.figure("tbt_ms", "Blocking time", "ms", Tolerance(1.0, 500))
+def watch(value: VitalsValue) -> Iterator[Watched]:
+    """Watches for large moves that last, since one load is a rough sample. `headers` watches the first byte."""
+    yield Figure("LCP", value["lcp_ms"], "ms", days=3, explained_by=["First byte"])
+    yield Figure("CLS", value["cls"], tolerance=Tolerance(1.0, 0.1))
+    yield Figure("Blocking time", value["tbt_ms"], "ms", Tolerance(1.0, 500), days=3)
 
 
 METRIC = Metric(
@@ -100,6 +99,6 @@ METRIC = Metric(
         KeyNumber("lcp", "LCP", "lcp_ms", "ms", position=40, history_column=4),
         KeyNumber("cls", "CLS", "cls", position=50, in_ranks_table=False),
     ],
-    compare=compare,
+    watch=watch,
     probe=lambda _: Probe(Path(__file__).with_name("entries.js").read_text(encoding="utf-8"), after_paint=True),
 )
