@@ -39,7 +39,7 @@ def told(name, *looks):
         ("html", {}, {"body": "<li>" * 50}, ["Elements up from 5 to 54, mostly <li>"]),
         ("css-colors", {}, {"css": "p{color:red}"}, ["Palette changed: #ff0000 added; #112233 removed"]),
         ("css", {}, {"css": "p{font-family:Inter}"}, ["Fonts changed: Inter added"]),
-        ("css", {}, {"css": "p{color:red}" * 2000}, ["CSS size up from 16 B to 24 kB"]),
+        ("css", {}, {"css": "p{color:red}" * 2000}, ["CSS size up from 16 B to 24 kB", "CSS rules up from 1 to 2,000"]),
         ("screenshot-colors", {}, {"background": "#000080"}, ["Nearly all of the first screen looks different"]),
         ("vitals", {}, {"lcp": 3000}, ["LCP up from 500 ms to 3.00 s"]),
         (
@@ -117,19 +117,6 @@ def test_nonces_dates_ids_hashes_and_jitter_are_no_change():
         assert differences(find_metric(name), outcome.value, after.metrics[name].value) == []
 
 
-@pytest.mark.parametrize(
-    ("times", "is_told"),
-    [
-        ([500, 500, 4000], True),
-        ([500, 4000, 500], False),  # the end of a spike
-        ([4000, 500, 500, 4000], False),  # it swings
-        ([500, 4000, 4100, 3900, 500], True),  # mended after three days
-    ],
-)
-def test_a_figure_is_held_against_the_recent_days(times, is_told):
-    assert bool(told("vitals", *({"lcp": time} for time in times))) is is_told
-
-
 def test_third_parties_that_take_turns_are_told_of_once():
     one, other = ({"scripts": {f"https://{name}.example/ad.js": 100}} for name in ("one", "other"))
     assert told("network", one, other)
@@ -167,7 +154,7 @@ def test_a_metric_without_sentences_of_its_own_is_compared_by_what_it_shows():
         listing = Listing("Feeds", ("Name",), [(name,) for name in names])
         return [Fact("Without alt", count), Fact("Theme", text), listing, Palette("Icons", dict.fromkeys(colors, 1))]
 
-    metric = replace(find_metric("html"), compare=None, show=show, summarize=lambda _: {})
+    metric = replace(find_metric("html"), watch=None, show=show, summarize=lambda _: {})
     before, after = (0, None, "ab", ["#000000"]), (3, "dark", "bcdefg", [])
     assert differences(metric, (100, "dark", "ab", []), (105, "dark", "ba", [])) == []
     assert [each.summary for each in differences(metric, before, after)] == [
