@@ -52,7 +52,7 @@ COMPILE_313 := $(subst 3.11,3.13,$(COMPILE))
 COMPILE_LAYER := $(subst --universal,--python-platform x86_64-manylinux_2_28,$(COMPILE_313))
 requirements:
 	$(COMPILE) pyproject.toml --group build -o requirements/run.txt
-	$(COMPILE) pyproject.toml --group build --group dev -c requirements/run.txt -o requirements/dev.txt
+	$(COMPILE) pyproject.toml --extra parquet --group build --group dev -c requirements/run.txt -o requirements/dev.txt
 	$(COMPILE_LAYER) pyproject.toml -c requirements/run.txt --excludes layers/excluded.txt -o layers/dependencies.txt
 	$(COMPILE_LAYER) --group browser-layer --no-emit-package typing-extensions -o layers/browser.txt
 	$(COMPILE_LAYER) --group apprise-layer -c requirements/run.txt --excludes layers/apprise-excluded.txt -o layers/apprise.txt
