@@ -19,7 +19,7 @@ settings.load_profile("seeded")
 def isolated_settings(tmp_path, monkeypatch):
     """No test reads the user's store or settings, or could reach real AWS."""
     for name in os.environ.keys() - {"SITEGAUGE_CHROMIUM"}:
-        if name.startswith(("SITEGAUGE_", "AWS_")):
+        if name.startswith(("SITEGAUGE_", "AWS_", "GITHUB_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("SITEGAUGE_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")

@@ -49,7 +49,7 @@ def test_junit_sarif_and_dot(site, cli, tmp_path):
     first = json.loads(cli("check", site.url(), "--format", "sarif").stdout)["runs"][0]["results"][0]
     assert (first["ruleId"], first["level"]) == ("http-error", "error")
     assert first["locations"][0]["physicalLocation"] == {
-        "artifactLocation": {"uri": site.url()},
+        "artifactLocation": {"uri": f"127.0.0.1%3A{site.port}/"},
         "region": {"startLine": 2},
     }
     graph = (tmp_path / "site.dot").read_text()

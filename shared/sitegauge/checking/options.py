@@ -1,7 +1,8 @@
 """Defines the options of a check, and works out where it starts."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from sitegauge.checking.crawler.folder import Folder
 from sitegauge.checking.extraction.anchors import names_a_view
 from sitegauge.files.user_files import File
 from sitegauge.frontier.scope import Scope, allowed_patterns
-from sitegauge.model.credentials import ANONYMOUS, Credentials
+from sitegauge.model.credentials import ANONYMOUS, Credentials, require_sendable
 from sitegauge.model.failure import Failure, UsageError
 from sitegauge.model.finding import FOLDER_URL
 from sitegauge.model.settings import Settings
@@ -50,6 +51,21 @@ class CrawlOptions(NamedTuple):
     """`error`, `warning` or `off`, by rule."""
     strict: bool = False
     """A URL that could not be verified is an error."""
+    accept: Collection[int] = ()
+    """Statuses with which a link counts as working."""
+    exclude: Sequence[str] = ()
+    """Patterns of URLs that are neither requested nor reported. `*` stands for any text."""
+    headers: Mapping[str, str] = {}
+    """Request headers for the site's own origin alone."""
+    cache: File | None = None
+    """A file in which the working links to other sites are remembered between runs."""
+    cache_hours: float = 24
+    """How long such a link is not requested again."""
+
+    def __repr__(self) -> str:
+        """Leaves out the values of the headers, since a failed test prints its arguments."""
+        shown = self._asdict() | {"headers": dict.fromkeys(self.headers, "...")}
+        return f"CrawlOptions({', '.join(f'{name}={value!r}' for name, value in shown.items())})"
 
     def validate(self) -> None:
         if not 1 <= self.concurrency <= MAX_CONCURRENCY:
@@ -58,6 +74,11 @@ class CrawlOptions(NamedTuple):
             raise UsageError("The timeout must be more than 0 and at most 3600 seconds")
         if self.max_urls < 1 or not (self.time_limit is None or self.time_limit > 0):
             raise UsageError("A limit on URLs or on time must be more than 0")
+        if not all(isinstance(status, int) and 100 <= status <= 999 for status in self.accept):
+            raise UsageError("An accepted status must be a number from 100 to 999")
+        if not self.cache_hours > 0:
+            raise UsageError("The hours for which the cache holds must be more than 0")
+        require_sendable(self.headers)
 
 
 class StartingPoint(NamedTuple):
@@ -86,6 +107,9 @@ def find_start(
     for named in [*filter(None, options.mapped.values()), *([] if folder else [root])]:
         policy = policy.with_host(_target(named).host)
     credentials = (options.sign_in or SignIn()).credentials_for(target, settings)
+    if options.headers and not folder:  # A folder gets no request, and its --base-url may not have been typed.
+        origins = {target.origin, target.origin.replace("http:", "https:", 1)}
+        credentials = replace(credentials, headers=dict.fromkeys(origins, options.headers))
     scope = Scope([root], skipped=skipped, mapped=mapped)
     allowed = allowed_patterns(options.allow_actions, "--allow-action")
     url = target.url if options.render and names_a_view(target.url) else without_fragment(target.url)
@@ -93,6 +117,9 @@ def find_start(
         scope.restrain(allowed, [url])
     if not folder:
         scope.add_host_of(root)
+    scope.excluded = list(map(scope.glob, [options.exclude] if isinstance(options.exclude, str) else options.exclude))
+    if not folder and scope.excludes(url):
+        raise UsageError("--exclude matches the start URL, so nothing would be checked")
     return StartingPoint(url, scope, policy, credentials, folder)
 
 

@@ -57,6 +57,7 @@ class CheckResult:
             "pages": self.pages,
             "urls": self.urls,
             "complete": self.complete,
+            **({"unchecked_markdown_files": self.site.markdown_files} if self.site.markdown_files else {}),
             "findings": [finding.to_dict() for finding in self.findings],
             **({"known": [finding.to_dict() for finding in self.known]} if self.known else {}),
         }
@@ -65,16 +66,21 @@ class CheckResult:
         """Returns what the command prints. A verbosity below 0 leaves out warnings, and one above 0 cuts nothing."""
         findings = self.findings if verbosity >= 0 else self.errors
         listed = format_findings(findings, everything=verbosity > 0, color=color, files=self.files)
-        return f"{listed}\n{styled(self._summary(), 'ok' if self.ok else 'error', color)}".lstrip("\n")
+        return f"{listed}\n{styled(self.summary, 'ok' if self.ok else 'error', color)}".lstrip("\n")
 
-    def _summary(self) -> str:
+    @property
+    def summary(self) -> str:
         errors = len(self.errors)
         counts = [counted(errors, "error"), counted(len(self.findings) - errors, "warning")]
         counts += [f"{len(self.known):,} in the baseline"] if self.known else []
         counts += [f"{len(self.ignored):,} ignored"] if self.ignored else []
         checked = f"{counted(self.pages, 'page')} and {counted(self.urls, 'URL')}"
+        checked += f" ({len(self.site.recalled):,} from the cache)" if self.site.recalled else ""
         opening = f"Checked {checked}" if self.complete else f"Incomplete, after {checked}"
-        return f"{opening}: {', '.join(counts)}."
+        summary = f"{opening}: {', '.join(counts)}."
+        if markdown := self.site.markdown_files:
+            summary += f" {counted(markdown, 'Markdown file')} {'was' if markdown == 1 else 'were'} not checked."
+        return summary
 
     def __str__(self) -> str:
         return self.to_text()

@@ -17,6 +17,7 @@ from sitegauge.checking.crawler.parallel_parsing import ParallelParser
 from sitegauge.checking.crawler.parsing import PageParser
 from sitegauge.checking.crawler.site_crawl import SiteCrawl
 from sitegauge.checking.ignore import IGNORE_FILE, IgnoreList
+from sitegauge.checking.link_status import status_line
 from sitegauge.checking.options import CrawlOptions, StartingPoint, find_start
 from sitegauge.checking.report import CheckReport
 from sitegauge.checking.report_files import load_report
@@ -73,6 +74,7 @@ def check(
 
     with closing(SiteTexts()) as texts:
         crawled = Site(start.url, start.scope, texts, secrets)
+        crawled.accepted = frozenset(options.accept)
         if rules and not isinstance(rules, Mapping):
             crawled.rules_place = Place(str(rules))
         runner = CheckerRunner([*checkers_to_run, *(rule_set.checkers if rule_set else ())], crawled)
@@ -126,6 +128,12 @@ def _crawl(
             resource.url = url
         return watcher(resource, len(site.resources), crawl.waiting) if watcher else None
 
+    cache = None
+    if options.cache:
+        from sitegauge.checking.crawler.link_cache import LinkCache
+
+        cache = LinkCache(options.cache, options.cache_hours, site)
+
     with HttpClient(start.policy, options.timeout, start.credentials, options.concurrency) as client:
         client.on_header = site.secrets.note_header
         parser.listen_to(client)
@@ -140,8 +148,13 @@ def _crawl(
             external=options.external,
             whole_bodies=whole_bodies,
             folder=start.folder,
+            cache=cache,
         )
         crawl.run(watch)
+    if cache:
+        cache.save()
+    if start.folder:
+        site.markdown_files = start.folder.markdown_files
     if restraint := start.scope.restraint:
         site.left_alone = {url: why for url, why in dict(restraint.left_alone).items() if url not in site.resources}
     return crawl.stop
@@ -174,13 +187,13 @@ def _rules(rules: File | Mapping[str, object] | None, previous: File | CheckRepo
 def _ignore_list(file: File | None, start: StartingPoint) -> IgnoreList:
     with about(file or IGNORE_FILE) as path:
         text = read_text(path) if file or path.exists() else ""
-    return IgnoreList(text, str(path), start.url, start.scope.rewrite)
+    return IgnoreList(text, str(path), start.url, start.scope)
 
 
 def _covers(site: Site, external: bool, url: str) -> bool:
     """Whether this check would have found a fault of the URL, if it had one."""
     may_lead_away = url not in site.scope or (url in site.resources and site.resources[url].location)
-    return site.exhaustive and (external or not may_lead_away)
+    return site.exhaustive and (external or not may_lead_away) and not site.scope.excludes(url)
 
 
 def _baseline(file: File | None, start: StartingPoint) -> set[tuple[str, str]]:
@@ -212,6 +225,10 @@ def _why_no_page(site: Site) -> str:
         cause = f": it is {end.content_type or 'of no known type'}, not HTML"
     elif end and end.doubt:
         cause = f": {end.doubt}"
+    elif end and end.status:
+        cause = f": it answers {status_line(end.status)}"
+    if site.markdown_files:
+        cause = ": the folder has Markdown, and only HTML is read. Build the site, and check its output"
     return f"No page could be checked{cause}"
 
 

@@ -39,6 +39,12 @@ class Site:
         """The URL of each sitemap, with what is wrong with it, if anything."""
         self.left_alone: dict[str, str] = {}
         """The URLs that a signed-in check did not request because they may act, each with the reason."""
+        self.accepted: Collection[int] = ()
+        """The statuses with which the user counts a link as working."""
+        self.recalled: set[str] = set()
+        """The URLs whose answers came from the cache."""
+        self.markdown_files = 0
+        """How many Markdown files a folder has. They are not checked."""
         self.traps = Traps()
         self.robots = Robots()
         self.chains: Mapping[str, Chain] = {}

@@ -15,6 +15,7 @@ from sitegauge.model.text import printable
 from sitegauge.model.version import __version__
 
 _COMMANDS_FOLDER = Path(__file__).with_name("commands")
+_DEFAULTS_FILE = Path("sitegauge.toml")
 
 
 class _Commands(click.Group):
@@ -44,6 +45,8 @@ class _Commands(click.Group):
         except (UsageError, StoreError, Failure) as error:
             code = f" ({error.code})" if isinstance(error, Failure) else ""
             click.echo(f"Error: {printable(str(error), multiline=True)}{code}", err=True)
+            if isinstance(error, UsageError) and (ctx.default_map or {}).get(ctx.invoked_subcommand or ""):
+                click.echo(f"The options include those in {_DEFAULTS_FILE}.", err=True)
             sys.exit(1 if isinstance(error, Failure) else 2)
         except KeyboardInterrupt:
             sys.stdout.flush()
@@ -62,5 +65,11 @@ def _docstring_of_command(name: str) -> str | None:
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__, prog_name="sitegauge")
-def main() -> None:
+@click.option("--no-config", is_flag=True, help=f"Do not read {_DEFAULTS_FILE}.")
+@click.pass_context
+def main(context: click.Context, no_config: bool) -> None:
     """Measure websites from one page load, and keep their history."""
+    if not no_config and _DEFAULTS_FILE.is_file():
+        from sitegauge.cli.defaults_file import read_defaults
+
+        context.default_map = read_defaults(_DEFAULTS_FILE, context)

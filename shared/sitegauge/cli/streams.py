@@ -31,3 +31,11 @@ def guard_standard_streams() -> None:
             if stream.encoding == "ascii":  # click would write UTF-8 straight to the buffer of such a stream
                 stream.reconfigure(encoding="utf-8", errors="replace")
             setattr(sys, name, _GuardedStream(stream))
+
+
+def write_ci_commands(commands: str, *, to_standard_error: bool = False) -> None:
+    """Writes our own commands past the guard. The caller has escaped any text from a site in them."""
+    stream = sys.stderr if to_standard_error else sys.stdout
+    stream.flush()
+    stream.buffer.write(commands.encode())
+    stream.buffer.flush()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
+from sitegauge.frontier.url_glob import UrlGlob
 from sitegauge.model.failure import UsageError
 from sitegauge.page.urls import origin_of
 
@@ -36,6 +37,7 @@ class Scope:
         self.roots = tuple(roots)
         self._skipped = tuple(skipped)
         self._mapped = sorted((mapped or {}).items(), key=lambda pair: -len(pair[0]))
+        self.excluded: list[UrlGlob] = []
         self.patterns_used: set[str] = set()
         self.restraint: Restraint | None = None
 
@@ -58,11 +60,17 @@ class Scope:
     def leaves_alone(self, url: str) -> bool:
         return self.restraint is not None and self.restraint.refuses(url)
 
+    def glob(self, written: str) -> UrlGlob:
+        return UrlGlob(written, self.__contains__, self.rewrite)
+
+    def excludes(self, url: str) -> bool:
+        return any(glob.matches(url) for glob in self.excluded)
+
     def skips(self, url: str) -> bool:
         if self._skipped and (matching := [pattern.pattern for pattern in self._skipped if pattern.search(url)]):
             self.patterns_used.update(matching)
             return True
-        return self.leaves_alone(url)
+        return (bool(self.excluded) and self.excludes(url)) or self.leaves_alone(url)
 
     def rewrite(self, url: str) -> str:
         """Returns the URL to check in place of a production URL."""

@@ -32,6 +32,7 @@ _TOKEN = re.compile(r"[A-Za-z0-9_+/=.~-]+")
 # A page has its own uses for these, so masking them would change what it says.
 _COMMON_PASSWORD = re.compile(r".{0,5}|[A-Za-z][a-z]{0,8}|\d{0,7}", re.S)
 _COMMON_VALUE = re.compile(r"(?:[A-Za-z][a-z]{0,14}(?:[ _-]|$)){1,2}|\d*+[.:-][\d.:TZ-]*")
+_BASE64 = re.compile(r"(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?")
 _COLOR = re.compile(rb"#(?:[0-9a-fA-F]{2}){3,4}")
 _FIELD_NAME = re.compile(r"[a-z_]{1,16}")
 _CHUNK = 16
@@ -51,6 +52,8 @@ class Secrets:
         for credentials in sent:
             for header in credentials.authorizations.values():
                 self._note_authorization(header)
+            for name, value in credentials.private_headers():
+                self._note_own_header(name, value)
             self._sent.update(_stored_secrets("", credentials.session))
 
     def __bool__(self) -> bool:
@@ -88,13 +91,27 @@ class Secrets:
 
     def _note_authorization(self, header: str) -> None:
         scheme, _, token = header.partition(" ")
-        secrets = [token]
-        if scheme == "Basic":
+        secrets = [token or scheme]
+        if scheme == "Basic" and _BASE64.fullmatch(token):
             pair = b64decode(token).decode(errors="replace")
             name, _, password = pair.partition(":")
             # Some services take a key as the name, with no password to speak of.
             secrets = [password or name, *_secret_parts("", name)]
             self._sent.update([token, token.rstrip("="), *([pair] if name and password else [])])
+        self._note_sent(secrets)
+
+    def _note_own_header(self, name: str, value: str) -> None:
+        if name.lower().endswith("authorization") or value.startswith("Bearer "):
+            self._note_authorization(value)
+        elif name.lower() == "cookie":
+            cookies = (cookie.strip().partition("=") for cookie in value.split(";"))
+            self._note_sent([value, *(content for cookie, _, content in cookies if not is_setting_name(cookie))])
+        elif is_secret_name(name) or looks_random(value):
+            self._note_sent([value])
+        elif not _COMMON_PASSWORD.fullmatch(value):
+            self._received.add(value)  # Unlike a credential, it may turn out to be public, as a host's name is.
+
+    def _note_sent(self, secrets: Iterable[str]) -> None:
         for secret in secrets:
             if _COMMON_PASSWORD.fullmatch(secret):
                 self._common_passwords.add(secret)

@@ -9,13 +9,12 @@ from typing import Any
 
 from sitegauge.capture.browser.devtools import DevTools, Event
 from sitegauge.capture.plan import Plan
+from sitegauge.model.credentials import HEADER_NAME, Credentials, without_headers
 from sitegauge.model.response import Response
 from sitegauge.model.target import without_credentials
 from sitegauge.page.urls import is_web_url, origin_of
 
 _ABOUT_THE_TRANSFER = ("content-encoding", "content-length", "transfer-encoding")
-# DevTools refuses a whole response for one malformed header, which a browser would only drop.
-_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.A)
 _LINE_BREAK = re.compile(r"[\r\n\0]")
 
 # A new window, and a page that the browser loads ahead of time, make requests that this tab never sees.
@@ -43,7 +42,7 @@ _STAY_IN_THIS_TAB = """(() => {
 
 
 async def intercept(devtools: DevTools, plan: Plan) -> None:
-    authorizations = plan.credentials.authorizations
+    origins = sorted({*plan.credentials.authorizations, *plan.credentials.headers})
     fetched = plan.answer
 
     def decide(event: Event) -> None:
@@ -55,9 +54,8 @@ async def intercept(devtools: DevTools, plan: Plan) -> None:
         elif fetched and event["resourceType"] == "Document":  # The first document is the page itself.
             answer = devtools.attempt("Fetch.fulfillRequest", requestId=event["requestId"], **_fulfilment(fetched))
             fetched = None
-        elif is_web_url(url) and not _is_answered(event) and (authorization := authorizations.get(origin_of(url))):
-            if not any(name.lower() == "authorization" for name in headers):
-                headers = {**headers, "Authorization": authorization}
+        elif is_web_url(url) and not _is_answered(event) and (origin := origin_of(url)) in origins:
+            headers = _with_credentials(headers, plan.credentials, origin)
             # The override holds for this step only; the next step of a redirect is paused anew, or not at all.
             listed = [{"name": name, "value": value} for name, value in headers.items()]
             answer = devtools.attempt("Fetch.continueRequest", requestId=event["requestId"], headers=listed)
@@ -65,7 +63,7 @@ async def intercept(devtools: DevTools, plan: Plan) -> None:
             answer = devtools.attempt("Fetch.continueRequest", requestId=event["requestId"])
         devtools.in_background(answer)
 
-    patterns = [{"urlPattern": f"{origin}/*"} for origin in authorizations]
+    patterns = [{"urlPattern": f"{origin}/*"} for origin in origins]
     if fetched:
         patterns.append({"urlPattern": "*", "resourceType": "Document"})
     if plan.refuses:  # a header can name a file of speculation rules, which only its answer gives away
@@ -77,12 +75,28 @@ async def intercept(devtools: DevTools, plan: Plan) -> None:
         await devtools.send("Page.addScriptToEvaluateOnNewDocument", source=_STAY_IN_THIS_TAB)
 
 
+def _with_credentials(headers: dict[str, str], credentials: Credentials, origin: str) -> dict[str, str]:
+    """A script's own Authorization stays. A header that the user gave replaces any other of its name but Cookie."""
+    if origin in credentials.authorizations and not any(name.lower() == "authorization" for name in headers):
+        headers = {**headers, "Authorization": credentials.authorizations[origin]}
+    # Unlike any other header, a Referer would follow a redirect to another host.
+    own = {
+        name.lower(): value for name, value in credentials.headers.get(origin, {}).items() if name.lower() != "referer"
+    }
+    if "cookie" in own:
+        own["cookie"] = "; ".join(
+            [*(value for name, value in headers.items() if name.lower() == "cookie"), own["cookie"]]
+        )
+    return without_headers(headers, own) | own
+
+
 def _fulfilment(response: Response) -> dict[str, Any]:
     """Describes a response, whose body is decompressed already, as DevTools takes it."""
+    # DevTools refuses a whole response for one malformed header, which a browser would only drop.
     headers = [
         {"name": name, "value": value}
         for name, value in response.headers
-        if name not in _ABOUT_THE_TRANSFER and _HEADER_NAME.fullmatch(name) and not _LINE_BREAK.search(value)
+        if name not in _ABOUT_THE_TRANSFER and HEADER_NAME.fullmatch(name) and not _LINE_BREAK.search(value)
     ]
     body = b64encode(response.body).decode()
     return {"responseCode": response.status, "responsePhrase": "OK", "responseHeaders": headers, "body": body}

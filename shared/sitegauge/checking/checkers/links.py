@@ -28,6 +28,8 @@ class Links(Checker):
     def finish(self, analyses: Mapping[str, Any], site: Site) -> Iterator[Finding]:
         for url, fragments in site.fragments.items():
             trail = site.follow(url)
+            if trail.end and trail.end.status in site.accepted and not trail.end.ok:
+                continue
             if finding := link_finding(url, trail):
                 is_own_status = finding.rule == "http-error" and trail.end and trail.end.url in site.scope
                 if self._own_statuses or not is_own_status:

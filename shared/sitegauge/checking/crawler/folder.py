@@ -11,6 +11,7 @@ from sitegauge.model.response import Headers, Response
 
 _INDEXES = ("index.html", "index.htm")
 _PAGE_SUFFIXES = (".html", ".htm")
+_MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 _TYPES = {".html": "text/html", ".htm": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _SAFE_IN_PATHS = "/!$&'()*+,;=:@[]~"
 
@@ -20,6 +21,8 @@ class Folder:
         """`url` is where the folder is published. With `clean_urls`, `/about` is `about.html`."""
         self.path = path
         self.url = url
+        self.markdown_files = 0
+        """How many `unvisited_pages` has passed over."""
         self._clean_urls = clean_urls
         self._listings: dict[str, dict[str, os.DirEntry[str]]] = {}
         self._served: set[str] = set()
@@ -50,6 +53,7 @@ class Folder:
             folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "node_modules")
             below = "".join(f"{part}/" for part in Path(folder).relative_to(self.path).parts)
             entries = self._listing(folder)
+            self.markdown_files += sum(name.lower().endswith(_MARKDOWN_SUFFIXES) for name in names)
             for name in sorted(names):
                 if name.lower().endswith(_PAGE_SUFFIXES) and name in entries and entries[name].path not in self._served:
                     written = below + ("" if name == _INDEXES[0] else name)

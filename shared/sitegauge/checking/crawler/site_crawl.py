@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from sitegauge.capture.failures import too_large
 from sitegauge.capture.limits import MAX_DOCUMENT_BYTES
@@ -26,6 +27,9 @@ from sitegauge.model.response import Headers, Response
 from sitegauge.page.document import Document
 from sitegauge.page.urls import host_of, origin_of, resolve, without_fragment
 
+if TYPE_CHECKING:
+    from sitegauge.checking.crawler.link_cache import LinkCache
+
 MADE_UP_PATH = "/sitegauge-asks-for-no-such-page"
 
 _PERMANENT = (301, 308)
@@ -46,6 +50,7 @@ class SiteCrawl:
         external: bool = True,
         whole_bodies: bool = False,
         folder: Folder | None = None,
+        cache: "LinkCache | None" = None,
     ) -> None:
         self.stop: Finding | None = None
         """Why the crawl ends early."""
@@ -53,7 +58,7 @@ class SiteCrawl:
         site.chains = fetcher.chains
         self._depth, self._external, self._whole_bodies = depth, external, whole_bodies
         self._signed_in, self._folder = scope.restraint is not None, folder
-        self._parser = parser
+        self._parser, self._cache = parser, cache
         max_depth = depth if depth == UNLIMITED else depth + 1
         self._frontier = Frontier(scope, max_depth, Traps(self._links_of), by_level=self._signed_in)
         self._requests = ResourceRequests(fetcher, scope.rewrite)
@@ -74,7 +79,7 @@ class SiteCrawl:
     def run(self, watch: Callable[[Resource | None], str | None]) -> None:
         """Crawls to the end. `watch` gets each result, and often None in between. It may return a reason to stop."""
         self._frontier.add(self._site.url)
-        while self._request_more():
+        while self._request_more() or self._request_doubtful():
             answered = self._fetcher.poll(wait=not self._parser.pending)
             resource = self._take(*answered) if answered else None
             idle = not answered
@@ -102,6 +107,21 @@ class SiteCrawl:
                 self._requests.request(url, None if self._whole_bodies or url in self._site.sitemaps else _wants_body)
         return bool(self._fetcher.unanswered or self._parser.pending)
 
+    def _request_doubtful(self) -> bool:
+        """Requests the URLs whose cached answers would lead to a finding, and returns False if there are none."""
+        doubtful = self._cache.withdraw_doubtful() if self._cache and not self.stop else []
+        for url in doubtful:
+            self._request_foreign(url)
+        return bool(doubtful)
+
+    def _request_foreign(self, url: str) -> None:
+        if self._cache and (resource := self._cache.recall(url)):
+            self._site.resources[url] = resource
+            if resource.location:
+                self._follow(url, resource.location, self._foreign[url])
+        else:
+            self._requests.request(url, None if url in self._site.sitemaps else _wants_body)
+
     def _discover(self, url: str, depth: int, via: str | None) -> None:
         restraint, uses = self._scope.restraint, self._site.uses
         if restraint and (url in uses["script"] or url in uses["style sheet"]):
@@ -110,7 +130,7 @@ class SiteCrawl:
             self._frontier.add(url, depth, None if self._folder and "?" not in url else via)  # files are no trap
         elif self._external and not self.stop and url not in self._foreign and not self._scope.skips(url):
             self._foreign[url] = depth
-            self._requests.request(url, None if url in self._site.sitemaps else _wants_body)
+            self._request_foreign(url)
 
     def _take(self, fetch: Fetch, answer: Answer) -> Resource | None:
         """Handles one answer, and returns its resource unless the URL is being requested again."""

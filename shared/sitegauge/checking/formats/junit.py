@@ -2,9 +2,9 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from sitegauge.checking.formats.text import describe_place
+from sitegauge.checking.formats.text import describe_place, shown
 from sitegauge.checking.result import CheckResult
-from sitegauge.model.text import counted, printable
+from sitegauge.model.text import counted
 
 
 def to_junit(result: CheckResult) -> str:
@@ -15,16 +15,18 @@ def to_junit(result: CheckResult) -> str:
     suite = SubElement(suites, "testsuite", counts, name=_xml(result.site.url))
     crawl = SubElement(suite, "testcase", classname="sitegauge", name="The crawl is complete")
     if not result.complete:
-        SubElement(crawl, "error", message=f"It ended early, after {counted(result.pages, 'page')}")
+        cause = f"It ended early, after {counted(result.pages, 'page')}"
+        SubElement(crawl, "error", message=cause).text = cause
     for finding in result.findings:
         case = SubElement(suite, "testcase", classname=_xml(finding.rule), name=_xml(finding.url))
         outcome = SubElement(
             case, "failure" if finding.severity == "error" else "skipped", message=_xml(finding.message)
         )
-        outcome.text = "\n".join(_xml(f"on {describe_place(place, result.files)}") for place in finding.found_on)
+        places = (f"on {describe_place(place, result.files)}" for place in finding.found_on)
+        outcome.text = "\n".join(map(_xml, (finding.message, *places)))  # GitLab shows the text alone
     indent(suites)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(suites, "us-ascii").decode()}'
 
 
 def _xml(text: str) -> str:
-    return printable(text).replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd")
+    return shown(text).replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd")

@@ -1,7 +1,9 @@
 """Writes findings for people, grouped by rule."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
+from pathlib import Path
 
 from sitegauge.model.finding import FOLDER_URL, Finding, Place
 from sitegauge.model.text import counted, printable
@@ -21,13 +23,13 @@ def format_findings(
         group = list(grouped)
         lines.append(styled(f"{rule}: {counted(len(group), severity)}", severity, color))
         entries = _entries(group)
-        shown = entries if everything or severity == "error" else entries[:WARNINGS_SHOWN]
-        for url, message, places in shown:
-            lines += [f"  {styled(_short(url), 'bold', color)}"] if rule != "unused-rule" else []
-            lines.append(f"    {_short(message)} ({_short(rule)})")
+        listed = entries if everything or severity == "error" else entries[:WARNINGS_SHOWN]
+        for url, message, places in listed:
+            lines += [f"  {styled(shown(url), 'bold', color)}"] if rule != "unused-rule" else []
+            lines.append(f"    {shown(message)} ({shown(rule)})")
             lines += [styled(f"    {line}", "dim", color) for line in _places(places, everything, files or {})]
-        if len(shown) < len(entries):
-            lines.append(f"  and {len(entries) - len(shown):,} more, which -v lists")
+        if len(listed) < len(entries):
+            lines.append(f"  and {len(entries) - len(listed):,} more, which -v lists")
         lines.append("")
     return "\n".join(lines)
 
@@ -52,7 +54,7 @@ def describe_place(place: Place, files: Mapping[str, str]) -> str:
     """Names a page and a line. A file is written as `path:line`, which editors and terminals can open."""
     if place.page in files:
         return printable(files[place.page]) + (f":{place.line}" if place.line else "")
-    return _short(place.page) + (f", line {place.line}" if place.line else "")
+    return shown(place.page) + (f", line {place.line}" if place.line else "")
 
 
 def _kind(finding: Finding) -> tuple[str, str]:
@@ -60,13 +62,20 @@ def _kind(finding: Finding) -> tuple[str, str]:
 
 
 def _places(places: list[Place], everything: bool, files: Mapping[str, str]) -> Iterator[str]:
-    shown = places if everything else places[:PLACES_SHOWN]
-    yield from (f"on {describe_place(place, files)}" for place in shown)
-    if len(shown) < len(places):
-        yield f"and in {counted(len(places) - len(shown), 'more place')}, which -v lists"
+    listed = places if everything else places[:PLACES_SHOWN]
+    yield from (f"on {describe_place(place, files)}" for place in listed)
+    if len(listed) < len(places):
+        yield f"and in {counted(len(places) - len(listed), 'more place')}, which -v lists"
 
 
-def _short(text: str) -> str:
+def repository_path(file: str) -> str:
+    """Returns a file's path as CI systems want it: from the working folder, unless it lies elsewhere."""
+    path = Path(os.path.normpath(Path(file).absolute()))
+    return (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()
+
+
+def shown(text: str) -> str:
+    """Returns the text on one printable line, without the address that stands in for a folder's."""
     return printable(text.replace(FOLDER_URL, "/"))
 
 
