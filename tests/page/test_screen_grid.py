@@ -63,16 +63,16 @@ def test_painted_rectangles_are_found_where_they_are():
         assert area.regions() == [pytest.approx((left / 32, top / 20, width / 32, height / 20), abs=1e-4)]
 
 
-def test_a_short_gap_in_a_row_is_filled_unless_it_is_known_to_vary():
+def test_a_short_gap_in_a_row_is_filled():
     after = (before := Image.new("RGB", (1280, 800), "white")).copy()
     for column in (0, 3, 7):
         after.paste("black", (40 * column, 0, 40 * column + 40, 40))
     assert between(before, after).cells == {0, 1, 2, 3, 7}
-    assert between(before, after, varying={1}).cells == {0, 2, 3, 7}
+    assert between(before, after, varying={33}).cells == {3, 7}
 
 
 def test_cells_known_to_vary_are_left_out():
-    noise = between(screen(), screen("Rye is back on Fridays")).widened()
+    noise = between(screen(), screen("Rye is back on Fridays"))
     after = screen("Seeded rolls, two for one")
     assert between(screen(), after, noise.cells).share == 0
     after.paste("red", (0, 720, 1280, 800))

@@ -1,6 +1,6 @@
 """Finds the colours that a visitor sees on the first screen, by the area that they cover, and what changes there."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from hashlib import sha256
 from io import BytesIO
 from typing import Literal
@@ -9,17 +9,16 @@ from typing_extensions import TypedDict
 
 from sitegauge.metrics.metric import Metric, Summary
 from sitegauge.model.capture import Need
-from sitegauge.model.change import Difference
-from sitegauge.model.comparison import Comparison
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.shapes import Fact, Palette, Shape
+from sitegauge.model.watched import MAJOR, NOTABLE, Cells, Move, Watched
 from sitegauge.page.page import Page
-from sitegauge.page.screen_grid import Area, Grid, different_area, grid_of
+from sitegauge.page.screen_grid import Area, Grid, cells_of, different_area, grid_of, look_different
 
 FIRST_SCREEN = "First screen"
 
 _NOTICEABLE_SHARE = 0.05
-_MAX_REGIONS = 8
+_STRIKING_SHARE = 0.3
 
 BannerState = Literal["hidden", "none", "unknown"]
 _BANNER_STATES: dict[bool | None, BannerState] = {True: "hidden", False: "none", None: "unknown"}
@@ -88,13 +87,15 @@ def _hid_banner(value: ScreenshotColorsValue) -> bool:
     return value.get("consent_banner") == "hidden"  # a value of version 1 has no such entry
 
 
-def changed_area(before: ScreenshotColorsValue, after: ScreenshotColorsValue) -> Area | None:
+def changed_area(
+    before: ScreenshotColorsValue, after: ScreenshotColorsValue, varying: Collection[int] = ()
+) -> Area | None:
     """Returns the cells that look different, or None if the two screenshots cannot be compared."""
     if "grid" not in before or "grid" not in after:  # a value of version 1
         return None
     if {before["consent_banner"], after["consent_banner"]} == {"unknown", "hidden"}:
         return None  # one of them probably shows the banner that the other hides
-    return different_area(before["grid"], after["grid"])
+    return different_area(before["grid"], after["grid"], varying)
 
 
 def describe_share(share: float) -> str:
@@ -105,13 +106,28 @@ def describe_share(share: float) -> str:
     return f"{amount} of the first screen looks different"
 
 
-def compare(days: Comparison[ScreenshotColorsValue]) -> Iterator[Difference]:
-    area = changed_area(days.before, days.after)
-    if area and area.share >= _NOTICEABLE_SHARE:
-        regions = [list(region) for region in area.regions()[:_MAX_REGIONS]]
-        before = {"screenshot": days.before["screenshot"]["sha256"]}
-        after = {"screenshot": days.after["screenshot"]["sha256"], "share": round(area.share, 3), "regions": regions}
-        yield Difference(describe_share(area.share), before, after, FIRST_SCREEN)
+def watch(value: ScreenshotColorsValue) -> Iterator[Watched]:
+    if "grid" not in value:  # a value of version 1
+        return
+    grid = value["grid"]
+
+    def share_of(move: Move) -> float:
+        varying, different = (frozenset(map(int, names)) for names in (move.before, move.after))
+        return Area(grid["columns"], grid["rows"], different).as_noticed(varying).share
+
+    yield Cells(
+        FIRST_SCREEN,
+        {str(number): look for number, look in enumerate(cells_of(grid))},
+        least=_NOTICEABLE_SHARE,
+        differ=look_different,
+        tell=lambda move: describe_share(share) if (share := share_of(move)) >= _NOTICEABLE_SHARE else None,
+        importance=lambda move: MAJOR if share_of(move) >= _STRIKING_SHARE else NOTABLE,
+    )
+
+
+def basis(value: ScreenshotColorsValue) -> object:
+    """A screenshot that may show a consent banner is not compared with one that would hide it."""
+    return "grid" in value and [value["consent_banner"] == "unknown", value["grid"]["columns"], value["grid"]["rows"]]
 
 
 METRIC = Metric(
@@ -123,5 +139,6 @@ METRIC = Metric(
     measure=measure,
     summarize=summarize,
     show=show,
-    compare=compare,
+    watch=watch,
+    basis=basis,
 )

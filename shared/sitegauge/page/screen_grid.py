@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from PIL import Image
 
 _CELLS = 640
-_BYTES_OF_A_CELL = 6
+_LETTERS_OF_A_CELL = 8  # six bytes in base64
 # These are steps on a scale of 0 to 255. A black edge that moves by one pixel changes a quarter of a cell by 13.
 _QUARTER_TOLERANCE = 14
 _BRIGHTNESS_TOLERANCE = 8
@@ -55,9 +55,14 @@ class Area:
         """The share of the whole screenshot that the cells cover."""
         return len(self.cells) / (self.columns * self.rows)
 
-    def widened(self) -> "Area":
-        """Adds the cells that touch these. Something that varies seldom fills just the same cells twice."""
-        return Area(self.columns, self.rows, frozenset(near for cell in self.cells for near in self._around(cell)))
+    def as_noticed(self, varying: Collection[int] = ()) -> "Area":
+        """Leaves out the cells that vary, and fills short gaps between the others.
+
+        What varies seldom fills just the same cells twice, so the cells that touch those are left out too.
+        """
+        ignored = {near for cell in varying for near in self._around(cell)}
+        steady = self.cells - ignored
+        return Area(self.columns, self.rows, steady.union(_short_gaps(sorted(steady), self.columns)) - ignored)
 
     def regions(self) -> list[Region]:
         """Returns the rectangle around each group of touching cells, the group with the most cells first."""
@@ -108,10 +113,9 @@ def different_area(before: Grid, after: Grid, varying: Collection[int] = ()) -> 
     """Returns the cells that look different, apart from those known to vary, or None if the screens differ in shape."""
     if (before["columns"], before["rows"]) != (after["columns"], after["rows"]):
         return None
-    pairs = enumerate(zip(_cells_of(before), _cells_of(after), strict=True))
-    different = {cell for cell, (old, new) in pairs if old != new and _look_different(old, new)}.difference(varying)
-    different.update(_short_gaps(sorted(different), after["columns"]))
-    return Area(after["columns"], after["rows"], frozenset(different.difference(varying)))
+    pairs = enumerate(zip(cells_of(before), cells_of(after), strict=True))
+    different = frozenset(cell for cell, (old, new) in pairs if look_different(old, new))
+    return Area(after["columns"], after["rows"], different).as_noticed(varying)
 
 
 def _short_gaps(cells: list[int], columns: int) -> Iterator[int]:
@@ -121,13 +125,17 @@ def _short_gaps(cells: list[int], columns: int) -> Iterator[int]:
             yield from range(left + 1, right)
 
 
-def _cells_of(grid: Grid) -> list[bytes]:
-    content = b64decode(grid["cells"])
-    return [content[start : start + _BYTES_OF_A_CELL] for start in range(0, len(content), _BYTES_OF_A_CELL)]
+def cells_of(grid: Grid) -> list[str]:
+    """Returns how each cell looks, as a short text."""
+    text = grid["cells"]
+    return [text[start : start + _LETTERS_OF_A_CELL] for start in range(0, len(text), _LETTERS_OF_A_CELL)]
 
 
-def _look_different(old: bytes, new: bytes) -> bool:
-    *quarters, blue, red = (one - other for one, other in zip(old, new, strict=True))
+def look_different(old: str, new: str) -> bool:
+    """Compares two looks of one cell."""
+    if old == new:
+        return False
+    *quarters, blue, red = (one - other for one, other in zip(b64decode(old), b64decode(new), strict=True))
     return (
         max(map(abs, quarters)) > _QUARTER_TOLERANCE
         or abs(sum(quarters)) / len(quarters) > _BRIGHTNESS_TOLERANCE

@@ -51,15 +51,15 @@ def test_the_change_links_to_the_marked_before_and_after(serve, dashboard, visit
     assert tab.locator(".marks").is_hidden()
 
 
-@pytest.mark.parametrize(("banner", "hero", "count"), [(WALL, "navy", 0), ("", "teal", 1)], ids=["banner", "redesign"])
-def test_the_day_of_an_upgrade_tells_a_redesign_but_not_a_banner_that_is_now_hidden(serve, banner, hero, count):
-    site = serve({"/": page("navy", banner)})
+def test_an_upgrade_does_not_tell_of_a_banner_that_is_now_hidden(serve):
+    site = serve({"/": page("navy")})
     with patch.object(ConsentBanner, "is_shown", AsyncMock(return_value=None)):
         report = scan(site)
     outcome = report.metrics[METRIC]
     as_version_1 = replace(outcome, version=1, value={name: outcome.value[name] for name in ("colors", "screenshot")})
-    open_history().save(replace(report, metrics={METRIC: as_version_1}), days_after(clock.today(), -2))
-    collect(site, page(hero, banner), 1)
-    assert len(told()) == count
-    collect(site, page("maroon", banner), 0)
-    assert len(told()) == count + 1
+    open_history().save(replace(report, metrics={METRIC: as_version_1}), days_after(clock.today(), -3))
+    collect(site, page("navy"), 2)
+    collect(site, page("navy", banner=""), 1)
+    assert told() == []
+    collect(site, page("maroon"), 0)
+    assert told() == ["About 40% of the first screen looks different"]

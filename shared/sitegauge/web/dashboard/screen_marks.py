@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sitegauge.history.values import read_value
 from sitegauge.metrics.screenshot_colors import changed_area, describe_share
+from sitegauge.model.text import counted
 from sitegauge.page.screen_grid import Area
 from sitegauge.store.protocol import Blobs
 from sitegauge.web.dashboard.looks import Look
@@ -28,7 +29,8 @@ def marks_between(blobs: Blobs, compared: Sequence[Look]) -> Marks | None:
         return None
     places = {(cell % area.columns, cell // area.columns) for cell in area.cells}
     fill = "".join(f"M{x} {y}h1v1h-1z" for x, y in sorted(places))
-    return Marks(describe_share(area.share), area, fill, "".join(_outer_edges(places)))
+    sentence = f"{describe_share(area.share)}, in {counted(len(area.regions()), 'region')}"
+    return Marks(sentence, area, fill, "".join(_outer_edges(places)))
 
 
 def _outer_edges(places: set[tuple[int, int]]) -> Iterator[str]:
