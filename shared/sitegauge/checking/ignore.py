@@ -1,14 +1,16 @@
 """Reads the ignore file, which has a rule and a URL on each line, as Spider Crab's does. `*` makes a pattern."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sitegauge.frontier.scope import Scope
-from sitegauge.frontier.url_glob import UrlGlob
 from sitegauge.model.failure import UsageError
 from sitegauge.model.finding import Finding, Place
 from sitegauge.model.target import without_credentials
 from sitegauge.page.urls import resolve, without_fragment
+
+if TYPE_CHECKING:
+    from sitegauge.frontier.url_glob import UrlGlob
 
 IGNORE_FILE = ".spidercrab-ignore"
 
@@ -17,7 +19,7 @@ class _Line(NamedTuple):
     number: int
     rule: str
     url: str
-    glob: UrlGlob | None
+    glob: "UrlGlob | None"
 
 
 class IgnoreList:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from sitegauge.frontier.url_glob import UrlGlob
 from sitegauge.model.failure import UsageError
 from sitegauge.page.urls import origin_of
 
 if TYPE_CHECKING:
     from sitegauge.frontier.restraint import Restraint
+    from sitegauge.frontier.url_glob import UrlGlob
 
 
 def allowed_patterns(written: object, setting: str) -> tuple[re.Pattern[str], ...]:
@@ -60,7 +60,9 @@ class Scope:
     def leaves_alone(self, url: str) -> bool:
         return self.restraint is not None and self.restraint.refuses(url)
 
-    def glob(self, written: str) -> UrlGlob:
+    def glob(self, written: str) -> "UrlGlob":
+        from sitegauge.frontier.url_glob import UrlGlob
+
         return UrlGlob(written, self.__contains__, self.rewrite)
 
     def excludes(self, url: str) -> bool:

@@ -11,12 +11,11 @@ from sitegauge.model.secret_names import is_secret_name, looks_random
 
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.A)
 # The first ones belong to the connection, and Chromium refuses them. The last would turn a GET into another method.
-_RESERVED_HEADER = re.compile(
+_RESERVED_HEADER = (
     r"host|connection|keep-alive|te|trailer|upgrade|transfer-encoding|content-length|set-cookie|cookie2|proxy-.*"
-    r"|x-(?:http-)?method(?:-override)?",
-    re.I,
+    r"|x-(?:http-)?method(?:-override)?"
 )
-_PUBLIC_HEADER = re.compile(r"accept(?:-.*)?|user-agent|referer|origin|cache-control|pragma", re.I)
+_PUBLIC_HEADER = r"accept(?:-.*)?|user-agent|referer|origin|cache-control|pragma"
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -38,7 +37,7 @@ class Credentials:
     def private_headers(self) -> list[tuple[str, str]]:
         """Returns the user's headers, except the standard ones that never hold a secret."""
         pairs = (pair for headers in self.headers.values() for pair in headers.items())
-        return [(name, value) for name, value in pairs if not _PUBLIC_HEADER.fullmatch(name)]
+        return [(name, value) for name, value in pairs if not re.fullmatch(_PUBLIC_HEADER, name, re.I)]
 
     def with_authorization(self, origin: str, header: str | None) -> Self:
         return replace(self, authorizations={**self.authorizations, origin: header}) if header else self
@@ -54,7 +53,7 @@ def require_sendable(headers: Mapping[str, str]) -> None:
             raise UsageError("--header takes 'Name: value', and one lacks its name, its colon or its value")
         if not (value.isascii() and value.isprintable()):
             raise UsageError(f"--header: the value of {name} may hold only printable ASCII")
-        if _RESERVED_HEADER.fullmatch(name):
+        if re.fullmatch(_RESERVED_HEADER, name, re.I):
             raise UsageError(f"--header cannot set {name}")
 
 
