@@ -60,6 +60,10 @@ def test_the_example_in_the_manual(site, cli):
     ("text", "message"),
     [
         ("[chek]", "[chek] is no command. Did you mean check?"),
+        ("[scan]\ntimeot = 1", "[scan] has no key timeot"),
+        ("[sites.lst]", "[sites.lst] is no command"),
+        ('[serve]\nhost = "localhost"', "other machines"),
+        ('[crawl]\nconfig = "other.json"', "even if they are private"),
         ("depth = 1", "The key depth must stand in the table of a command"),
         ("[check]\nexclud = []", "[check] has no key exclud. Did you mean exclude?"),
         ("[check]\ndepth = 1.5", "[check] depth: '1.5' is not a valid integer"),

@@ -3,6 +3,7 @@
 The file may have come with a repository that the user only checked out, so it is trusted less than what they type.
 """
 
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -28,7 +29,7 @@ _ONLY_TYPED = {
 
 
 def read_defaults(file: Path, context: click.Context) -> dict[str, Any]:
-    """Returns click's `default_map`. Only the command that runs is imported, and so only its keys are examined."""
+    """Returns click's `default_map`. It imports each command that has a table, to learn its options."""
     assert isinstance(context.command, click.Group)
     with about(file) as path:
         if path.stat().st_size > MAX_BYTES:
@@ -37,20 +38,20 @@ def read_defaults(file: Path, context: click.Context) -> dict[str, Any]:
             tables = tomllib.loads(read_text(path))
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise UsageError(f"It is not valid TOML: {error}") from None
-        return _group_defaults(context.command, tables, "", context, only=context.invoked_subcommand)
+        return _group_defaults(context.command, tables, "", context)
 
 
 def _group_defaults(
-    group: click.Group, tables: Mapping[str, Any], prefix: str, context: click.Context, only: str | None = None
+    group: click.Group, tables: Mapping[str, Any], prefix: str, context: click.Context
 ) -> dict[str, Any]:
     names, defaults = group.list_commands(context), {}
     for name, table in tables.items():
         if not isinstance(table, dict):
-            example = prefix + (only or names[0])
+            example = prefix + names[0] if prefix else context.invoked_subcommand
             raise UsageError(f"The key {name} must stand in the table of a command, such as [{example}]")
         if name not in names:
             raise UsageError(f"[{prefix}{name}] is no command{suggestion(name, names)}")
-        command = group.get_command(context, name) if only in (None, name) else None
+        command = group.get_command(context, name)
         if isinstance(command, click.Group):
             defaults[name] = _group_defaults(command, table, f"{prefix}{name}.", context)
         elif command:
@@ -96,8 +97,8 @@ def _as_typed(option: click.Option, key: str, value: Any) -> Any:
         return value != (f"--{key}" in option.secondary_opts)
     if option.count and isinstance(value, bool):
         return int(value)
-    if option.multiple and isinstance(value, dict) and "=" in (option.metavar or ""):
-        return [f"{name}={_text(each)}" for name, each in value.items()]
+    if option.multiple and isinstance(value, dict) and (separator := re.search("[=:]", option.metavar or "")):
+        return [f"{name}{separator[0]}{_text(each)}" for name, each in value.items()]
     if option.multiple:
         return [_text(each) for each in (value if isinstance(value, list) else [value])]
     return _text(value)
@@ -118,6 +119,9 @@ def _require_harmless(option: click.Option, key: str, default: Any) -> None:
         )
     if isinstance(option.type, click.Path | click.File) or key == "output":
         folder = Path.cwd()
-        path = (folder / default).resolve()
+        try:
+            path = (folder / default).resolve()
+        except RuntimeError:
+            raise UsageError("It is a symbolic link that leads to itself") from None
         if not path.is_relative_to(folder) or ".git" in map(str.lower, path.relative_to(folder).parts):
             raise UsageError("Give it on the command line, since it leads out of the working folder or into .git")
