@@ -26,6 +26,8 @@ BANNERS = {
     "languages": "".join(f"<div style='{BAR}'>{text} <button>{label}</button></div>" for text, label in LANGUAGES),
     "only a cross": f"<div style='{BAR}'>This site uses cookies. <button>×</button></div>",
     "no word of cookies": f"<div style='{BAR}'>Your privacy <button>Agree</button><button>Deny</button></div>",
+    "raised": f"<div style='position:absolute;bottom:0;z-index:999;background:red'>{NOTICE}</div>",
+    "deep in a large page": f"<div>{'<p>' * 100}</div>" * 50 + f"<div><div><div><div style='{BAR}'>{NOTICE}",
     "backdrop": f"{BACKDROP}<div style='{BOX}'>{NOTICE}</div>",
     "modal dialog": f"<dialog id=d onclose=\"fetch('/answered')\">{NOTICE}</dialog><script>d.showModal()</script>",
     "shadow root": f"<x-y><template shadowrootmode=open>{BACKDROP}<div style='{BOX}'>{NOTICE}</div></template></x-y>",

@@ -4,11 +4,15 @@
   const MAX_LINKS = 15;
   const MENU_LINKS = 4;
   const MAX_IN_FLOW = 60;
+  const ABOVE_THE_PAGE = 100; // a z-index
+  const USUAL_PLACES = [[0.5, 0.5], [0.5, 0.03], [0.5, 0.95], [0.1, 0.93], [0.9, 0.93]];
   const DIALOGS = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
 
   const compiled = {};
   const says = (name, text) => (compiled[name] ??= new RegExp(patterns[name], "u")).test(text);
   const parentOf = (element) => element.parentElement ?? element.getRootNode().host;
+  const childrenOf = (element) =>
+    element.localName === "iframe" ? [] : [...shownChildren(element)].filter((child) => child.nodeType === Node.ELEMENT_NODE);
   const ancestry = (element) => (element ? [element, ...ancestry(parentOf(element))] : []);
 
   function shareOfScreen(element) {
@@ -48,11 +52,15 @@
 
   const elements = document.body ? [...document.documentElement.children].filter((each) => each !== document.head) : [];
   const overlays = [];
+  function noteIfFloating(element, { position, zIndex }) {
+    const isRaised = position === "absolute" && (zIndex >= ABOVE_THE_PAGE || element.matches(DIALOGS));
+    const floats = position === "fixed" || position === "sticky" || isRaised;
+    if (floats && element !== document.body && element !== document.documentElement) overlays.push(element);
+  }
   for (const element of elements) {
-    const { display, position } = getComputedStyle(element);
-    if (display === "none" || element.localName === "svg") continue;
-    const floats = position === "fixed" || position === "sticky" || (position === "absolute" && element.matches(DIALOGS));
-    if (floats && element !== document.body) overlays.push(element);
+    const style = getComputedStyle(element);
+    if (style.display === "none" || element.localName === "svg") continue;
+    noteIfFloating(element, style);
     for (const parent of [element.shadowRoot, element]) {
       // Banners are added at either end of a long list of siblings.
       const children = parent?.children ?? [];
@@ -61,6 +69,12 @@
         elements.push(children[index]);
       }
     }
+  }
+
+  // On a page too large to walk, a deep banner is still found where banners usually are.
+  if (elements.length >= MAX_WALKED) {
+    const onTop = USUAL_PLACES.map(([x, y]) => document.elementFromPoint(x * innerWidth, y * innerHeight));
+    for (const element of new Set(onTop.flatMap(ancestry))) noteIfFloating(element, getComputedStyle(element));
   }
 
   function hasPageBehind(overlay) {
@@ -79,8 +93,7 @@
 
   function noticeIn(element) {
     if (!isNotice(element)) return undefined;
-    const children = element.localName === "iframe" ? [] : [...shownChildren(element)];
-    const inner = children.filter((child) => child.nodeType === Node.ELEMENT_NODE).map(noticeIn).find(Boolean);
+    const inner = childrenOf(element).map(noticeIn).find(Boolean);
     const hasMenuBeside = inner && !element.matches(DIALOGS) && contentOf(element).links - contentOf(inner).links >= MENU_LINKS;
     const isWholeBanner = overlays.includes(element) || offersAnswer(element);
     return isWholeBanner && !hasMenuBeside && !belongsToTheSite(element) ? element : inner;
@@ -92,12 +105,12 @@
   }
 
   // An overlay without a size of its own may still place its children on the screen.
-  const showsAnything = (overlay) => isSeen(overlay) || [...overlay.children].some(isSeen);
+  const showsAnything = (overlay) => isSeen(overlay) || childrenOf(overlay).some(isSeen);
   const floating = overlays.filter((each) => showsAnything(each) && contentOf(each).text.trim());
   const inFlow = elements.slice(0, MAX_IN_FLOW).filter((each) => isSeen(each) && each.matches(listed));
   const banners = [
     ...floating.map((overlay) => listedAround(overlay) ?? noticeIn(overlay)),
     ...inFlow.filter((each) => (offersAnswer(each) || saysItUsesCookies(each)) && !belongsToTheSite(each)),
   ].filter(Boolean);
-  return { banners, unreadFrames, overlays, elements, listed, shareOfScreen, ancestry };
+  return { banners, unreadFrames, overlays, elements, listed, shareOfScreen, ancestry, ABOVE_THE_PAGE };
 }

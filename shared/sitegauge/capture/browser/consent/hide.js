@@ -1,7 +1,6 @@
 // Hides the banners that find.js found, and undoes what they did to the page behind them. It sends no event.
-({ banners, overlays, elements, listed, shareOfScreen, ancestry }) => {
+({ banners, overlays, elements, listed, shareOfScreen, ancestry, ABOVE_THE_PAGE }) => {
   const WHOLE_SCREEN = 0.9;
-  const ABOVE_THE_PAGE = 100; // a z-index
   const LOCKS = /(cookie|consent|gdpr|cmp|modal|popup|message).*(open|active|visible|pending)$|no-?scroll|scroll-?lock/i;
 
   function force(element, property, value) {
