@@ -16,6 +16,7 @@ from typing import Any
 
 from sitegauge.history import feed_keys, state
 from sitegauge.history.changes import CHANGES, Feed
+from sitegauge.history.finding_calendar import is_missing_file
 from sitegauge.history.finding_life import FindingLives
 from sitegauge.history.finding_lists import file_findings
 from sitegauge.history.remeasure import differences_by_same_rules
@@ -157,7 +158,10 @@ class Indexer:
 
     def _derive(self, lives: FindingLives, filed: Mapping[str, Change]) -> _Derived:
         findings = [*lives.filed.values(), *lives.findings.values()]
-        if any(each.finding.distorts or (each.is_outage and each.finding.rule != DOWN) for each in findings):
+        if any(
+            each.finding.distorts or is_missing_file(each) or (each.is_outage and each.finding.rule != DOWN)
+            for each in findings
+        ):
             self._metrics = list(metric_names())  # one metric's finding decides what the others' values are worth
         timeline, found = lives.timeline, _Derived(findings=lives.findings, newest=lives.timeline.newest_date)
         filed_by_day = defaultdict(list)
@@ -200,7 +204,8 @@ class Indexer:
                 found.state_fields |= state.no_success_field(name, date)
                 continue
             summary = self._summary_for_state(name, record)
-            found.state_fields |= state.success_field(name, date, summary, is_partial=record.outcome.is_partial)
+            is_partial = record.outcome.is_partial or lives.calendar.missed_a_file(name, date)
+            found.state_fields |= state.success_field(name, date, summary, is_partial=is_partial)
             return
 
     def _summary_for_state(self, name: str, record: Record) -> Mapping[str, Any]:

@@ -6,6 +6,19 @@ from dataclasses import replace
 from sitegauge.history.stored_finding import StoredFinding
 from sitegauge.model.record import Day
 
+# A page that lacks a file is lighter and quicker than the real one. Without a script it may be emptier, too.
+_FLATTERED_WITHOUT_A_SCRIPT = ("network", "vitals", "lighthouse", "html", "screenshot-colors")
+
+
+def is_missing_file(stored: StoredFinding) -> bool:
+    """Whether a finding says that a style sheet or a script of the site's own did not load."""
+    return stored.finding.rule == "failed-resource" and stored.finding.severity == "error"
+
+
+def _flattered_by(stored: StoredFinding) -> tuple[str, ...]:
+    """A style sheet's finding names the metrics itself."""
+    return stored.finding.distorts or _FLATTERED_WITHOUT_A_SCRIPT
+
 
 class FindingCalendar:
     """A site's findings by day. It reads the closed ones no further back than it is asked to."""
@@ -31,6 +44,13 @@ class FindingCalendar:
         lasting = self._lasting_on(date)
         distorting = (each for each in lasting if each.is_wrong_page or metric in each.finding.distorts)
         return frozenset((*each.finding.key, each.since) for each in distorting)
+
+    def missed_a_file(self, metric: str, date: str) -> bool:
+        """Whether a style sheet or a script of the site's own failed that day, and so flatters this metric's figures.
+
+        To dismiss the finding does not bring the file back, so it counts all the same.
+        """
+        return any(is_missing_file(each) and metric in _flattered_by(each) for each in self._lasting_on(date))
 
     def _lasting_on(self, date: str) -> list[StoredFinding]:
         while not self._read or self._read[-1].until is None or self._read[-1].until > date:
