@@ -1,8 +1,8 @@
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.record import Day, Record
 from sitegauge.model.report import Outcome
-from sitegauge.web.dashboard.looks import looks_of, to_compare
-from sitegauge.web.dashboard.trends import trends_of
+from sitegauge.reports.looks import looks_of, to_compare
+from sitegauge.reports.trends import trends_of
 
 
 def day(number, metric, summary):

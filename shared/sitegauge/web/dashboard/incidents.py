@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from sitegauge.history.stored_finding import StoredFinding
 from sitegauge.model.record import Day
+from sitegauge.reports.looks import screenshot_of
 from sitegauge.store.protocol import Store
-from sitegauge.web.dashboard.looks import screenshot_of
 from sitegauge.web.dashboard.rendering import days_after
 
 

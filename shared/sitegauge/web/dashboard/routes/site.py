@@ -15,16 +15,16 @@ from sitegauge.model.clock import parse_day
 from sitegauge.model.record import Day
 from sitegauge.model.target import Target
 from sitegauge.reports.layout import Layout, NotMeasured, lay_out
+from sitegauge.reports.looks import looks_of, screenshot_of, to_compare
+from sitegauge.reports.screen_marks import marks_between
+from sitegauge.reports.trends import trends_of
 from sitegauge.tracking.collect import attempt, confirm
 from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.tasks import tasks_on_request
 from sitegauge.web.admission import run_in_turn
 from sitegauge.web.dashboard.incidents import incidents_of
-from sitegauge.web.dashboard.looks import looks_of, screenshot_of, to_compare
 from sitegauge.web.dashboard.rendering import days_after, site_link
 from sitegauge.web.dashboard.routes.pages import Form, page, see_other
-from sitegauge.web.dashboard.screen_marks import marks_between
-from sitegauge.web.dashboard.trends import trends_of
 from sitegauge.web.dependencies import AppSettings
 
 _DEFAULT_SPAN = 90

@@ -7,8 +7,8 @@ from sitegauge.history.values import read_value
 from sitegauge.metrics.screenshot_colors import changed_area, describe_share
 from sitegauge.model.text import counted
 from sitegauge.page.screen_grid import Area
+from sitegauge.reports.looks import Look
 from sitegauge.store.protocol import Blobs
-from sitegauge.web.dashboard.looks import Look
 
 
 class Marks(NamedTuple):

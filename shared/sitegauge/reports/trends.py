@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import groupby
 from typing import NamedTuple
 
 from sitegauge.metrics import key_numbers
@@ -29,6 +28,8 @@ class Trend:
     highest: float
     step: float
     """The width of one day."""
+    bridges_gaps: bool = True
+    """Whether the line runs on across the days that have no point."""
 
     def on(self, day: str) -> Point | None:
         return next((point for point in self.points if point.date == day), None)
@@ -43,7 +44,15 @@ class Trend:
 
     def _runs(self) -> Iterator[list[Point]]:
         """Splits the points at each failed day, which breaks the line."""
-        return (list(run) for failed, run in groupby(self.points, lambda point: point.y is None) if not failed)
+        run: list[Point] = []
+        for point in self.points:
+            if run and (point.y is None or (not self.bridges_gaps and point.x - run[-1].x > 1.5 * self.step)):
+                yield run
+                run = []
+            if point.y is not None:
+                run.append(point)
+        if run:
+            yield run
 
 
 def trends_of(days: Sequence[Day], wrong_page_dates: Collection[str] = ()) -> list[Trend]:
