@@ -289,7 +289,7 @@ def test_each_resource_is_requested_once_and_each_sheet_counts_once(scan, serve)
     colors = report.metrics["css-colors"]
     assert {color["hex"]: color["count"] for color in colors.value["colors"]} == {f"#00000{n}": 1 for n in range(1, 7)}
     assert not colors.incomplete
-    assert sorted(site.paths) == sorted(site.routes)
+    assert sorted(site.loaded_paths) == sorted(site.routes)
 
 
 def test_sheets_that_fail_are_named_by_the_metrics_that_need_them(scan, serve):

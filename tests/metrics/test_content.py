@@ -55,6 +55,7 @@ def rules(*days, **options):
         ("<title>Apache2 Debian Default Page: It works</title>" + PROSE, "default page"),
         (f"<title>Index of /</title>{MENU}", "list of files"),
         ("<h1>example.com is for sale!</h1>" + PROSE, "parked"),
+        ("<h1>example.com</h1><p>This domain may be for sale.<h2>Related searches</h2>", "parked"),
         ('<script src="https://img.sedoparking.com/js/park.js"></script><div></div>', "parked"),
         ("<h1>This Account has been suspended.</h1>", "suspension"),
         ("<h2>Application error: a client-side exception has occurred (see the console).</h2>", "error message"),

@@ -118,7 +118,8 @@ def test_an_error_page_that_an_earlier_release_stored_is_shown_as_a_failure(stor
             client.get(f"/sites/{SITE}").text,
             *(cli("history", SITE, "--format", each).stdout for each in ("text", "csv")),
         ]
-    assert [("777" in text, "http_status" in text) for text in shown] == [(False, True)] * 3
+    assert not any("777" in text for text in shown)
+    assert ["answers 503" in shown[0], "http_status" in shown[1], "http_status" in shown[2]] == [True] * 3
 
 
 def test_a_sheet_that_fails_once_is_fetched_again(collect, serve):

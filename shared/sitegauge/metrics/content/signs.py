@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from sitegauge.metrics.content.value import Kind, Sign, quote
 from sitegauge.page.document import Document, attribute, spaced_text
-from sitegauge.page.urls import path_of
+from sitegauge.page.urls import host_of, path_of
 
 
 class _Look(NamedTuple):
@@ -106,7 +106,10 @@ _MAX_PARKED_CHARACTERS = 4000
 def error_sign(document: Document, text: str, own_links: int) -> Sign | None:
     """Returns the sign of an error page, and a conclusive one if there is any."""
     heading = document.tree.select_one("h1") or document.tree.select_one("h2")
-    written = (spaced_text(heading) if heading else "", document.title or "", text.partition("\n")[0])
+    # A stand-in page often opens with the bare domain, and says what it is in the next line.
+    name = host_of(document.url).removeprefix("www.")
+    opening = (line for line in text.split("\n", 2)[:2] if line.lower().removeprefix("www.") != name)
+    written = (spaced_text(heading) if heading else "", document.title or "", next(opening, ""))
     headlines = [quote(headline) for headline in dict.fromkeys(written) if headline]
     signs = [
         Sign(
