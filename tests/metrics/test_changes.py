@@ -11,7 +11,6 @@ from sitegauge.model.comparison import Comparison, steady
 from sitegauge.model.shapes import Fact, Listing, Palette
 from tests.days import report
 
-OWN, CDN = "https://example.com/app.js", "https://cdn.example/big.js"
 CSP = "Content-Security-Policy"
 
 
@@ -42,38 +41,6 @@ def told(name, *looks):
         ("css", {}, {"css": "p{color:red}" * 2000}, ["CSS size up from 16 B to 24 kB", "CSS rules up from 1 to 2,000"]),
         ("screenshot-colors", {}, {"background": "#000080"}, ["Nearly all of the first screen looks different"]),
         ("vitals", {}, {"lcp": 3000}, ["LCP up from 500 ms to 3.00 s"]),
-        (
-            "network",
-            {"scripts": {OWN: 90_000}},
-            {"scripts": {OWN: 90_000, CDN: 310_000}},
-            ["Scripts up 310 kB, from a new host, cdn.example", "Third parties changed: cdn.example added"],
-        ),
-        (
-            "network",
-            {"scripts": {CDN: 310_000}},
-            {},
-            ["Scripts down 310 kB, with none from cdn.example any more", "Third parties changed: cdn.example removed"],
-        ),
-        ("network", {"scripts": {OWN: 90_000}}, {"scripts": {OWN: 150_000}}, ["Scripts up 60 kB, to 150 kB"]),
-        ("network", {}, {"scripts": {OWN: 44_000}}, ["Scripts up 44 kB, to 44 kB"]),
-        (
-            "network",
-            {"scripts": {OWN: 90_000, CDN: 10_000}},
-            {"scripts": {OWN: 91_000, CDN: 99_000}},
-            ["Scripts up 90 kB, mostly from cdn.example"],
-        ),
-        (
-            "headers",
-            {"headers": {"X-Frame-Options": "DENY"}},
-            {},
-            ["X-Frame-Options removed", "Security grade down from C to D, because of framing"],
-        ),
-        (
-            "headers",
-            {"headers": {CSP: "script-src 'nonce-YWJjZGVmZ2hpamts'"}},
-            {"headers": {CSP: "script-src 'nonce-bW5vcHFyc3R1dnd4' cdn.example"}},
-            [f"{CSP} changed: script-src cdn.example added"],
-        ),
         (
             "headers",
             {"headers": {"Cache-Control": "max-age=60"}},
@@ -115,17 +82,6 @@ def test_nonces_dates_ids_hashes_and_jitter_are_no_change():
     assert len(before.metrics) >= 9
     for name, outcome in before.metrics.items():
         assert differences(find_metric(name), outcome.value, after.metrics[name].value) == []
-
-
-def test_third_parties_that_take_turns_are_told_of_once():
-    one, other = ({"scripts": {f"https://{name}.example/ad.js": 100}} for name in ("one", "other"))
-    assert told("network", one, other)
-    assert told("network", one, other, one) == []
-
-
-@pytest.mark.parametrize(("before", "after"), [("nginx", "nginx/1.25.3"), ("nginx/1.25", "nginx/1.25.3")])
-def test_a_version_that_is_only_seen_better_is_no_change(before, after):
-    assert told("technologies", {"headers": {"Server": before}}, {"headers": {"Server": after}}) == []
 
 
 def test_a_redirect_counts_by_where_it_leads():

@@ -21,6 +21,7 @@ from sitegauge.model.capture import Need
 from sitegauge.model.credentials import Credentials
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.redaction import Secrets
+from sitegauge.model.response import is_json
 from sitegauge.page.document import Document
 from sitegauge.page.login import sign_in_failure
 from sitegauge.page.page import Page
@@ -116,12 +117,10 @@ class RequestCounter:
 def _counted(page: Page, forwarded: bool) -> CountedPage:
     failure = page.capture.failure or sign_in_failure(page)
     if failure and failure.code is ErrorCode.NOT_HTML:  # a link to a file works as it should
-        return CountedPage(RequestCounts(0, int(network.is_json(page.capture.response.headers.media_type)), forwarded))
+        return CountedPage(RequestCounts(0, int(is_json(page.capture.response.headers.media_type)), forwarded))
     if failure:
         raise failure
-    requests = network.measure(page)
+    html_requests, json_requests = network.count_html_and_json(page.rendering.requests)
     gaps = sorted(gap.reason for gap in page.capture.gaps if Need.DOCUMENT in gap.affects)
-    count = RequestCounts(
-        requests["html_requests"], requests["json_requests"], forwarded, f"incomplete: {gaps[0]}" if gaps else ""
-    )
+    count = RequestCounts(html_requests, json_requests, forwarded, f"incomplete: {gaps[0]}" if gaps else "")
     return CountedPage(count, page.document)

@@ -51,6 +51,10 @@ class Headers(tuple[tuple[str, str], ...]):
         return ""
 
 
+def is_json(media_type: str) -> bool:
+    return media_type.endswith(("/json", "+json"))
+
+
 def _redact(name: str, value: str) -> str:
     if name == "set-cookie":
         pair, semicolon, attributes = value.partition(";")

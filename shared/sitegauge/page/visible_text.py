@@ -1,6 +1,7 @@
 """Reads the text that a page shows, as far as its markup tells. What only a style sheet hides counts as shown."""
 
 import re
+from collections.abc import Iterator
 
 from turbohtml import Text
 
@@ -16,7 +17,6 @@ _ON_A_LINE_OF_ITS_OWN = frozenset(
     "text textarea th tr ul xmp".split()
 )
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
-_LINE_BREAK = "\0"  # The parser leaves no null character in a page's text.
 _WITHOUT_WIDTH = re.compile("[\u00ad\u200b\u2060\ufeff]")
 
 
@@ -27,23 +27,30 @@ def visible_text(page: Page) -> str:
 
 def text_of(document: Document, leaving_out: frozenset[Element] = frozenset()) -> str:
     """Returns a document's visible text, with that of its shadow roots, and without that of the given elements."""
+    return "\n".join(filter(None, map(joined, lines_of(document, leaving_out))))
+
+
+def lines_of(document: Document, leaving_out: frozenset[Element] = frozenset()) -> Iterator[list[Text]]:
+    """Yields the text nodes of each visible line. Some lines are only white space."""
     skipped = {*leaving_out, *_hidden_elements(document)}
-    pieces: list[str] = []
-    waiting: list[Node | str] = [document.tree.root] if document.tree.root else []
+    line: list[Text] = []
+    waiting: list[Node | None] = [None, document.tree.root]  # None ends a line
     while waiting:
         node = waiting.pop()
         if isinstance(node, Text):
-            pieces.append(node.text)
-        elif isinstance(node, str):
-            pieces.append(node)
+            line.append(node)
+        elif node is None:
+            if line:
+                yield line
+                line = []
         elif isinstance(node, Element) and (tag := node.tag) not in _NEVER_SHOWN and node not in skipped:
-            if tag in _ON_A_LINE_OF_ITS_OWN:
-                pieces.append(_LINE_BREAK)
-                waiting.append(_LINE_BREAK)
             is_shadow = tag == "template" and is_shadow_root(node)
-            waiting += (document.template_contents.get(node, node) if is_shadow else node).children[::-1]
-    lines = _WITHOUT_WIDTH.sub("", "".join(pieces)).split(_LINE_BREAK)
-    return "\n".join(" ".join(words) for line in lines if (words := line.split()))
+            children = (document.template_contents.get(node, node) if is_shadow else node).children[::-1]
+            waiting += [None, *children, None] if tag in _ON_A_LINE_OF_ITS_OWN else children
+
+
+def joined(line: list[Text]) -> str:
+    return " ".join(_WITHOUT_WIDTH.sub("", "".join([node.text for node in line])).split())
 
 
 def _hidden_elements(document: Document) -> list[Element]:

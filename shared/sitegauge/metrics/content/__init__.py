@@ -2,10 +2,12 @@
 
 import re
 
+from sitegauge.metrics.content.changes import watch
 from sitegauge.metrics.content.leaks import leaked_errors
 from sitegauge.metrics.content.rules import LOGIN_WORD, RULES
 from sitegauge.metrics.content.signs import error_sign
 from sitegauge.metrics.content.value import ContentValue, LeakedError, Sign, quote
+from sitegauge.metrics.content.wording import wording_of
 from sitegauge.metrics.metric import Metric, Summary
 from sitegauge.model.capture import Need
 from sitegauge.model.shapes import Fact, Listing, Shape
@@ -31,6 +33,7 @@ def measure(page: Page) -> ContentValue:
     location = page.location if is_web_url(page.location) else page.url
     domain = site_of(host_of(location))
     leaks = leaked_errors(page)
+    wording = wording_of(page)
     value: ContentValue = {
         "characters": len(text),
         "links": len(links),
@@ -46,6 +49,10 @@ def measure(page: Page) -> ContentValue:
         "error_sign": None,
         "leaked_errors": leaks[:_MAX_LEAKED_ERRORS],
         "leaked_errors_left_out": len(leaks[_MAX_LEAKED_ERRORS:]),
+        "description": wording.description,
+        "heading": wording.heading,
+        "blocks": wording.blocks,
+        "has_all_blocks": wording.has_all_blocks,
     }
     sign = error_sign(document, text, value["own_links"])
     if value["needs_scripts"]:  # a shell holds its error messages ready, and hides them by its style sheet
@@ -127,11 +134,11 @@ METRIC = Metric(
     name="content",
     title="Content",
     position=12,
-    version=1,
+    version=2,
     needs=Need.DOCUMENT,
     measure=measure,
     summarize=summarize,
     show=show,
     rules=RULES,
-    compare=lambda _days: (),  # what matters here is told as a finding
+    watch=watch,
 )

@@ -9,7 +9,7 @@ from sitegauge.model.redaction import REDACTED, mask_parameters
 
 Kind = Literal["crash", "database", "maintenance", "not-found", "default", "listing", "parked", "suspended", "blank"]
 
-_MAX_QUOTE_LENGTH = 300
+MAX_QUOTE_LENGTH = 300
 _CREDENTIALS = re.compile(r"(?<=://)[^\s/@]+(?=@)|(?:(?<=password=)|(?<=pwd=))[^\s;&'\"]+", re.I)
 
 
@@ -41,12 +41,17 @@ class ContentValue(TypedDict):
     error_sign: Sign | None
     leaked_errors: list[LeakedError]
     leaked_errors_left_out: int
+    description: str
+    heading: str
+    blocks: list[str]
+    """Paragraphs and other lines of text, without menus and feeds. A long one is cut between its sentences."""
+    has_all_blocks: bool
 
 
 def quote(text: str) -> str:
     """Makes a site's text fit to be stored. It cuts between words, since half a secret could not be masked later."""
     text = " ".join(text.split())
-    if len(text) > _MAX_QUOTE_LENGTH:
-        whole_words, _, _ = text[:_MAX_QUOTE_LENGTH].rpartition(" ")
+    if len(text) > MAX_QUOTE_LENGTH:
+        whole_words, _, _ = text[:MAX_QUOTE_LENGTH].rpartition(" ")
         text = f"{whole_words}…"
     return mask_parameters(_CREDENTIALS.sub(REDACTED, text))

@@ -168,8 +168,9 @@ def _row(sheet: CssSheet) -> tuple[str, ...]:
 def watch(value: Css) -> Iterator[Watched]:
     """Watches the totals. Sheets are not watched by name, since a bundler renames them with every build."""
     totals: Mapping[str, Any] = summarize(value)
-    yield Figure("CSS size", totals["size"], "bytes", importance=MINOR, explained_by=["Style sheets"])
-    sizes = ["CSS size", "Style sheets"]
+    weights = ["Style sheets", "Inline styles", "Inline images and fonts", "Page weight"]
+    yield Figure("CSS size", totals["size"], "bytes", importance=MINOR, explained_by=weights)
+    sizes = ["CSS size", *weights]
     yield Figure("CSS rules", totals["rules"], tolerance=Tolerance(0.2, 20), importance=MINOR, explained_by=sizes)
     yield Figure("Uses of !important", totals["important"], tolerance=Tolerance(0.5, 20), importance=0)
     fonts = value["values"]["font_families"]

@@ -6,13 +6,12 @@ from dataclasses import asdict
 from typing_extensions import TypedDict
 
 from sitegauge.capture.gatherers.plain_http import PLAIN_HTTP
-from sitegauge.metrics.headers.changes import destination_change, grade_change, header_changes
+from sitegauge.metrics.headers.changes import watch_destination, watch_headers
 from sitegauge.metrics.headers.security import SecurityValue, grade_security, show_advice, show_grade
 from sitegauge.metrics.metric import Metric, Summary
 from sitegauge.model.capture import Need
-from sitegauge.model.change import Difference
-from sitegauge.model.comparison import Comparison
 from sitegauge.model.shapes import Fact, KeyNumber, Listing, Shape
+from sitegauge.model.watched import Figure, Watched
 from sitegauge.page.page import Page
 
 
@@ -79,13 +78,10 @@ def show(value: HeadersValue) -> list[Shape]:
     ]
 
 
-def compare(days: Comparison[HeadersValue]) -> Iterator[Difference]:
-    before, after = days.before, days.after
-    destinations = (value["redirects"][-1]["location"] if value["redirects"] else None for value in (before, after))
-    yield from destination_change(*destinations)
-    yield from header_changes(before["headers"], after["headers"])
-    yield from grade_change(before["security"], after["security"])
-    yield from days.figure("first_byte_ms", "First byte", "ms")
+def watch(value: HeadersValue) -> Iterator[Watched]:
+    yield watch_destination(value["redirects"][-1]["location"] if value["redirects"] else None)
+    yield from watch_headers(value["headers"], value["security"])
+    yield Figure("First byte", value["timings"]["first_byte_ms"], "ms", days=2)
 
 
 METRIC = Metric(
@@ -102,7 +98,7 @@ METRIC = Metric(
         KeyNumber("first_byte", "First byte", "first_byte_ms", "ms", position=60, history_column=5),
         KeyNumber("security", "Security", "score", best="highest", position=70),
     ],
-    compare=compare,
+    watch=watch,
     # An error page has headers of its own, so its day is passed over like a failed one.
     basis=lambda value: value["status"] if value["status"] >= 400 else None,
     prefers_served=True,

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from typing_extensions import TypedDict
@@ -72,7 +73,7 @@ def watch(value: HtmlValue) -> Iterator[Watched]:
 
     commonest = {tag[:40]: count for tag, count in list(value["elements"].items())[:20]}
     elements = Figure("Elements", value["total"], "", Tolerance(0.2, 20), importance=MINOR, tell=tell, detail=commonest)
-    yield elements
+    yield replace(elements, explained_by=["HTML", "Page weight"])
 
 
 METRIC = Metric(

@@ -11,6 +11,8 @@ from sitegauge.metrics.resources.ownership import Ownership
 from sitegauge.metrics.resources.reasons import NOT_THE_SITES_FAULT
 from sitegauge.metrics.resources.rules import error_mark, failed_resource, new_script_host, script_error
 from sitegauge.metrics.resources.value import FailedRequest, Resources, ScriptError
+from sitegauge.metrics.resources.weight import weigh
+from sitegauge.metrics.resources.weight_changes import watch_weight
 from sitegauge.model.capture import Need
 from sitegauge.model.redaction import mask_parameters
 from sitegauge.model.rule import Rule
@@ -46,6 +48,7 @@ def measure(page: Page) -> Resources:
             script_hosts_left_out=len(hosts[_MAX_SCRIPT_HOSTS:]),
             own_bytes=ownership.bytes_by_type(own=True) if ownership.knows_initiators else None,
             brought_in_bytes=ownership.bytes_by_type(own=False) if ownership.knows_initiators else None,
+            served_weight=None if page.capture.rendering else weigh(page),
             knows_initiators=ownership.knows_initiators,
             is_finished=not any(Need.DOCUMENT in gap.affects for gap in page.capture.gaps),
         )
@@ -109,7 +112,7 @@ METRIC = Metric(
     name="resources",
     title="Resources",
     position=85,
-    version=1,
+    version=2,
     needs=Need.DOCUMENT | Need.STYLES | Need.SCRIPTS,
     gatherers=[INITIATORS, CONSOLE, VISIBILITY],
     measure=measure,
@@ -120,5 +123,6 @@ METRIC = Metric(
         Rule("script-error", script_error),
         Rule("new-script-host", new_script_host),
     ],
-    watch=lambda _: (),
+    # After a rendered load, `network` watches the weight.
+    watch=lambda value: watch_weight(value["served_weight"]) if value["served_weight"] else (),
 )

@@ -16,7 +16,7 @@ from sitegauge.page.hiding import hidden_by_markup
 from sitegauge.page.page import Page
 from sitegauge.page.urls import host_of, origin_of, resolve
 
-_GAP = re.compile(r"(Style sheet|Script) (https?://\S+): (.*)")
+RESOURCE_GAP = re.compile(r"(Style sheet|Script) (https?://\S+): (.*)")
 _URL_LENGTH_IN_A_GAP = 300
 _REDIRECTS = (301, 302, 303, 307, 308)
 _FONT_FACE = re.compile(r"@font-face\s*\{[^{}]*", re.I)
@@ -36,7 +36,7 @@ def failed_requests(page: Page) -> list[FailedRequest]:
 
 def _problems(page: Page) -> dict[tuple[str, str], Reason]:
     """Returns why the load could not use a style sheet or script, by type and URL."""
-    matches = filter(None, (_GAP.fullmatch(gap.reason) for gap in page.capture.gaps))
+    matches = filter(None, (RESOURCE_GAP.fullmatch(gap.reason) for gap in page.capture.gaps))
     return {
         ("script" if match[1] == "Script" else "stylesheet", match[2]): reason_of_problem(match[3]) for match in matches
     }

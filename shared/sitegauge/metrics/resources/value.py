@@ -25,6 +25,19 @@ class ScriptError(TypedDict):
     """The failed request that explains it."""
 
 
+class Weight(TypedDict):
+    own: dict[str, int]
+    """The bytes of each kind from the page's registrable domain, and from those that serve its style sheets."""
+    largest_files: dict[str, dict[str, int]]
+    """The bytes of the largest own files of each kind, by file name."""
+    failed: dict[str, int]
+    """The number of own requests of each kind that failed."""
+    embedded: dict[str, dict[str, int]]
+    """The bytes of each kind from each other domain that the site itself loads from."""
+    brought_in: dict[str, int]
+    """The bytes from each domain that third parties' scripts and frames load from."""
+
+
 class Resources(TypedDict):
     failed: list[FailedRequest]
     failed_left_out: int
@@ -36,6 +49,8 @@ class Resources(TypedDict):
     script_hosts_left_out: int
     own_bytes: dict[str, int] | None
     brought_in_bytes: dict[str, int] | None
+    served_weight: Weight | None
+    """The sizes of the document, its scripts and its style sheets. It is None after a rendered load."""
     knows_initiators: bool
     is_finished: bool
     """Whether the page finished loading."""

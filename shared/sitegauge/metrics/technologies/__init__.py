@@ -1,17 +1,17 @@
 """Reports what a site is built with, in which versions, and how we know."""
 
-from collections.abc import Iterator
-
+from sitegauge.capture.gatherers.initiators import INITIATORS
 from sitegauge.metrics.metric import Metric, Summary
+from sitegauge.metrics.technologies.blind_spots import brought_in, unread_files
+from sitegauge.metrics.technologies.changes import watch
 from sitegauge.metrics.technologies.conclusions import Technology, technologies_from
 from sitegauge.metrics.technologies.ruleset import ruleset_for
 from sitegauge.metrics.technologies.runtime import probe
 from sitegauge.metrics.technologies.sightings import find_sightings
 from sitegauge.metrics.technologies.tag_gone import tag_gone
+from sitegauge.metrics.technologies.themes import themes_of
 from sitegauge.metrics.technologies.value import PackUsed, Technologies
 from sitegauge.model.capture import Need
-from sitegauge.model.change import Difference
-from sitegauge.model.comparison import Comparison
 from sitegauge.model.rule import Rule
 from sitegauge.model.shapes import Fact, Listing, Shape
 from sitegauge.page.page import Page
@@ -21,8 +21,13 @@ _MAX_SUMMARIZED = 40
 
 def measure(page: Page) -> Technologies:
     rules = ruleset_for(page.reference_data)
+    sightings = find_sightings(page, rules)
+    found = technologies_from(sightings, rules.rules, page.url)
     return Technologies(
-        technologies=technologies_from(find_sightings(page, rules), rules.rules, page.url),
+        technologies=found,
+        themes=themes_of(page, {each["name"] for each in found}),
+        brought_in=brought_in(page, sightings, found),
+        unread=unread_files(page),
         packs=[PackUsed(name=name, version=pack.version, rules=len(pack.rules)) for name, pack in rules.packs.items()],
     )
 
@@ -45,6 +50,7 @@ def show(value: Technologies) -> list[Shape]:
     ]
     return [
         Listing("Found", ("Name", "Version", "Category", "Evidence"), rows),
+        *(Fact(f"{platform} theme", " and ".join(names)) for platform, names in value.get("themes", {}).items()),
         Fact("Rules from", ", ".join(map(_with_version, value["packs"]))),
     ]
 
@@ -63,35 +69,19 @@ def _reason(technology: Technology) -> str:
     return f"{evidence['signal']} {evidence['excerpt']}{doubt}"
 
 
-def compare(days: Comparison[Technologies]) -> Iterator[Difference]:
-    """Reports moves. `before` and `after` are versions: "" if it is unknown, and None if the technology is absent."""
-    old, new = ({each["name"]: each for each in value["technologies"]} for value in (days.before, days.after))
-    for name in sorted(old.keys() | new.keys()):
-        if name not in old:
-            yield Difference(f"{_with_version(new[name])} added", None, new[name]["version"] or "", name)
-        elif name not in new:
-            yield Difference(f"{_with_version(old[name])} removed", old[name]["version"] or "", None, name)
-        elif (before := old[name]["version"]) and (after := new[name]["version"]) and _differ(before, after):
-            yield Difference(f"{name} {before} to {after}", before, after, name)
-
-
-def _differ(one: str, other: str) -> bool:
-    """Tells whether two versions conflict. 18.2.0 after 18 is the same version, seen in more detail."""
-    return any(part != other_part for part, other_part in zip(one.split("."), other.split("."), strict=False))
-
-
 METRIC = Metric(
     name="technologies",
     title="Technologies",
     position=30,
-    version=1,
+    version=2,
     needs=Need.DOCUMENT | Need.SCRIPTS | Need.STYLES,
+    gatherers=[INITIATORS],
     measure=measure,
     summarize=summarize,
     summarize_for_state=summarize_for_state,
     show=show,
     rules=[Rule("tag-gone", tag_gone)],
-    compare=compare,
+    watch=watch,
     basis=lambda value: value["packs"],
     probe=probe,
     reference_data=["fingerprints"],

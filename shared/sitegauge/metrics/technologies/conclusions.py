@@ -123,12 +123,16 @@ def _version(best_first: list[Sighting]) -> str | None:
     return longest if all(f"{longest}.".startswith(f"{each}.") for each in versions) else None
 
 
+def plain_address(url: str) -> str:
+    return re.split("[?#;]", without_credentials(url))[0][:MAX_RESOURCE]
+
+
 def _evidence(signal: Signal, resource: str, excerpt: str, version: str) -> Evidence:
     excerpt = " ".join(excerpt[: 4 * MAX_EXCERPT].split())
     excerpt = _SECRETS.sub(lambda secret: (secret["kept"] or "") + REDACTED, excerpt)
     return Evidence(
         signal=signal,
-        resource=re.split("[?#;]", without_credentials(resource))[0][:MAX_RESOURCE],
+        resource=plain_address(resource),
         excerpt=excerpt if len(excerpt) <= MAX_EXCERPT else f"{excerpt[:70]}…{excerpt[71 - MAX_EXCERPT :]}",
         version=version or None,
     )
