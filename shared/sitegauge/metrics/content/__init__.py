@@ -1,4 +1,4 @@
-"""Reports how much a page offers to read and to follow, and whether it is an error page or shows a server's errors."""
+"""Reports how much a page offers to read and to follow, its wording, and whether it is or shows a server's error."""
 
 import re
 

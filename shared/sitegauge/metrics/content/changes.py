@@ -18,6 +18,8 @@ _COUNTER = re.compile(
 _OPENING_HOURS = re.compile(r"\d(?::\d\d|\s?[ap]m)\s?(?:[ap]m\s?)?(?:[-\u2013]|to)\s?\d", re.I)
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 _WORD = re.compile(r"[\u3000-\u9fff]\s*|[^\s\u3000-\u9fff]+\s*")
+_STARTS_OR_ENDS_WITH_A_MARK = re.compile(r"^\W?…|\s\W?…\W?$")
+_MIN_LINES_OF_A_LIST_OF_NEWS = 3
 _WORDS_OF_CONTEXT = 3
 _MAX_COMPARED = 20
 
@@ -30,8 +32,12 @@ def watch(value: ContentValue) -> Iterator[Watched]:
             subject, text or None, _lasting_words(text) or None, importance=MAJOR, tell=_tell_line, is_in_page=True
         )
     # Where the text was cut off, blocks cross the edge whenever something above them grows or shrinks.
-    sure = len(blocks) if value["has_all_blocks"] else len(blocks) * 3 // 4
-    yield Members("Text", blocks[:sure], blocks[sure:], importance=NOTABLE + 5, tell=partial(_tell_blocks, blocks))
+    faint = set() if value["has_all_blocks"] else set(blocks[len(blocks) * 3 // 4 :])
+    dated = [block for block in blocks if _STARTS_OR_ENDS_WITH_A_MARK.search(block)]
+    if len(dated) >= _MIN_LINES_OF_A_LIST_OF_NEWS:
+        faint.update(dated)
+    counted = [block for block in blocks if block not in faint]
+    yield Members("Text", counted, faint, importance=NOTABLE + 5, tell=partial(_tell_blocks, blocks))
 
 
 def _lasting_words(text: str) -> str:
@@ -46,8 +52,8 @@ def _tell_line(move: Move) -> str:
 
 
 def _tell_blocks(today: Sequence[str], move: Move) -> str:
-    """Quotes one edit, and counts the other blocks that came or went."""
-    gone, came = list(move.before), list(move.after)
+    """Quotes the edit of the longest block, and says whether there were more."""
+    gone, came = sorted(move.before, key=len, reverse=True), list(move.after)
     # On a page whose text varies, a block's new wording is not among those that came until it has lasted.
     edits = {
         old: new for old in gone[:_MAX_COMPARED] if (new := _most_alike(old, came) or _most_alike(old, today, 0.6))

@@ -9,7 +9,7 @@ from sitegauge.model.redaction import REDACTED, mask_parameters
 
 Kind = Literal["crash", "database", "maintenance", "not-found", "default", "listing", "parked", "suspended", "blank"]
 
-MAX_QUOTE_LENGTH = 300
+_MAX_QUOTE_LENGTH = 300
 _CREDENTIALS = re.compile(r"(?<=://)[^\s/@]+(?=@)|(?:(?<=password=)|(?<=pwd=))[^\s;&'\"]+", re.I)
 
 
@@ -51,7 +51,7 @@ class ContentValue(TypedDict):
 def quote(text: str) -> str:
     """Makes a site's text fit to be stored. It cuts between words, since half a secret could not be masked later."""
     text = " ".join(text.split())
-    if len(text) > MAX_QUOTE_LENGTH:
-        whole_words, _, _ = text[:MAX_QUOTE_LENGTH].rpartition(" ")
+    if len(text) > _MAX_QUOTE_LENGTH:
+        whole_words, _, _ = text[:_MAX_QUOTE_LENGTH].rpartition(" ")
         text = f"{whole_words}…"
     return mask_parameters(_CREDENTIALS.sub(REDACTED, text))

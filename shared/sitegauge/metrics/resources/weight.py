@@ -147,8 +147,8 @@ def _inline_content(page: Page) -> dict[str, bytes]:
 
 
 def _file_name(url: str) -> str:
-    """Returns the last part of the path, without the hash that changes with every build, or a session."""
-    name = steady(path_of(url).partition(";")[0].rstrip("/").rpartition("/")[2])
+    """Returns the last part of the path, without the hash that changes with every build."""
+    name = steady(re.split("[?#;]", path_of(url))[0].rstrip("/").rpartition("/")[2])
     return name if 0 < len(name) <= _MAX_NAME_LENGTH else host_of(url)
 
 

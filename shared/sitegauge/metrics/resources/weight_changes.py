@@ -1,7 +1,6 @@
 """Says how a page's weight and its third parties are watched. Each byte belongs to one line."""
 
-from collections.abc import Iterator, Mapping
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
 
 from sitegauge.metrics.resources.value import Weight
 from sitegauge.metrics.resources.weight import KINDS, MAX_FILES
@@ -48,7 +47,16 @@ def _watch_third_parties(weight: Weight) -> Iterator[Watched]:
     causes = [figure.subject for figure in direct]
     # A domain that moves from one of the two lists to the other has neither come nor gone.
     brought_in = [domain for domain in weight["brought_in"] if domain not in embedded]
-    yield Members("Third parties", list(embedded), brought_in, importance=NOTABLE + 10, explained_by=causes)
+    totals = {domain: sum(sizes.values()) for domain, sizes in embedded.items()}
+    yield Members(
+        "Third parties",
+        list(embedded),
+        brought_in,
+        importance=NOTABLE + 10,
+        tell=_tell_third_parties,
+        detail=totals,
+        explained_by=causes,
+    )
     brought_in_weight = _by_domain("Files that third parties bring in", weight["brought_in"], _BROUGHT_IN)
     yield brought_in_weight
     causes = [*causes, "Third parties", brought_in_weight.subject]
@@ -58,8 +66,9 @@ def _watch_third_parties(weight: Weight) -> Iterator[Watched]:
 
 
 def _by_domain(subject: str, sizes: dict[str, int], tolerance: Tolerance) -> Figure:
-    tell = partial(_tell_domains, tolerance)
-    return Figure(subject, sum(sizes.values()), "bytes", tolerance, importance=_importance, tell=tell, detail=sizes)
+    return Figure(
+        subject, sum(sizes.values()), "bytes", tolerance, importance=_importance, tell=_tell_domains, detail=sizes
+    )
 
 
 def _importance(move: Move) -> int:
@@ -111,15 +120,28 @@ def _in_a_sentence(kind: str) -> str:
     return label if label.isupper() else label[0].lower() + label[1:]
 
 
-def _tell_domains(tolerance: Tolerance, move: Move) -> str | None:
+def _tell_third_parties(move: Move) -> str:
+    """Gives the weight too, since the lines about weight say nothing when one domain takes the place of another."""
+    step = sum(move.detail_after.get(each, 0) for each in move.after)
+    step -= sum(move.detail_before.get(each, 0) for each in move.before)
+    sentence = f"{move.subject} changed: {_turnover(move.after, move.before)}"
+    is_slight = abs(step) < _THIRD_PARTY_CODE.amount
+    return sentence if is_slight else f"{sentence}; {_size(abs(step))} {'more' if step > 0 else 'less'}"
+
+
+def _turnover(came: Sequence[str], gone: Sequence[str]) -> str:
+    return "; ".join(f"{listed(names)} {verb}" for names, verb in ((came, "added"), (gone, "removed")) if names)
+
+
+def _tell_domains(move: Move) -> str | None:
     """The line names the domains that came and went, since it takes the place of the line about them."""
     old, new = move.detail_before, move.detail_after
     came, gone = [each for each in new if each not in old], [each for each in old if each not in new]
     step, stayed = move.after - move.before, [each for each in new if each in old]
     step_of_those_that_stayed = sum(new[each] - old[each] for each in stayed)
-    if came and gone and step_of_those_that_stayed / step < 0.5:
-        return None  # Domains took turns, and the line about the domains tells that.
+    # Where domains take turns, the line about the domains tells that. Among many turns, a few stay by mere chance.
+    if came and gone and (step_of_those_that_stayed / step < 0.5 or len(stayed) <= 3 * len(came)):
+        return None
     domain = _main_cause(*((new, old) if step > 0 else (old, new)), abs(step))
     sentence = f"{_step(move)}, mostly from {domain}" if domain in stayed else _step(move)
-    turnover = [f"{listed(names)} {verb}" for names, verb in ((came, "added"), (gone, "removed")) if names]
-    return f"{sentence}: {'; '.join(turnover)}" if turnover else sentence
+    return f"{sentence}: {_turnover(came, gone)}" if came or gone else sentence
