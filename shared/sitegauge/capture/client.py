@@ -226,7 +226,7 @@ class HttpClient:
     def _send(self, transfer: Transfer) -> None:
         curl = self._idle.pop() if self._idle else self._new_handle()
         fetch, limit = transfer.fetch, self._limit
-        headers = [f"Accept: {fetch.accept}", *request_headers(as_browser=fetch.as_browser)]
+        headers = [f"Accept: {fetch.accept}", *request_headers(as_browser=fetch.as_browser, profile=fetch.profile)]
         if fetch.referer:
             headers.append(f"Referer: {origin_of(fetch.referer)}/")
         if authorization := self._authorizations.get(origin_of(transfer.url)):

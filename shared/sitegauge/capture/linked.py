@@ -78,7 +78,7 @@ class LinkedResources:
         elif is_web_url(url):
             self._wanted[part].add(url)
             accept = "text/css,*/*;q=0.1" if part is Need.STYLES else "*/*"
-            fetch = Fetch(url, accept, self._document.url, as_browser=self._plan.as_browser)
+            fetch = Fetch(url, accept, self._document.url, as_browser=self._plan.as_browser, profile=self._plan.profile)
             self._purposes[fetch] = part, depth
             self._client.start(fetch)
         elif data := _data_response(url):

@@ -9,6 +9,7 @@ from sitegauge.capture.guard import AddressPolicy
 from sitegauge.model.capture import Need, Probe
 from sitegauge.model.credentials import ANONYMOUS, Credentials
 from sitegauge.model.gatherer import Gatherer
+from sitegauge.model.profile import Profile
 from sitegauge.model.redaction import Secrets
 from sitegauge.model.response import Response
 
@@ -24,6 +25,7 @@ class Plan:
     probes: Mapping[str, Probe] = field(default_factory=dict)
     gatherers: tuple[Gatherer[Any], ...] = ()
     credentials: Credentials = ANONYMOUS
+    profile: Profile = "desktop"
     scrolls: bool = False
     """Scroll through a rendered page, so that it loads its lazy content."""
     refuses: Callable[[str, str], bool] | None = None

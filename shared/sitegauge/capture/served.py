@@ -37,7 +37,7 @@ def _load_document(client: HttpClient, plan: Plan) -> tuple[Capture, Document | 
     url = plan.url
     earlier: tuple[Redirect, ...] = ()
     for _ in range(MAX_PAGE_REDIRECTS + 1):
-        fetch = Fetch(url, ACCEPT_PAGE, max_bytes=MAX_DOCUMENT_BYTES, as_browser=plan.as_browser)
+        fetch = Fetch(url, ACCEPT_PAGE, max_bytes=MAX_DOCUMENT_BYTES, as_browser=plan.as_browser, profile=plan.profile)
         fetch.wants_body = lambda _, headers: may_be_html(headers)
         response = client.get(fetch)
         response = replace(response, redirects=earlier + response.redirects)

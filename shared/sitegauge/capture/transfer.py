@@ -13,6 +13,7 @@ from sitegauge.capture.failures import DroppedConnection, Unreachable, forbidden
 from sitegauge.capture.guard import AddressPolicy
 from sitegauge.capture.limits import MAX_RESOURCE_BYTES
 from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.profile import Profile
 from sitegauge.model.response import Headers, Redirect, Response, Timings
 from sitegauge.page.urls import host_of
 
@@ -37,6 +38,7 @@ class Fetch:
     refuses: Callable[[str], bool] | None = None
     """Tells whether a redirect's location must not be followed, so that the redirect itself is the answer."""
     as_browser: bool = False
+    profile: Profile = "desktop"
     wants_body: Callable[[int, Headers], bool] | None = None
     """Tells from the status and headers whether to read the body. If not, the response has none."""
     max_seconds: float | None = None

@@ -1,12 +1,15 @@
 """Reads the feeds of changes. They were worked out when the days were written, so a page costs one short read."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from heapq import merge
+from operator import itemgetter
 
 from sitegauge.history import feed_keys
 from sitegauge.metrics import require_metric
 from sitegauge.model.change import Change
 from sitegauge.model.clock import parse_day
+from sitegauge.model.profile import HistoryKey
 from sitegauge.model.target import Target
 from sitegauge.store.paging import Paged, page_of
 from sitegauge.store.protocol import Store
@@ -27,6 +30,8 @@ class Feed:
     since: str | None = None
     until: str | None = None
     """Both days are included."""
+    both_profiles: bool = False
+    """Whether a site's feed includes the changes on a phone. The feeds of all sites always do."""
 
     def __iter__(self) -> Iterator[Change]:
         return (change for _, change in self.with_places())
@@ -37,6 +42,11 @@ class Feed:
 
     def with_places(self, after: str = "") -> Iterator[tuple[str, Change]]:
         """Yields each change with its place in the feed, which serves as a cursor."""
+        if self.site and self.both_profiles:
+            keys = (self.site, str(HistoryKey(self.site, "mobile")))
+            feeds = (replace(self, site=key, both_profiles=False) for key in keys)
+            yield from merge(*(each.with_places(after) for each in feeds), key=itemgetter(0))
+            return
         feed = self._narrowest()
         start = max(after, feed_keys.start_of(self.until or ""))
         for key, entry in self.store.entries.of_kind(CHANGES, feed + start):
@@ -65,4 +75,4 @@ def checked_feed(store: Store, site: str | None, metric: str | None, since: str 
     name = metric.strip().lower() if metric else None
     if name not in (None, feed_keys.AVAILABILITY):
         name = require_metric(name or "")
-    return Feed(store, site and Target.parse(site).key, name, since=first, until=last)
+    return Feed(store, site and Target.parse(site).key, name, since=first, until=last, both_profiles=True)

@@ -16,6 +16,7 @@ from sitegauge.metrics import find_metric, metric_names
 from sitegauge.model.blob_names import screenshot_blob
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.finding import worst_first
+from sitegauge.model.profile import HistoryKey, Profile
 from sitegauge.model.record import Day, Record
 from sitegauge.model.report import Outcome, Report
 from sitegauge.model.settings import Settings
@@ -61,7 +62,7 @@ class History:
             number, confirmed = second_load.number, second_load.errors
             records = {name: replace(each, load_number=number, confirmed=confirmed) for name, each in records.items()}
         self.store.blobs.put(blobs)  # first, so that no record ever names a blob that is not there
-        site = Target.parse(report.url).key
+        site = str(HistoryKey(Target.parse(report.url).key, report.profile))
         with self.store.together(), updating_index(self.store, self.settings, site, date, records, blobs) as index:
             self.store.days.write(site, date, records, refresh=refresh)
         return index.open_findings
@@ -70,9 +71,12 @@ class History:
         """Returns what says which days of the site with this key showed a wrong page, and so have no figures."""
         return FindingCalendar(FindingList(self.store, site, include_closed=True))
 
-    def days(self, site: str, since: str | None = None, until: str | None = None) -> Iterator[Day]:
+    def days(
+        self, site: str, since: str | None = None, until: str | None = None, profile: Profile = "desktop"
+    ) -> Iterator[Day]:
         """Yields a site's days, oldest first, with summaries in place of values."""
-        return self.store.days.of_site(Target.parse(site).key, since or FIRST_DAY, until or LAST_DAY)
+        key = str(HistoryKey(Target.parse(site).key, profile))
+        return self.store.days.of_site(key, since or FIRST_DAY, until or LAST_DAY)
 
     def findings_since(self, site: str, date: str) -> list[StoredFinding]:
         """Returns the findings of the site with this key that lasted on that day or later."""
@@ -93,6 +97,7 @@ class History:
             latest.captured_at,
             outcomes,
             date=day.date,
+            profile=HistoryKey.parse(day.site).profile,
             findings=sorted(findings, key=worst_first),
         )
 

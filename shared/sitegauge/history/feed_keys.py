@@ -37,7 +37,7 @@ def start_of(date: str) -> str:
 
 def place_of(change: Change, number: int) -> str:
     """Returns the part of a change's key that is the same in every feed."""
-    return f"{start_of(change.date)} {_short(change.site)} {change.metric} {number:03}"
+    return f"{start_of(change.date)} {_short(change.history_key)} {change.metric} {number:03}"
 
 
 def other_feeds(change: Change) -> list[str]:

@@ -21,6 +21,7 @@ from sitegauge.model.change import Change
 from sitegauge.model.comparison import Comparison
 from sitegauge.model.finding import Finding
 from sitegauge.model.logs import get_logger
+from sitegauge.model.profile import HistoryKey
 from sitegauge.model.record import Day, Record
 from sitegauge.model.report import BUDGET, MISSING_TEXT, Outcome, Report
 from sitegauge.model.rule import EarlierDay
@@ -40,6 +41,7 @@ class FindingLives:
     def __init__(self, store: Store, site: str, since: str, read_value: Callable[[str | None], Any]) -> None:
         self._store = store
         self._site = site
+        self._key = HistoryKey.parse(site)
         self._read_value = read_value
         self._lasting: dict[tuple[str, str], StoredFinding] = {}
         self._closed: list[StoredFinding] = []
@@ -157,7 +159,9 @@ class FindingLives:
             confirmed_on = stored.confirmed_on or date  # another day's load is a second load too
         else:
             confirmed_on = date if is_confirmed or finding.severity == "warning" else None
-        stored = stored or StoredFinding(self._site, finding, date, is_outage=finding.rule in _outage_rules())
+        stored = stored or StoredFinding(
+            self._key.site, finding, date, series=self._key.series, is_outage=finding.rule in _outage_rules()
+        )
         if not stored.stages or (finding, confirmed_on) != (stored.finding, stored.confirmed_on):
             stages = (*stored.stages, Stage(date, finding, confirmed_on))
             stored = replace(stored, finding=finding, confirmed_on=confirmed_on, stages=stages)

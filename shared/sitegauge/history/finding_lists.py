@@ -5,10 +5,13 @@ then newest first; then the dismissed ones that still last; then the closed ones
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from heapq import merge
+from operator import itemgetter
 
 from sitegauge.history import feed_keys
 from sitegauge.history.stored_finding import StoredFinding, finding_id
+from sitegauge.model.profile import history_keys
 from sitegauge.store.paging import Paged, page_of
 from sitegauge.store.protocol import Store
 
@@ -23,13 +26,16 @@ class FindingList:
 
     store: Store
     site: str | None = None
-    """This is a site's key, not its URL."""
+    """This is a site's key, not its URL. It may be the key of another series of the site's days."""
     include_closed: bool = False
     """Whether the dismissed and the closed findings follow the open ones."""
     closed_since: str | None = None
     """With `include_closed`, the list ends before the findings that closed earlier than this day."""
     admits_site: Callable[[str], bool] | None = None
     """It is given a site's key, and may narrow the list to a group."""
+    whole_site: bool = False
+    """Whether the findings of the site's other series, which are the phone's and the check's, are included."""
+    admits: Callable[[StoredFinding], bool] | None = None
 
     def __iter__(self) -> Iterator[StoredFinding]:
         return (stored for _, stored in self.with_places())
@@ -40,6 +46,10 @@ class FindingList:
 
     def with_places(self, after: str = "") -> Iterator[tuple[str, StoredFinding]]:
         """Yields each finding with its place in the list, which serves as a cursor."""
+        if self.site and self.whole_site:
+            lists = (replace(self, site=key, whole_site=False) for key in history_keys(self.site))
+            yield from merge(*(each.with_places(after) for each in lists), key=itemgetter(0))
+            return
         prefix = feed_keys.of_site(self.site) if self.site else feed_keys.ALL
         wanted = prefix if self.include_closed else prefix + _OPEN
         for key, entry in self.store.entries.of_kind(FINDINGS, prefix + after):
@@ -48,7 +58,7 @@ class FindingList:
             stored = StoredFinding.from_entry(entry)
             if stored.until and stored.until < (self.closed_since or ""):
                 return
-            if self.admits_site is None or self.admits_site(stored.site):
+            if (self.admits_site is None or self.admits_site(stored.site)) and (not self.admits or self.admits(stored)):
                 yield key.removeprefix(prefix), stored
 
 
@@ -62,10 +72,12 @@ def file_findings(store: Store, findings: Mapping[str, StoredFinding], outdated:
     The site's own list gains one first and loses it last, so it knows of every copy.
     """
     for place, stored in findings.items():
-        copies = {prefix + place: stored.to_entry() for prefix in (feed_keys.of_site(stored.site), feed_keys.ALL)}
+        copies = {
+            prefix + place: stored.to_entry() for prefix in (feed_keys.of_site(stored.history_key), feed_keys.ALL)
+        }
         store.entries.put(FINDINGS, copies, expires_at=store.days.expiry(stored.until) if stored.until else None)
     for place, stored in outdated.items():
-        for prefix in (feed_keys.ALL, feed_keys.of_site(stored.site)):
+        for prefix in (feed_keys.ALL, feed_keys.of_site(stored.history_key)):
             store.entries.delete(FINDINGS, prefix + place)
 
 
@@ -75,5 +87,5 @@ def _place_of(stored: StoredFinding) -> str:
         part = f"{_CLOSED}{feed_keys.start_of(stored.until)} "
     else:
         part = _DISMISSED if stored.dismissed else _OPEN
-    site = feed_keys.of_site(stored.site)
+    site = feed_keys.of_site(stored.history_key)
     return f"{part}{stored.finding.severity} {feed_keys.start_of(stored.since)} {site}{finding_id(stored.finding)}"

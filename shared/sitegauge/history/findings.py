@@ -10,6 +10,7 @@ from sitegauge.history.finding_lists import FindingList
 from sitegauge.history.stored_finding import StoredFinding
 from sitegauge.model import clock
 from sitegauge.model.failure import UsageError
+from sitegauge.model.profile import history_keys
 
 __all__ = ["FindingList", "NoSuchFindingError", "StoredFinding", "dismiss", "undismiss"]
 
@@ -26,22 +27,31 @@ def dismiss(history: History, site: str, rule: str, subject: str | None = None) 
     A warning that has closed may be dismissed by its subject, so that it is not told when it comes back.
     """
     store = history.store
-    known = list(FindingList(store, site, include_closed=True))
+    known = list(FindingList(store, site, include_closed=True, whole_site=True))
     matching = [each for each in known if each.finding.rule == rule and subject in (None, each.finding.subject)]
     closed_warnings = [each for each in matching if subject and each.finding.severity == "warning"]
     if not (chosen := [each for each in matching if each.until is None] or closed_warnings[:1]):
-        names = [" ".join(each.finding.key) for each in known if each.is_open]
+        names = list(dict.fromkeys(" ".join(each.finding.key) for each in known if each.is_open))
         hint = f"These are open: {'; '.join(names[:_MAX_NAMED])}" if names else "Nothing is open"
         raise NoSuchFindingError(f"{site} has no open finding {_named(rule, subject)}. {hint}")
-    newest = _newest_day(history, site)
-    with store.together(), updating_index(store, history.settings, site, _first_affected(chosen, newest), ()):
-        for each in chosen:
-            add_dismissal(store, site, each.finding, each.since, max(newest, each.since))
+    for key in dict.fromkeys(each.history_key for each in chosen):
+        newest, of_series = _newest_day(history, key), [each for each in chosen if each.history_key == key]
+        with store.together(), updating_index(store, history.settings, key, _first_affected(of_series, newest), ()):
+            for each in of_series:
+                add_dismissal(store, key, each.finding, each.since, max(newest, each.since))
     return [replace(each, dismissed=True) for each in chosen]
 
 
 def undismiss(history: History, site: str, rule: str, subject: str | None = None) -> list[StoredFinding]:
     """Undoes the dismissals of a rule, or those of this subject. Returns the findings that they had covered."""
+    undone = [_undismiss_series(history, key, rule, subject) for key in history_keys(site)]
+    if all(covered is None for covered in undone):
+        raise NoSuchFindingError(f"{site} has no dismissed finding {_named(rule, subject)}")
+    return [each for covered in undone for each in covered or ()]
+
+
+def _undismiss_series(history: History, site: str, rule: str, subject: str | None) -> list[StoredFinding] | None:
+    """Returns None if the series with this key has no such dismissal."""
     store = history.store
     undone = {
         key: dismissal
@@ -49,7 +59,7 @@ def undismiss(history: History, site: str, rule: str, subject: str | None = None
         if dismissal.rule == rule and subject in (None, dismissal.subject)
     }
     if not undone:
-        raise NoSuchFindingError(f"{site} has no dismissed finding {_named(rule, subject)}")
+        return None
     known = FindingList(store, site, include_closed=True)
     covered = [each for each in known if any(dismissal.covers(each) for dismissal in undone.values())]
     since = _first_affected(covered, _newest_day(history, site))

@@ -7,6 +7,7 @@ from hashlib import sha256
 from typing import Any, Self
 
 from sitegauge.model.finding import Finding, Place
+from sitegauge.model.profile import HistoryKey, Profile, Series
 from sitegauge.model.stored_format import require_known_format
 from sitegauge.scanning.failed_loads import DOWN
 
@@ -36,13 +37,22 @@ class StoredFinding:
     dismissed: bool = False
     confirmed_on: str | None = None
     """The day to announce it: for an error, the day on which a second load showed it. A warning needs only one."""
-    profile: str = "desktop"
+    series: Series = "desktop"
+    """Which of the site's days it follows from: those of a profile, or the scheduled checks."""
     is_outage: bool = False
     """Whether it says that the site was down, or showed a wrong page in place of its own."""
     effects: tuple[str, ...] = ()
     """What a failed style sheet did to the page on its first day. These sentences are not told as changes."""
     stages: tuple[Stage, ...] = ()
     """Its last few wordings, oldest first, from which the index goes on when a day is written again."""
+
+    @property
+    def history_key(self) -> str:
+        return str(HistoryKey(self.site, self.series))
+
+    @property
+    def profile(self) -> Profile:
+        return HistoryKey(self.site, self.series).profile
 
     @property
     def confirmed(self) -> bool:
@@ -96,12 +106,15 @@ class StoredFinding:
             "confirmed": self.confirmed,
             "url": self.finding.url,
             "effects": list(self.effects),
+            "task": "check" if self.series == "check" else "scan",
+            "found_on": [place._asdict() for place in self.finding.found_on],
         }
 
     def to_entry(self) -> dict[str, Any]:
         stages = self.stages or (Stage(self.since, self.finding, self.confirmed_on),)
         return {
             "format": FORMAT,
+            "series": self.series,
             **{name: getattr(self, name) for name in _PLAIN_FIELDS},
             "effects": list(self.effects),
             "stages": [
@@ -116,6 +129,7 @@ class StoredFinding:
         stages = tuple(Stage(each["date"], _finding(each["finding"]), each["confirmed_on"]) for each in entry["stages"])
         return cls(
             **{name: entry[name] for name in _PLAIN_FIELDS},
+            series=entry.get("series", "desktop"),
             finding=stages[-1].finding,
             confirmed_on=stages[-1].confirmed_on,
             effects=tuple(entry["effects"]),
@@ -123,7 +137,7 @@ class StoredFinding:
         )
 
 
-_PLAIN_FIELDS = ("site", "profile", "since", "until", "dismissed", "is_outage")
+_PLAIN_FIELDS = ("site", "since", "until", "dismissed", "is_outage")
 
 
 def finding_id(finding: Finding) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sitegauge.model.failure import UsageError
+from sitegauge.model.profile import Profile
 from sitegauge.model.shapes import KeyNumber
 
 if TYPE_CHECKING:
@@ -32,12 +33,12 @@ def find_metric(name: str) -> "Metric[Any]":
     return metric
 
 
-def select_metrics(names: Iterable[str] | str | None = None) -> "list[Metric[Any]]":
+def select_metrics(names: Iterable[str] | str | None = None, profile: Profile = "desktop") -> "list[Metric[Any]]":
     """Returns the named metrics in report order, or else all that share one load. Commas may join names."""
     listed = names if isinstance(names, str) else ",".join(names or ())
     wanted = {name.strip().lower() for name in listed.split(",")} - {""}
     metrics = sorted(map(find_metric, sorted(wanted) or metric_names()), key=lambda metric: metric.position)
-    return [metric for metric in metrics if wanted or not metric.has_own_load]
+    return [metric for metric in metrics if wanted or (not metric.has_own_load and metric.only_on in (None, profile))]
 
 
 @cache

@@ -8,6 +8,7 @@ from sitegauge.model.capture import NEEDS_BROWSER, Need, Probe
 from sitegauge.model.change import Difference
 from sitegauge.model.comparison import Comparison, compare_watched
 from sitegauge.model.gatherer import Gatherer
+from sitegauge.model.profile import Profile
 from sitegauge.model.rule import Rule
 from sitegauge.model.shapes import KeyNumber, Shape
 from sitegauge.model.watched import Watched, watch_shapes
@@ -37,6 +38,8 @@ class Metric(Generic[Value]):
     version: int
     """Raise it when the same capture would give another value."""
     needs: Need
+    only_on: Profile | None = None
+    """On any other profile, it runs only when it is named."""
     gatherers: Sequence[Gatherer[Any]] = ()
     """The further parts of the capture that it reads, each from a file in `capture/gatherers`."""
     measure: Callable[[Page], Value]

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
+from sitegauge.model.profile import HistoryKey, Profile
 from sitegauge.model.stored_format import require_known_format
 
 FORMAT = 1
@@ -34,6 +35,18 @@ class Change:
     subject: str
     since: str
     """The day that it was compared with."""
+    profile: Profile = "desktop"
+
+    def __post_init__(self) -> None:
+        """`site` may be given as the key of a series of days, which names the profile too."""
+        if self.site.endswith(">"):
+            key = HistoryKey.parse(self.site)
+            object.__setattr__(self, "site", key.site)
+            object.__setattr__(self, "profile", key.profile)
+
+    @property
+    def history_key(self) -> str:
+        return str(HistoryKey(self.site, self.profile))
 
     def to_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
@@ -44,4 +57,4 @@ class Change:
     @classmethod
     def from_entry(cls, entry: Mapping[str, Any]) -> Self:
         require_known_format(entry["format"], FORMAT)
-        return cls(*(entry[name] for name in cls.__dataclass_fields__))
+        return cls(**{name: entry[name] for name in cls.__dataclass_fields__ if name in entry})

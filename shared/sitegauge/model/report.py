@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 from sitegauge.model.capture import Source, StoredCapture
 from sitegauge.model.failure import Failure, UsageError
 from sitegauge.model.finding import Finding, Severity
+from sitegauge.model.profile import Profile
 
 Status = Literal["ok", "failed", "skipped"]
 
@@ -82,6 +83,7 @@ class Report:
     """What is wrong with the page, worst first."""
     captures: Sequence[tuple[StoredCapture, Sequence[str]]] = field(default=(), repr=False, compare=False)
     """When the report is to be stored, this holds each capture with the metrics that were measured on it."""
+    profile: Profile = "desktop"
 
     @property
     def failures(self) -> dict[str, Failure]:
@@ -106,6 +108,7 @@ class Report:
     def to_dict(self) -> dict[str, Any]:
         return {
             **({"date": self.date} if self.date else {}),
+            **({"profile": self.profile} if self.profile != "desktop" else {}),
             "url": self.url,
             "final_url": self.final_url,
             "captured_at": self.captured_at,

@@ -16,6 +16,7 @@ from sitegauge.model.capture import Need
 from sitegauge.model.credentials import ANONYMOUS, Credentials
 from sitegauge.model.failure import Failure, UsageError
 from sitegauge.model.finding import worst_first
+from sitegauge.model.profile import Profile, profile_for
 from sitegauge.model.redaction import Secrets
 from sitegauge.model.report import Outcome, Report
 from sitegauge.model.settings import Settings
@@ -42,15 +43,24 @@ def scan(
     sign_in: SignIn | None = None,
     budgets: Budgets = (),
     expect: Iterable[str] | str = (),
+    mobile: bool = False,
 ) -> Report:
     """Measures one page. What goes wrong with the site is in the report; only a wrong argument raises.
 
     The host that `url` names may be contacted even if it is not public.
     """
-    chosen, settings = select_metrics(metrics), Settings.from_environment()
+    profile = profile_for(mobile)
+    chosen, settings = select_metrics(metrics, profile), Settings.from_environment()
     expected = Expectations.parse(budgets, expect)
     return Scanner(
-        chosen, settings, browser=browser, timeout=timeout, trusts_target=True, sign_in=sign_in, expected=expected
+        chosen,
+        settings,
+        browser=browser,
+        timeout=timeout,
+        trusts_target=True,
+        sign_in=sign_in,
+        expected=expected,
+        profile=profile,
     ).scan(url)
 
 
@@ -63,12 +73,13 @@ async def scan_async(
     sign_in: SignIn | None = None,
     budgets: Budgets = (),
     expect: Iterable[str] | str = (),
+    mobile: bool = False,
 ) -> Report:
     """Does what `scan` does, without blocking the event loop."""
     import asyncio
 
     return await asyncio.to_thread(
-        scan, url, metrics, browser, timeout=timeout, sign_in=sign_in, budgets=budgets, expect=expect
+        scan, url, metrics, browser, timeout=timeout, sign_in=sign_in, budgets=budgets, expect=expect, mobile=mobile
     )
 
 
@@ -87,9 +98,11 @@ class Scanner:
         scrolls: bool = False,
         returns_captures: bool = False,
         expected: Expectations | None = None,
+        profile: Profile = "desktop",
     ) -> None:
         """`trusts_target` is for URLs that the user of this machine gave, never for those of a request or message."""
         self._expected = expected
+        self._profile = profile
         if expected:
             expected.require_measurable(browser=browser)
             metrics = select_metrics({metric.name for metric in metrics} | expected.metrics_needed())
@@ -125,7 +138,9 @@ class Scanner:
         try:
             target = url if isinstance(url, Target) else Target.entered(url)
         except Failure as invalid:
-            return Report(printable_url(str(url)), None, started, self._unmeasured(ANONYMOUS, invalid)), None
+            return Report(
+                printable_url(str(url)), None, started, self._unmeasured(ANONYMOUS, invalid), profile=self._profile
+            ), None
         credentials = self._sign_in.credentials_for(target, self._settings)
         secrets = Secrets(credentials)
         outcomes = self._unmeasured(credentials)
@@ -163,6 +178,7 @@ class Scanner:
             deadline=deadline,
             gatherers=tuple(dict.fromkeys(gatherer for metric in metrics for gatherer in metric.gatherers)),
             credentials=credentials,
+            profile=self._profile,
             scrolls=self._scrolls,
             secrets=secrets,
         )
@@ -202,4 +218,4 @@ class Scanner:
             shown = page.view(visible_text) if page and has_text else None
             broken = judge_scan(self._expected, report, shown, shows_the_site=judgement.shows_the_site)
             findings = sorted([*findings, *broken], key=worst_first)
-        return replace(report, findings=findings)
+        return replace(report, findings=findings, profile=self._profile)

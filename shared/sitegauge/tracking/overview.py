@@ -12,6 +12,7 @@ from sitegauge.history.views import Move, Ranking, Usage, ranking_of, usages_of
 from sitegauge.metrics import key_numbers
 from sitegauge.model import clock
 from sitegauge.model.failure import UsageError
+from sitegauge.model.profile import HistoryKey
 from sitegauge.store.paging import Paged
 from sitegauge.store.protocol import Store
 from sitegauge.tracking.sites import Sites
@@ -27,6 +28,8 @@ def site_states(store: Store) -> list[SiteState]:
     states = {key: SiteState(key) for key in tracked}
     is_current = _current_days(store)
     for key, entry in store.entries.of_kind(STATES):
+        if HistoryKey.parse(key).series != "desktop":
+            continue
         state = SiteState.from_entry(key, entry, is_current, tracked=key in tracked)
         if state.tracked or (state.attempted_on or "") > removed.get(key, ""):
             states[key] = state

@@ -16,10 +16,20 @@ from sitegauge.capture.browser.launch import RunningBrowser, launch
 from sitegauge.capture.browser.programs import SupervisingLoop
 from sitegauge.capture.identity import PRODUCT, chrome_user_agent
 from sitegauge.model.failure import Failure
+from sitegauge.model.profile import Profile
 
 Result = TypeVar("Result")
 
-WIDTH, HEIGHT = 1280, 800
+_SCREENS: dict[Profile, dict[str, Any]] = {
+    "desktop": {"viewport": {"width": 1280, "height": 800}},
+    # The phone that Lighthouse emulates.
+    "mobile": {
+        "viewport": {"width": 412, "height": 823},
+        "device_scale_factor": 1.75,
+        "is_mobile": True,
+        "has_touch": True,
+    },
+}
 
 _PAGES_PER_BROWSER = 200  # then a fresh one takes over, which keeps memory flat
 _CLOSE_WITHIN = 3.0
@@ -87,14 +97,16 @@ class Chromium:
         self.run(self._close())
 
     @asynccontextmanager
-    async def context(self, proxy_port: int, session: Any = None, *, as_browser: bool) -> AsyncIterator[BrowserContext]:
+    async def context(
+        self, proxy_port: int, session: Any = None, *, as_browser: bool, profile: Profile = "desktop"
+    ) -> AsyncIterator[BrowserContext]:
         """Opens a profile with an empty cache, and no cookies but those of `session`."""
         try:
-            launched, context = await self._new_context(proxy_port, session, as_browser)
+            launched, context = await self._new_context(proxy_port, session, as_browser, profile)
         except Failure:
             raise
         except Exception:  # a browser or driver that has just died still counts as connected
-            launched, context = await self._new_context(proxy_port, session, as_browser)
+            launched, context = await self._new_context(proxy_port, session, as_browser, profile)
         try:
             yield context
         finally:
@@ -116,15 +128,15 @@ class Chromium:
             await try_closing(launched.browser.close())
 
     async def _new_context(
-        self, proxy_port: int, session: Any, as_browser: bool
+        self, proxy_port: int, session: Any, as_browser: bool, profile: Profile
     ) -> tuple[RunningBrowser, BrowserContext]:
         launched = await self._take_browser()
-        user_agent = chrome_user_agent(launched.browser.version.partition(".")[0])
+        user_agent = chrome_user_agent(launched.browser.version.partition(".")[0], profile)
         try:
             return launched, await launched.browser.new_context(
                 proxy={"server": f"socks5://127.0.0.1:{proxy_port}", "bypass": "<-loopback>"},
                 user_agent=user_agent if as_browser else f"{user_agent} {PRODUCT}",
-                viewport={"width": WIDTH, "height": HEIGHT},
+                **_SCREENS[profile],
                 locale="en-US",
                 service_workers="block",
                 accept_downloads=False,

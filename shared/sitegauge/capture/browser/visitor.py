@@ -17,6 +17,7 @@ from sitegauge.capture.guard import AddressPolicy
 from sitegauge.capture.plan import Plan
 from sitegauge.model.capture import Capture
 from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.profile import Profile
 from sitegauge.page.page import Page
 
 _PAGES_PER_WINDOW = 50  # playwright remembers every request of a window until it closes
@@ -24,12 +25,14 @@ _PAGES_PER_WINDOW = 50  # playwright remembers every request of a window until i
 
 def load_rendered(chromium: Chromium, plan: Plan) -> Page:
     """Renders a page for a visitor who has never been to the site."""
-    with Visitor(chromium, plan.policy, plan.credentials.session, reuses_windows=False) as visitor:
+    with Visitor(
+        chromium, plan.policy, plan.credentials.session, reuses_windows=False, profile=plan.profile
+    ) as visitor:
         return visitor.load(plan)
 
 
 @dataclass(slots=True)
-class _Profile:
+class _Context:
     """A browser context, with its cookies and cache, its proxy, and the windows that are free."""
 
     context: BrowserContext
@@ -47,12 +50,14 @@ class Visitor:
         session: Mapping[str, Any] | None = None,
         *,
         reuses_windows: bool = True,
+        profile: Profile = "desktop",
     ) -> None:
         self._chromium = chromium
         self._policy = policy
         self._session = session
+        self._profile = profile
         self._reuses_windows = reuses_windows
-        self._profiles: dict[bool, _Profile] = {}
+        self._contexts: dict[bool, _Context] = {}
         self._opening = asyncio.Lock()
         self._exits = AsyncExitStack()
 
@@ -70,11 +75,11 @@ class Visitor:
 
     async def _render(self, plan: Plan) -> Capture:
         async with browser_faults(plan, "rendered"):
-            profile = await self._profile(plan.as_browser)
-            window, uses = profile.idle.pop() if profile.idle else (await self._new_window(profile, plan), 0)
+            opened = await self._context(plan.as_browser)
+            window, uses = opened.idle.pop() if opened.idle else (await self._new_window(opened, plan), 0)
             try:
-                session = await profile.context.new_cdp_session(window)
-                capture = await _capture_unless_crashed(window, session, profile.proxy, plan)
+                session = await opened.context.new_cdp_session(window)
+                capture = await _capture_unless_crashed(window, session, opened.proxy, plan)
             except BaseException:
                 if self._reuses_windows:
                     self._chromium.in_background(try_closing(window.close()))
@@ -82,28 +87,30 @@ class Visitor:
         if self._reuses_windows:
             is_fit = uses < _PAGES_PER_WINDOW and await try_closing(_clear(window, session, plan), 1)
             if is_fit:
-                profile.idle.append((window, uses + 1))
+                opened.idle.append((window, uses + 1))
             else:
                 self._chromium.in_background(try_closing(window.close()))
         return capture
 
-    async def _profile(self, as_browser: bool) -> _Profile:
-        """Returns the profile for one of the two user agents, and opens it if need be."""
+    async def _context(self, as_browser: bool) -> _Context:
+        """Returns the context for one of the two user agents, and opens it if need be."""
         async with self._opening:
-            profile = self._profiles.get(as_browser)
-            if profile is None or not (profile.context.browser and profile.context.browser.is_connected()):
+            opened = self._contexts.get(as_browser)
+            if opened is None or not (opened.context.browser and opened.context.browser.is_connected()):
                 proxy = await self._exits.enter_async_context(GuardProxy(self._policy))
-                opening = self._chromium.context(proxy.port, self._session, as_browser=as_browser)
-                profile = self._profiles[as_browser] = _Profile(
+                opening = self._chromium.context(
+                    proxy.port, self._session, as_browser=as_browser, profile=self._profile
+                )
+                opened = self._contexts[as_browser] = _Context(
                     await self._exits.enter_async_context(opening), proxy, []
                 )
-            return profile
+            return opened
 
-    async def _new_window(self, profile: _Profile, plan: Plan) -> Window:
+    async def _new_window(self, opened: _Context, plan: Plan) -> Window:
         try:
-            window = await profile.context.new_page()
+            window = await opened.context.new_page()
         except Exception:
-            self._profiles.pop(plan.as_browser, None)  # the next page gets a new one
+            self._contexts.pop(plan.as_browser, None)  # the next page gets a new one
             raise
         window.on("popup", lambda popup: popup.close())
         return window

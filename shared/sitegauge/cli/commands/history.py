@@ -10,6 +10,7 @@ from sitegauge.cli.options import day_option, format_option
 from sitegauge.history.days import History, in_report_order
 from sitegauge.history.finding_calendar import FindingCalendar
 from sitegauge.metrics import key_numbers
+from sitegauge.model.profile import HistoryKey, profile_for
 from sitegauge.model.record import Day
 from sitegauge.model.settings import Settings
 from sitegauge.model.shapes import format_amount
@@ -19,15 +20,18 @@ from sitegauge.reports.tables import Table
 
 @click.command("history")
 @click.argument("site")
+@click.option("--mobile", is_flag=True, help="Show the days as a phone saw them.")
 @format_option("text", "json", "csv")
 @day_option("--since", "The first day to show.")
 @day_option("--until", "The last day to show.")
-def command(site: str, format_: str, since: str | None, until: str | None) -> None:
+def command(site: str, mobile: bool, format_: str, since: str | None, until: str | None) -> None:
     """Show a site's stored days, oldest first."""
     history = History.open(Settings.from_environment())
-    stored = history.days(site, since, until)
+    stored = history.days(site, since, until, profile_for(mobile))
     if (first := next(stored, None)) is None:
-        click.echo(f"Nothing is stored for {Target.parse(site).key}. `sitegauge scan --save` keeps a scan.", err=True)
+        device, option = (" on a phone", " --mobile") if mobile else ("", "")
+        advice = f"`sitegauge scan{option} --save` keeps a scan."
+        click.echo(f"Nothing is stored for {Target.parse(site).key}{device}. {advice}", err=True)
         return
     days = chain([first], stored)
     calendar = history.calendar(first.site)
@@ -47,7 +51,7 @@ def _summaries(days: Iterable[Day], calendar: FindingCalendar) -> Table:
 
 
 def _cells(day: Day, calendar: FindingCalendar) -> Iterator[tuple[str, object]]:
-    yield from (("site", day.site), ("date", day.date))
+    yield from (("site", HistoryKey.parse(day.site).site), ("date", day.date))
     for metric in in_report_order(day):
         record = day.records[metric]
         yield metric, record.outcome.error.code if record.outcome.error else record.outcome.status

@@ -15,6 +15,7 @@ from sitegauge.metrics import metric_names, select_metrics
 from sitegauge.metrics.metric import Export
 from sitegauge.model.failure import UsageError
 from sitegauge.model.finding import Severity
+from sitegauge.model.profile import profile_for
 from sitegauge.model.report import Report
 from sitegauge.model.settings import Settings
 from sitegauge.model.text import printable, without_ci_commands
@@ -28,6 +29,7 @@ from sitegauge.scanning.sign_in import SignIn
 @click.argument("urls", metavar="URL...", nargs=-1, required=True)
 @click.option("-m", "--metrics", "names", metavar="NAME,NAME", multiple=True, help="Measure only these.")
 @click.option("--no-browser", is_flag=True, help="Measure the page as the server sends it.")
+@click.option("--mobile", is_flag=True, help="Load the page as a phone does.")
 @click.option("--timeout", metavar="SECONDS", type=float, help="For each URL. By default 30, or 100 with Lighthouse.")
 @format_option("text", "json", "html")
 @click.option("--export", metavar="NAME", help="Print the colours as design `tokens` or as an `svg` bar instead.")
@@ -45,6 +47,7 @@ def command(
     urls: tuple[str, ...],
     names: tuple[str, ...],
     no_browser: bool,
+    mobile: bool,
     timeout: float | None,
     format_: str,
     export: str | None,
@@ -62,7 +65,8 @@ def command(
         raise UsageError("--export and --screenshot take one URL")
     if screenshot and (no_browser or not screenshot.parent.is_dir()):
         raise UsageError("--screenshot needs the browser, and a file in a folder that exists")
-    metrics = select_metrics((*names, "screenshot-colors") if names and screenshot else names)
+    profile = profile_for(mobile)
+    metrics = select_metrics((*names, "screenshot-colors") if names and screenshot else names, profile)
     for_html: list[Report] = []
     show: Callable[[Report], None] = {"text": _print_text, "json": _print_json, "html": for_html.append}[format_]
     if export:
@@ -79,6 +83,7 @@ def command(
         sign_in=sign_in,
         returns_captures=save,
         expected=Expectations.parse(budgets, texts),
+        profile=profile,
     )
     keep = _saver(settings) if save else None
     all_ok = True

@@ -7,6 +7,7 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from sitegauge.history.days import History
 from sitegauge.history.screenshots import latest_screenshot
 from sitegauge.model.clock import parse_day
+from sitegauge.model.profile import HistoryKey, profile_for
 from sitegauge.model.record import Day
 from sitegauge.scanning.concurrency import in_order
 from sitegauge.store.paging import page_of
@@ -18,6 +19,7 @@ from sitegauge.web.routes.sites import SiteKey
 from sitegauge.web.schema import answers
 
 DayParameter = Annotated[str | None, Query(description="A day in UTC, as YYYY-MM-DD.")]
+Mobile = Annotated[bool, Query(description="Use the days on which the site was loaded as a phone.")]
 
 _READERS = 16
 
@@ -34,19 +36,20 @@ def history_of_site(
     limit: Annotated[int, Query(ge=1, le=400, description="The most days that one page holds.")] = 30,
     order: Literal["oldest", "newest"] = "oldest",
     values: Annotated[bool, Query(description="False gives each metric's `summary` in place of its `value`.")] = True,
+    mobile: Mobile = False,
 ) -> Response:
     """Returns a report for each stored day of the site."""
-    history = History.open(settings)
+    history, series = History.open(settings), str(HistoryKey(key, profile_for(mobile)))
     first, last = parse_day(since) if since else FIRST_DAY, parse_day(until) if until else LAST_DAY
     if after:
         first, last = (
             (first, min(last, parse_day(after))) if order == "newest" else (max(first, parse_day(after)), last)
         )
-    stored = history.store.days.of_site(key, first, last, newest_first=order == "newest")
+    stored = history.store.days.of_site(series, first, last, newest_first=order == "newest")
     days, cursor = page_of((day for day in stored if day.records and day.date != after), limit, lambda day: day.date)
-    if not days and not Sites.open(settings).get(key) and not next(history.store.days.of_site(key), None):
+    if not days and not Sites.open(settings).get(key) and not next(history.store.days.of_site(series), None):
         raise HTTPException(404, f"{key} is not tracked, and nothing is stored for it")
-    findings = history.findings_since(key, min(day.date for day in days)) if days and values else []
+    findings = history.findings_since(series, min(day.date for day in days)) if days and values else []
     reports = (
         in_order(lambda day: history.report(day, findings).to_dict(), days, _READERS)
         if values
@@ -61,10 +64,12 @@ def screenshot_of_site(
     key: SiteKey,
     date: Annotated[str | None, Query(description="The latest up to this day, as YYYY-MM-DD.")] = None,
     format_: Annotated[Literal["png", "webp"], Query(alias="format", description="`webp` is the thumbnail.")] = "png",
+    mobile: Mobile = False,
 ) -> Response:
     """Returns the site's latest stored screenshot. The header `Sitegauge-Date` names its day."""
     until = parse_day(date) if date else LAST_DAY
-    if not (found := latest_screenshot(History.open(settings).store, key, until, as_thumbnail=format_ == "webp")):
+    series = str(HistoryKey(key, profile_for(mobile)))
+    if not (found := latest_screenshot(History.open(settings).store, series, until, as_thumbnail=format_ == "webp")):
         raise HTTPException(404, f"No screenshot of {key} is stored")
     day, content = found
     return file_answer(content, f"image/{format_}", headers={"Sitegauge-Date": day, "Cache-Control": "no-cache"})
