@@ -24,7 +24,7 @@ Parameters:
     MinValue: 0
     MaxValue: 1
   MaxConcurrency:
-    Description: The most sites that are collected at once, and the most Lighthouse runs. 0 sets no cap.
+    Description: The most sites that are collected at once, and the most Lighthouse runs and checks. 0 sets no cap.
     Type: Number
     Default: 0
     MinValue: 0
@@ -434,6 +434,29 @@ Resources:
                 # So that a misspelt name is logged and counted, and does not vanish
                 - anything-but:
                     [css, css-colors, headers, html, lighthouse, network, page, screenshot-colors, technologies, vitals]
+              task: [exists: false, anything-but: [check]]
+
+  # The weekly check of a whole site
+
+  CheckDaily:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: check.daily
+      Timeout: 900 # The crawl stops after 600 s, and confirming its broken links after 120 s.
+      EphemeralStorage: {Size: 2048} # the pages are kept, to find the line of each fault
+      Environment: {Variables: {AWS_MAX_ATTEMPTS: 8}}
+      ReservedConcurrentExecutions: !If [HasConcurrencyCap, !Ref MaxConcurrency, !Ref AWS::NoValue]
+      Policies: [!Ref CollectPolicy]
+      EventInvokeConfig:
+        MaximumRetryAttempts: 0 # the catch-up tries again, hours later
+        DestinationConfig: {OnFailure: {Type: SQS, Destination: !GetAtt FailureQueue.Arn}}
+      Events:
+        Message:
+          Type: SNS
+          Properties:
+            Topic: !If [HasOwnTopic, !Ref Topic, !Ref ExistingTopicArn]
+            FilterPolicyScope: MessageBody
+            FilterPolicy: {task: [check]}
 
   # One metric
 

@@ -82,7 +82,13 @@ def test_each_message_reaches_exactly_one_function(cloud):
         scope, policy = subscription["FilterPolicyScope"], json.dumps(subscription["FilterPolicy"])
         attributes = {"FilterPolicyScope": scope, "FilterPolicy": policy, "RawMessageDelivery": "true"}
         sns.subscribe(TopicArn=cloud.topic, Protocol="sqs", Endpoint=arn, Attributes=attributes)
-    for fields in ({}, *({"metric": name} for name in (*DAILY, "misspelt"))):
+    for fields in (
+        {},
+        {"profile": "mobile"},
+        {"task": "check"},
+        {"task": "misspelt"},
+        *({"metric": name} for name in (*DAILY, "misspelt")),
+    ):
         sns.publish(TopicArn=cloud.topic, Message=json.dumps({"domain": "example.com", **fields}))
     received = {
         handler: [
@@ -91,7 +97,9 @@ def test_each_message_reaches_exactly_one_function(cloud):
         ]
         for handler, queue in queues.items()
     }
-    assert received == {"scan.daily": [None, "misspelt"]} | {handler: [name] for name, handler in DAILY.items()}
+    assert received == {"scan.daily": [None, None, None, "misspelt"], "check.daily": [None]} | {
+        handler: [name] for name, handler in DAILY.items()
+    }
 
 
 @pytest.mark.parametrize(("parameters", "topic"), [({}, "Topic"), (EVERY_OPTION, THEIR_TOPIC)])
@@ -99,7 +107,7 @@ def test_one_topic_is_published_to_and_subscribed_to(parameters, topic):
     resources = stack(**parameters)
     subscriptions = [each for each in resources.of_type("SNS::Subscription").values() if each["Protocol"] == "lambda"]
     assert {each["TopicArn"] for each in subscriptions} == {topic}
-    assert invoked_by("sns", **parameters) == dict.fromkeys(["scan.daily", *DAILY.values()], topic)
+    assert invoked_by("sns", **parameters) == dict.fromkeys(["scan.daily", "check.daily", *DAILY.values()], topic)
     assert who_may("sns:Publish", topic, **parameters) == {"fan_out.handler"}
     assert resources.functions["fan_out.handler"]["Environment"]["Variables"]["SITEGAUGE_TOPIC"] == topic
     assert ("Topic" in resources.resources) == (topic == "Topic")
@@ -155,7 +163,7 @@ def test_the_transform_adds_no_permission_but_the_failure_queue():
 
 
 def test_who_may_write_what():
-    collectors = {"scan.daily", *DAILY.values()}
+    collectors = {"scan.daily", "check.daily", *DAILY.values()}
     assert who_may("dynamodb:UpdateItem", "Table.Arn", "example.com") == collectors | {"retention.handler"}
     assert who_may("dynamodb:BatchWriteItem", "Table.Arn", "#site") == {"api.http"}
     assert who_may("dynamodb:BatchWriteItem", "Table.Arn", "#job") == {*WORKERS, *WORKERS.values()}
@@ -248,7 +256,7 @@ def test_concurrency_is_reserved_only_on_request():
         return {handler: cap for handler, cap in found.items() if cap is not None}
 
     assert caps() == {}
-    assert caps(**EVERY_OPTION) == {"scan.daily": 20, "lighthouse.daily": 20}
+    assert caps(**EVERY_OPTION) == {"scan.daily": 20, "lighthouse.daily": 20, "check.daily": 20}
 
 
 def test_alarms_go_to_the_topic_and_its_subscriber():

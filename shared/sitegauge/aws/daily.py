@@ -7,7 +7,7 @@ from typing import Any
 from sitegauge.aws.programs import prepare_programs
 from sitegauge.aws.telemetry import Handler, count, lambda_handler, log_report, logger
 from sitegauge.history.days import History
-from sitegauge.history.task_kinds import kind_measuring
+from sitegauge.history.task_kinds import kind_asked_for
 from sitegauge.metrics import find_metric
 from sitegauge.model.clock import parse_day
 from sitegauge.model.failure import Failure, UsageError
@@ -17,8 +17,8 @@ from sitegauge.tracking.collect import LaterDayError, collect
 from sitegauge.tracking.tasks import Task, refuse_future
 
 
-def daily_handler(metric: str | None = None) -> Handler:
-    """Makes a Lambda handler that collects this one metric, or by default whatever a message asks for."""
+def daily_handler(metric: str | None = None, *, kind: str | None = None) -> Handler:
+    """Makes a Lambda handler that collects this one metric or kind of task, or else what a message asks for."""
 
     @lambda_handler
     def daily(event: dict[str, Any], _: Any, settings: Settings) -> dict[str, int]:
@@ -26,7 +26,7 @@ def daily_handler(metric: str | None = None) -> Handler:
         errors = []
         for record in event.get("Records") or [None]:
             try:
-                tally[_handle(record, metric, settings)] += 1
+                tally[_handle(record, metric, kind, settings)] += 1
             except Exception as error:
                 logger.exception("A message could not be handled")
                 errors.append(error)
@@ -38,7 +38,7 @@ def daily_handler(metric: str | None = None) -> Handler:
     return daily
 
 
-def _handle(record: Any, own_metric: str | None, settings: Settings) -> str:
+def _handle(record: Any, own_metric: str | None, own_kind: str | None, settings: Settings) -> str:
     """Collects what one message asks for, and returns the name of the tally that it counts towards."""
     try:
         task = _read_task(record, own_metric)
@@ -49,7 +49,10 @@ def _handle(record: Any, own_metric: str | None, settings: Settings) -> str:
         return "malformed"
     if own_metric and task.only_metric != own_metric:
         return "unchanged"
-    if task.browser:
+    # A task without metrics takes longer than any function but its own may run.
+    if own_kind != (None if task.metrics() else task.kind.name):
+        return "unchanged"
+    if task.browser and task.metrics():
         prepare_programs()
     try:
         report = collect(History.open(settings), task)
@@ -74,7 +77,8 @@ def _read_task(record: Any, own_metric: str | None) -> Task:
         raise UsageError('"browser" must be true or false')
     date = _day_sent(notification) if message.get("date") is None else parse_day(message["date"])
     metric = own_metric if message.get("metric") is None else find_metric(str(message["metric"])).name
-    return Task(Target.parse(message["domain"]), date, kind_measuring(metric), browser=browser, only_metric=metric)
+    kind = kind_asked_for(message.get("task"), message.get("profile", "desktop"), metric)
+    return Task(Target.parse(message["domain"]), date, kind, browser=browser, only_metric=metric)
 
 
 def _day_sent(notification: dict[str, Any]) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sitegauge.capture.client import HttpClient
+from sitegauge.capture.guard import AddressPolicy
 from sitegauge.checking.baseline import read_baseline
 from sitegauge.checking.checker_runner import CheckerRunner
 from sitegauge.checking.checkers.built_in import built_in_checkers
@@ -53,10 +54,12 @@ def check(
     ignore: File | None = None,
     built_in: bool = True,
     watcher: Watcher | None = None,
+    policy: AddressPolicy | None = None,
 ) -> CheckResult:
     """Checks a URL's site, or a folder. What is wrong with it is in the result; only a wrong argument raises.
 
     `checkers` run beside the built-in ones. `ignore` is `.spidercrab-ignore` by default, if that exists.
+    The host that `site` names may be contacted even if it is not public, unless a `policy` says what may be.
     """
     options, custom = options or CrawlOptions(), list(checkers)
     options.validate()
@@ -67,6 +70,7 @@ def check(
     keys = rule_set.keys if rule_set else frozenset()
     settings = Settings.from_environment()
     start = find_start(site, options, rule_set.skipped if rule_set else [], settings)
+    start = start._replace(policy=policy or start.policy)
     ignore_list, known = _ignore_list(ignore, start), _baseline(baseline, start)
     checkers_to_run = [*(built_in_checkers(own_statuses="statusCode" not in keys) if built_in else ()), *custom]
 

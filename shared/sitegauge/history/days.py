@@ -1,7 +1,7 @@
 """Saves reports as a site's days, and reads days back as reports."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from hashlib import sha256
 from typing import Any, NamedTuple, Self
@@ -61,8 +61,14 @@ class History:
         if second_load:
             number, confirmed = second_load.number, second_load.errors
             records = {name: replace(each, load_number=number, confirmed=confirmed) for name, each in records.items()}
-        self.store.blobs.put(blobs)  # first, so that no record ever names a blob that is not there
         site = str(HistoryKey(Target.parse(report.url).key, report.profile))
+        return self.save_records(site, date, records, blobs, refresh=refresh)
+
+    def save_records(
+        self, site: str, date: str, records: Mapping[str, Record], blobs: Mapping[str, bytes], *, refresh: bool = False
+    ) -> list[StoredFinding]:
+        """Saves records and the blobs that they name under this key, and returns its open findings."""
+        self.store.blobs.put(blobs)  # first, so that no record ever names a blob that is not there
         with self.store.together(), updating_index(self.store, self.settings, site, date, records, blobs) as index:
             self.store.days.write(site, date, records, refresh=refresh)
         return index.open_findings

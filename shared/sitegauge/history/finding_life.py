@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any
 
 from sitegauge.history import feed_keys
+from sitegauge.history.check_findings import CHECK_RECORD, MAX_PLACES, findings_of_check
 from sitegauge.history.dismissals import Dismissal, read_dismissals
 from sitegauge.history.expected import expectations_by_day
 from sitegauge.history.expected_findings import judge_records
@@ -107,6 +108,8 @@ class FindingLives:
 
     def _judge(self, age: int, day: Day, presumed_open: Sequence[Finding]) -> Judgement:
         """Returns all that one day says about the site. The findings of a site's own limits belong here too."""
+        if not self._key.has_scans:
+            return self._judge_check(day)
         if not (records := _records_to_judge(day)):
             return Judgement()
         past = Past(
@@ -125,6 +128,14 @@ class FindingLives:
                 as_filed={each.finding.key: each.finding for each in self.filed.values() if each.lasts_on(day.date)},
             )
         return judgement
+
+    def _judge_check(self, day: Day) -> Judgement:
+        """A check lists all that holds, so whatever else was open is over. One that failed says nothing."""
+        record = day.records.get(CHECK_RECORD)
+        if record is None or (value := self._read_value(record.blob)) is None:
+            return Judgement()
+        findings = findings_of_check(value)
+        return Judgement(findings, {rule for rule, _ in self._lasting} | {finding.rule for finding in findings})
 
     @cached_property
     def _expectations(self) -> dict[str, Expectations]:
@@ -274,4 +285,4 @@ def _passed_outage(day: Day, confirmed: set[str]) -> Finding | None:
 
 def _bounded(finding: Finding) -> Finding:
     texts: dict[str, Any] = {name: getattr(finding, name)[:_MAX_TEXT_LENGTH] for name in ("message", "advice")}
-    return finding._replace(**texts, found_on=finding.found_on[:1])
+    return finding._replace(**texts, found_on=finding.found_on[:MAX_PLACES])

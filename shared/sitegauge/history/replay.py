@@ -16,6 +16,7 @@ from sitegauge.history.timeline import OTHER_PROBE
 from sitegauge.history.values import read_value
 from sitegauge.metrics.metric import Metric
 from sitegauge.model.capture import StoredCapture
+from sitegauge.model.profile import HistoryKey
 from sitegauge.model.record import Day, Record
 from sitegauge.model.report import Outcome, Report
 from sitegauge.model.settings import Settings
@@ -42,7 +43,14 @@ class Replayed:
 
     def to_dict(self) -> dict[str, Any]:
         counts: dict[str, int] = {result: self.results[result] for result in RESULTS}
-        return {"site": self.site, "days": self.days, **counts, "problems": self.problems}
+        key = HistoryKey.parse(self.site)
+        return {
+            "site": key.site,
+            **({} if key.series == "desktop" else {"series": key.series}),
+            "days": self.days,
+            **counts,
+            "problems": self.problems,
+        }
 
 
 def sites_with_history(store: Store) -> list[str]:
@@ -93,8 +101,11 @@ class Replay:
         loads = cache(self._load)
         records: dict[str, Record] = {}
         blobs: dict[str, bytes] = {}
-        for number, metric in enumerate(self._metrics):
+        key = HistoryKey.parse(day.site)
+        for number, metric in enumerate(self._metrics if key.has_scans else ()):
             stored = day.records.get(metric.name)
+            if stored is None and metric.only_on not in (None, key.profile):
+                continue
             usable = (origin for origin in _origins(day, stored) if can_serve(loads(origin.capture)[0], metric))
             if (origin := next(usable, None)) is None:
                 is_for_every_site = kind_measuring(metric.name).switch is None

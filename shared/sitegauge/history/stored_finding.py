@@ -126,7 +126,9 @@ class StoredFinding:
     @classmethod
     def from_entry(cls, entry: Mapping[str, Any]) -> Self:
         require_known_format(entry["format"], FORMAT)
-        stages = tuple(Stage(each["date"], _finding(each["finding"]), each["confirmed_on"]) for each in entry["stages"])
+        stages = tuple(
+            Stage(each["date"], finding_from(each["finding"]), each["confirmed_on"]) for each in entry["stages"]
+        )
         return cls(
             **{name: entry[name] for name in _PLAIN_FIELDS},
             series=entry.get("series", "desktop"),
@@ -145,7 +147,7 @@ def finding_id(finding: Finding) -> str:
     return f"{finding.rule}:{sha256(json.dumps(finding.subject).encode()).hexdigest()[:16]}"
 
 
-def _finding(fields: Mapping[str, Any]) -> Finding:
+def finding_from(fields: Mapping[str, Any]) -> Finding:
     known: dict[str, Any] = {name: tuple(each) if isinstance(each, list) else each for name, each in fields.items()}
     known["found_on"] = tuple(map(Place._make, known["found_on"]))
     return Finding(**{name: each for name, each in known.items() if name in Finding._fields})

@@ -30,6 +30,11 @@ class HistoryKey(NamedTuple):
         return self.site if self.series == "desktop" else f"{self.site}<{self.series}>"
 
     @property
+    def label(self) -> str:
+        """The name to show to a person."""
+        return self.site if self.series == "desktop" else f"{self.site} ({self.series})"
+
+    @property
     def profile(self) -> Profile:
         return "mobile" if self.series == "mobile" else "desktop"
 

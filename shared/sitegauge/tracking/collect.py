@@ -20,7 +20,7 @@ from sitegauge.scanning.loading import BROWSER_FAULTS
 from sitegauge.scanning.scanner import Scanner
 from sitegauge.store.protocol import Store
 from sitegauge.tracking.machine import machine_id
-from sitegauge.tracking.tasks import Progress, Task, errors_to_confirm, has_later_day, progress_of
+from sitegauge.tracking.tasks import Progress, Task, errors_to_confirm, has_later_day, progress_of, progress_of_task
 
 _HAS_VALUE = (Progress.DONE, Progress.INCOMPLETE)
 
@@ -71,7 +71,8 @@ def _again(history: History, made: Attempt, timeout: float | None = None) -> Att
 
 def attempt(history: History, task: Task, timeout: float | None = None) -> Attempt:
     """Loads the site once, unless the day lacks nothing, and stores the results."""
-    metrics = task.metrics()
+    if not (metrics := task.metrics()):
+        return _attempt_check(history, task, timeout)
     browser = task.browser and not (task.only_metric and metrics[0].prefers_served)
     stored = history.store.days.read(task.key, task.date)
     stand_ins = _stand_ins(metrics, stored) if browser and len(metrics) > 1 else set()
@@ -88,9 +89,14 @@ def attempt(history: History, task: Task, timeout: float | None = None) -> Attem
         finish_indexing(history.store, history.settings, task.key)
         return Attempt(task)
     timeout = timeout or task.kind.time_limit
-    trusts_target = task.named_on is not None and task.named_on == machine_id(history.settings)
     scanner = Scanner(
-        wanted, history.settings, browser=browser, timeout=timeout, trusts_target=trusts_target, returns_captures=True
+        wanted,
+        history.settings,
+        browser=browser,
+        timeout=timeout,
+        trusts_target=_is_trusted(history, task),
+        returns_captures=True,
+        profile=task.kind.profile,
     )
     report = scanner.scan(task.target).of_the_site()
     partial = {name for name, outcome in report.metrics.items() if outcome.is_partial}
@@ -104,6 +110,21 @@ def attempt(history: History, task: Task, timeout: float | None = None) -> Attem
     is_newly_partial = bool(partial) and report.ok and not incomplete
     is_worth_repeating = has_new_error or is_newly_partial or any(failure.retryable for failure in failures)
     return Attempt(task, report, failures, is_worth_repeating, has_new_error)
+
+
+def _attempt_check(history: History, task: Task, timeout: float | None) -> Attempt:
+    from sitegauge.tracking.scheduled_check import run_check  # the crawler is slow to import
+
+    if progress_of_task(task, history.store.days.read(task.key, task.date), ()) is Progress.DONE:
+        finish_indexing(history.store, history.settings, task.key)
+        return Attempt(task)
+    report = run_check(history, task, trusts_target=_is_trusted(history, task), timeout=timeout)
+    failures = list(report.failures.values())
+    return Attempt(task, report, failures, any(failure.retryable for failure in failures))
+
+
+def _is_trusted(history: History, task: Task) -> bool:
+    return task.named_on is not None and task.named_on == machine_id(history.settings)
 
 
 def _as_second_load(report: Report, errors: Sequence[Finding], stored: Mapping[str, Record]) -> SecondLoad | None:

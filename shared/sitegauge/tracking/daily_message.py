@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
-from sitegauge.history.finding_causes import cause_of, shared_wording
+from sitegauge.history.finding_causes import cause_of, check_wording, shared_wording
 from sitegauge.history.stored_finding import StoredFinding
 from sitegauge.model.change import Change
+from sitegauge.model.profile import HistoryKey
 from sitegauge.model.redaction import mask_parameters
 from sitegauge.model.text import counted, printable, shortened
 from sitegauge.tracking.ledger import Ledger, Problem
@@ -46,6 +47,7 @@ def compose_message(ledger: Ledger, news: News, *, follows_up: bool = False) -> 
     """Returns None when there is nothing to tell. `follows_up` says that an earlier message told the rest."""
     if not any(news):
         return None
+    news = news._replace(changes=_without_repeats_on_a_phone(news.changes))
     errors = [each for each in news.opened if each.finding.severity == "error"]
     warnings = [each for each in news.opened if each.finding.severity != "error"]
     changed_sites = counted(len({change.site for change in news.changes}), "site")
@@ -95,9 +97,36 @@ def _site_line(site: str, text: str) -> str:
 
 
 def _finding_entries(findings: Sequence[StoredFinding], remark: Callable[[Sequence[StoredFinding]], str]) -> list[str]:
-    shared, single = _by_cause(findings, cause_of)
+    checks: defaultdict[str, list[StoredFinding]] = defaultdict(list)
+    for each in findings:
+        if cause_of(each)[0] == "check":
+            checks[each.site].append(each)
+    others = (each for each in findings if cause_of(each)[0] != "check")
+    shared, single = _by_cause(others, cause_of)
     entries = [_shared_line(shared_wording(group), group) + remark(group) for group in shared]
-    return entries + [_site_line(each.site, each.finding.message) + remark([each]) for each in single]
+    entries += [_site_line(_name(each), each.finding.message) + remark([each]) for each in single]
+    for site, group in sorted(checks.items()):
+        entries.append(_site_line(site, check_wording(group)) + remark(group))
+    return entries
+
+
+def _name(item: StoredFinding | Change) -> str:
+    return HistoryKey(item.site, item.profile).label
+
+
+def _without_repeats_on_a_phone(changes: Sequence[Change]) -> list[Change]:
+    """Leaves out a phone's change if the desktop has one of the same thing, and of about the same size."""
+    on_desktop = {(each.site, each.metric, each.subject): each for each in changes if each.profile == "desktop"}
+
+    def is_repeat(change: Change) -> bool:
+        if change.profile == "desktop" or not (twin := on_desktop.get((change.site, change.metric, change.subject))):
+            return False
+        if all(isinstance(each, int | float) for each in (change.before, change.after, twin.before, twin.after)):
+            step, twins_step = change.after - change.before, twin.after - twin.before
+            return bool(step * twins_step > 0 and abs(step) <= 2 * abs(twins_step))
+        return not isinstance(change.after, str) or change.after == twin.after
+
+    return [change for change in changes if not is_repeat(change)]
 
 
 def _advice(group: Sequence[StoredFinding]) -> str:
@@ -116,7 +145,7 @@ def _change_entries(changes: Sequence[Change]) -> list[str]:
         entries.append(_shared_line(first.summary if is_uniform else f"{first.subject} is now {first.after}", group))
     by_site: defaultdict[str, list[str]] = defaultdict(list)
     for change in single:
-        by_site[change.site].append(f"  {_quoted(change.summary)}")
+        by_site[_name(change)].append(f"  {_quoted(change.summary)}")
     for site, lines in by_site.items():
         more = [f"  and {len(lines) - _MAX_CHANGES_OF_A_SITE:,} more"] if len(lines) > _MAX_CHANGES_OF_A_SITE else []
         entries.append("\n".join([f"• {_quoted(site)}", *lines[:_MAX_CHANGES_OF_A_SITE], *more]))

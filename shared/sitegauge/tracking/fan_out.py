@@ -27,6 +27,10 @@ def _message(task: Task) -> str:
     message: dict[str, object] = {"domain": key if Target.parse(key).url == url else url, "date": task.date}
     if task.kind.own_metric:
         message["metric"] = task.kind.own_metric
+    elif not task.kind.is_scan:
+        message["task"] = task.kind.name
+    if task.kind.profile != "desktop":
+        message["profile"] = task.kind.profile
     if not task.browser:
         message["browser"] = False
     return json.dumps(message)

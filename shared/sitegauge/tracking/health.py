@@ -3,7 +3,7 @@
 from collections.abc import Set
 from itertools import chain
 
-from sitegauge.history.task_kinds import SCAN
+from sitegauge.history.task_kinds import SCAN, is_due
 from sitegauge.model.record import Day
 from sitegauge.model.stored_format import require_known_format
 from sitegauge.store.protocol import Store
@@ -21,7 +21,13 @@ def ledger_of(store: Store, date: str, just_written: Set[str] = frozenset()) -> 
     metrics = sweep["metrics"] if sweep else _scan_metrics()
     indexed = (day for day in store.days.on_date(date) if day.site not in just_written)
     direct = (Day(site, date, store.days.read(site, date)) for site in just_written)
-    return draw_up(date, Sites(store.entries).tracked_on(date), chain(indexed, direct), metrics)
+    return draw_up(
+        date,
+        Sites(store.entries).tracked_on(date),
+        chain(indexed, direct),
+        metrics,
+        lambda site, kind: is_due(store, site, kind, date),
+    )
 
 
 def note_sweep(store: Store, date: str) -> None:

@@ -1,14 +1,14 @@
 """The ledger of a day: which sites were expected, and what became of each."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any, Literal
 
-from sitegauge.history.task_kinds import kinds_wanted
+from sitegauge.history.task_kinds import TASK_KINDS, TaskKind, kinds_wanted
 from sitegauge.model.counts import largest_first
 from sitegauge.model.failure import Failure
+from sitegauge.model.profile import HistoryKey
 from sitegauge.model.record import Day, Record
 from sitegauge.tracking.tracked_site import TrackedSite
 
@@ -114,33 +114,68 @@ class Ledger:
         }
 
 
-def draw_up(date: str, tracked: Mapping[str, TrackedSite], days: Iterable[Day], scan_metrics: Sequence[str]) -> Ledger:
+def draw_up(
+    date: str,
+    tracked: Mapping[str, TrackedSite],
+    days: Iterable[Day],
+    scan_metrics: Sequence[str],
+    is_due: Callable[[str, TaskKind], bool] = lambda _site, _kind: True,
+) -> Ledger:
     """Draws up the ledger in one pass over the days. `scan_metrics` are those that the scan had on that date."""
-    tallies: defaultdict[str, MetricTally] = defaultdict(MetricTally, {name: MetricTally() for name in scan_metrics})
-    problems, unseen, untracked = [], dict(tracked), 0
-
-    @cache
-    def expected_with(**switches: bool) -> list[str]:
-        kinds = kinds_wanted(switches)
-        return [name for kind in kinds for name in ([kind.own_metric] if kind.own_metric else scan_metrics)]
-
-    def enter(key: str, site: TrackedSite | None, records: Mapping[str, Record]) -> None:
-        missing = [name for name in expected_with(**site.switches) if name not in records] if site else []
-        for name in missing:
-            tallies[name].never_attempted += 1
-        for name, record in records.items():
-            _count(tallies[name], record)
-        if (causes := _causes(records) if records else []) or missing:
-            problems.append(Problem(key, causes, missing))
-
+    book = _Book(scan_metrics, is_due)
+    seen: set[HistoryKey] = set()
     for day in days:
         if day.records:  # otherwise the item holds only other programs' attributes
-            untracked += day.site not in tracked
-            enter(day.site, unseen.pop(day.site, None), day.records)
-    for key, site in unseen.items():
-        enter(key, site, {})
-    problems.sort(key=lambda problem: problem.site)
-    return Ledger(date, len(tracked) + untracked, untracked, dict(tallies), problems)
+            seen.add(key := HistoryKey.parse(day.site))
+            book.enter(key, day.records)
+            for kind in kinds_wanted(tracked[key.site].switches) if key.site in tracked else ():
+                if kind.series == key.series:
+                    book.expect(key, kind, day.records)
+    for name, site in tracked.items():
+        for kind in kinds_wanted(site.switches):
+            if (key := HistoryKey(name, kind.series)) not in seen:
+                book.expect(key, kind, {})
+    untracked = len({key.site for key in seen} - tracked.keys())
+    return Ledger(date, len(tracked) + untracked, untracked, dict(book.tallies), book.problems())
+
+
+class _Book:
+    """Collects the counts and the problems of a ledger. A site has one problem, however many of its tasks failed."""
+
+    def __init__(self, scan_metrics: Sequence[str], is_due: Callable[[str, TaskKind], bool]) -> None:
+        self.tallies = defaultdict(MetricTally, {name: MetricTally() for name in scan_metrics})
+        self._failed: defaultdict[str, dict[str, Record]] = defaultdict(dict)
+        self._missing: defaultdict[str, list[str]] = defaultdict(list)
+        self._is_due = is_due
+        self._expected = {
+            kind: [*scan_metrics, *(metric.name for metric in kind.metrics() if metric.only_on)]
+            if kind.is_scan
+            else kind.record_names()
+            for kind in TASK_KINDS
+        }
+
+    def enter(self, key: HistoryKey, records: Mapping[str, Record]) -> None:
+        for name, record in records.items():
+            _count(self.tallies[_shown(key, name)], record)
+            if record.outcome.error:
+                self._failed[key.site][_shown(key, name)] = record
+
+    def expect(self, key: HistoryKey, kind: TaskKind, records: Mapping[str, Record]) -> None:
+        """Notes what the records lack of a task, if that was due."""
+        absent = [_shown(key, name) for name in self._expected[kind] if name not in records]
+        if absent and self._is_due(key.site, kind):
+            self._missing[key.site] += absent
+            for name in absent:
+                self.tallies[name].never_attempted += 1
+
+    def problems(self) -> list[Problem]:
+        sites = sorted({*self._failed, *self._missing})
+        return [Problem(site, _causes(self._failed[site]), self._missing[site]) for site in sites]
+
+
+def _shown(key: HistoryKey, metric: str) -> str:
+    """Returns the name under which the ledger counts a metric, such as `vitals` or `mobile:vitals`."""
+    return metric if key.profile == "desktop" else f"{key.profile}:{metric}"
 
 
 def _count(tally: MetricTally, record: Record) -> None:

@@ -38,7 +38,7 @@ class Sweep:
         for kind, browser in product(TASK_KINDS, (False, True)):
             if alike := [task for task in self.pending if task.kind is kind and task.browser == browser]:
                 concurrency = 1 if kind.runs_alone else self._concurrency or default_concurrency(browser=browser)
-                yield from self._with_retries(alike, concurrency)
+                yield from self._with_retries(alike, min(concurrency, kind.most_at_once))
 
     def ledger(self) -> Ledger:
         return ledger_of(self._history.store, self._date, just_written=set(self._just_written))

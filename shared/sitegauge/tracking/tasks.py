@@ -5,17 +5,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import takewhile
-from typing import Any, Literal
+from typing import Any
 
 from sitegauge.history.expected import note_expectations, sites_revised_after
 from sitegauge.history.finding_lists import FindingList
 from sitegauge.history.stored_finding import StoredFinding
-from sitegauge.history.task_kinds import SCAN, TASK_KINDS, TaskKind, kinds_wanted
+from sitegauge.history.task_kinds import SCAN, TASK_KINDS, TaskKind, is_due, kinds_wanted
 from sitegauge.metrics import find_metric
 from sitegauge.metrics.metric import Metric
 from sitegauge.model import clock
-from sitegauge.model.failure import UsageError
+from sitegauge.model.failure import Failure, UsageError
 from sitegauge.model.finding import Finding
+from sitegauge.model.profile import HistoryKey
 from sitegauge.model.record import Record
 from sitegauge.model.target import Target
 from sitegauge.scanning.failed_loads import DOWN
@@ -45,7 +46,6 @@ class Task:
     target: Target
     date: str
     kind: TaskKind = SCAN
-    profile: Literal["desktop"] = "desktop"
     browser: bool = True
     only_metric: str | None = None
     """A message may ask for one metric in place of all that the kind measures."""
@@ -55,7 +55,7 @@ class Task:
     @property
     def key(self) -> str:
         """The key under which the results are stored. For the desktop profile, it is the site's own."""
-        return self.target.key
+        return str(HistoryKey(self.target.key, self.kind.series))
 
     def metrics(self) -> list[Metric[Any]]:
         return [find_metric(self.only_metric)] if self.only_metric else self.kind.metrics()
@@ -94,42 +94,66 @@ def plan_day(store: Store, date: str, *, read_stored: bool = True) -> DayPlan:
     sites.track_earlier(tracked.values(), date)
     _expect_earlier(store, tracked, date)
     note_sweep(store, date)
-    metrics, planned_sites = {kind: kind.metrics() for kind in TASK_KINDS}, len(tracked)
+    metrics = {kind: kind.metrics() for kind in TASK_KINDS}
+    open_errors = _open_errors(store) if read_stored else {}
+    tasks_by_key = _due_tasks(store, tracked.values(), date)
     unfinished: list[tuple[Task, Progress]] = []
 
-    open_errors = _open_errors(store) if read_stored else {}
-
-    def plan_site(site: TrackedSite, stored: Mapping[str, Record]) -> None:
-        for task in tasks_of(site, date):
-            progress = min(progress_of(metric, stored, browser=task.browser) for metric in metrics[task.kind])
+    def plan(tasks: Iterable[Task], stored: Mapping[str, Record]) -> None:
+        for task in tasks:
+            progress = progress_of_task(task, stored, metrics[task.kind])
             if errors_to_confirm(task, open_errors.get(task.key, ()), stored):
                 progress = min(progress, Progress.INCOMPLETE)
             if progress is not Progress.DONE:
                 unfinished.append((task, progress))
 
     for day in store.days.on_date(date) if read_stored else ():
-        if site := tracked.pop(day.site, None):
-            plan_site(site, day.records)
-    for site in tracked.values():
-        plan_site(site, {})
-    return DayPlan(planned_sites, unfinished, left_alone)
+        plan(tasks_by_key.pop(day.site, ()), day.records)
+    for tasks in tasks_by_key.values():
+        plan(tasks, {})
+    return DayPlan(len(tracked), unfinished, left_alone)
+
+
+def _due_tasks(store: Store, sites: Iterable[TrackedSite], date: str) -> dict[str, list[Task]]:
+    """Returns the day's tasks by the key under which their results are stored."""
+    by_key = defaultdict(list)
+    for site in sites:
+        for task in tasks_of(site, date):
+            is_overtaken = task.key != site.key and has_later_day(store, task.key, date)
+            if not is_overtaken and is_due(store, site.key, task.kind, date):
+                by_key[task.key].append(task)
+    return by_key
 
 
 def _open_errors(store: Store) -> dict[str, list[StoredFinding]]:
     """Returns the open errors by site. They come first in the list, so no warning is read."""
     by_site = defaultdict(list)
     for stored in takewhile(lambda each: each.finding.severity == "error", FindingList(store)):
-        by_site[stored.site].append(stored)
+        by_site[stored.history_key].append(stored)
     return by_site
 
 
 def tasks_on_request(store: Store, site: TrackedSite) -> list[Task]:
-    """Returns today's unfinished tasks that "Collect now" can run. A server is too busy for those that run alone."""
+    """Returns today's unfinished tasks that "Collect now" can run."""
     return [
         task
         for task in tasks_of(site, clock.today())
-        if not task.kind.runs_alone and not _is_done(task, store.days.read(task.key, task.date))
+        if task.kind.runs_on_request
+        and progress_of_task(task, store.days.read(task.key, task.date), task.metrics()) is not Progress.DONE
     ]
+
+
+def progress_of_task(task: Task, stored: Mapping[str, Record], metrics: Sequence[Metric[Any]]) -> Progress:
+    """Says how far a day has got with the task, which measures these metrics or else stores one record."""
+    if metrics:
+        return min(progress_of(metric, stored, browser=task.browser) for metric in metrics)
+    if (record := stored.get(task.kind.name)) is None:
+        return Progress.NEVER_ATTEMPTED
+    return _progress_after(record.outcome.error) if record.outcome.error else Progress.DONE
+
+
+def _progress_after(failure: Failure) -> Progress:
+    return Progress.PASSING_FAILURE if failure.retryable else Progress.LASTING_FAILURE
 
 
 def progress_of(metric: Metric[Any], stored: Mapping[str, Record], *, browser: bool) -> Progress:
@@ -146,12 +170,12 @@ def progress_of(metric: Metric[Any], stored: Mapping[str, Record], *, browser: b
         return Progress.INCOMPLETE if outcome.is_partial and record.attempts < MAX_LOADS_FOR_A_GAP else Progress.DONE
     if outcome.error is None:  # it was skipped, and the browser has been switched on since
         return Progress.NEVER_ATTEMPTED
-    return Progress.PASSING_FAILURE if outcome.error.retryable else Progress.LASTING_FAILURE
+    return _progress_after(outcome.error)
 
 
 def errors_to_confirm(task: Task, findings: Iterable[StoredFinding], stored: Mapping[str, Record]) -> list[Finding]:
     """Returns those of a site's open findings that are new errors, and that another load by this task would check."""
-    if task.kind is not SCAN or any(record.load_number >= MAX_LOADS_TO_CONFIRM for record in stored.values()):
+    if not task.kind.is_scan or any(record.load_number >= MAX_LOADS_TO_CONFIRM for record in stored.values()):
         return []
     errors = [each.finding for each in findings if each.awaits_second_load(task.date)]
     if task.only_metric is None:
@@ -181,7 +205,3 @@ def _expect_earlier(store: Store, tracked: Mapping[str, TrackedSite], date: str)
         revised = sites_revised_after(store.entries, date) & tracked.keys()
         uncollected = {key: tracked[key].expected for key in revised if not store.days.read(key, date)}
         note_expectations(store.entries, uncollected, date)
-
-
-def _is_done(task: Task, stored: Mapping[str, Record]) -> bool:
-    return all(progress_of(metric, stored, browser=task.browser) is Progress.DONE for metric in task.metrics())

@@ -1,8 +1,10 @@
 """Works out what the daily message has not told yet, and has it posted."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime, timedelta
+from functools import partial
+from typing import TypeVar
 
 from sitegauge.history.changes import Feed
 from sitegauge.history.feed_keys import AVAILABILITY
@@ -18,6 +20,8 @@ from sitegauge.tracking.ledger import Ledger, Problem
 from sitegauge.tracking.posting import WebhookError, post_message
 from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.told import Told, item_key
+
+_Seen = TypeVar("_Seen", StoredFinding, Change)
 
 
 def announce(store: Store, ledger: Ledger, settings: Settings) -> bool:
@@ -82,9 +86,9 @@ def _news_of(
 
 def _tell(settings: Settings, told: Told, ledger: Ledger, news: News) -> bool:
     """Posts those of one day's items that are untold. Returns False if there are none."""
-    opened = {_key_of_finding("opened", each): each for each in news.opened}
-    resolved = {_key_of_finding("resolved", each): each for each in news.resolved}
-    changes = {_key_of_change(change): change for change in news.changes}
+    opened = _by_key(news.opened, partial(_key_of_finding, "opened"))
+    resolved = _by_key(news.resolved, partial(_key_of_finding, "resolved"))
+    changes = _by_key(news.changes, _key_of_change)
     problems = {_key_of_problem(problem): problem for problem in news.problems}
     # A failure that goes on is noted each day and posted only on the first. A missed site is news every day.
     day_before = (datetime.fromisoformat(ledger.date) - timedelta(days=1)).date().isoformat()
@@ -105,6 +109,12 @@ def _tell(settings: Settings, told: Told, ledger: Ledger, news: News) -> bool:
     # Only now: after a kill, a message that comes twice is better than none.
     told.add(ledger.date, untold)
     return message is not None
+
+
+def _by_key(items: Sequence[_Seen], key_of: Callable[[_Seen], str]) -> dict[str, _Seen]:
+    """No key names a profile, so what both profiles saw is one item, which is the desktop's."""
+    on_desktop = {key_of(item): item for item in items if item.profile == "desktop"}
+    return {key_of(item): item for item in items} | on_desktop
 
 
 def _among(items: Mapping[str, Item], keys: set[str]) -> list[Item]:

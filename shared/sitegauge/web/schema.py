@@ -67,7 +67,14 @@ def _report_type() -> Any:
     fields = {"url": str, "final_url": str | None, "captured_at": str, "findings": list[Finding]}
     fields["metrics"] = _typed_dict("Outcomes", outcomes)
     return _typed_dict(
-        "Report", fields | {"date": NotRequired[str], "screenshot": NotRequired[str], "passed": NotRequired[bool]}
+        "Report",
+        fields
+        | {
+            "date": NotRequired[str],
+            "profile": NotRequired[Literal["mobile"]],
+            "screenshot": NotRequired[str],
+            "passed": NotRequired[bool],
+        },
     )
 
 

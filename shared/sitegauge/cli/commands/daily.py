@@ -12,6 +12,7 @@ from sitegauge.history.days import History
 from sitegauge.history.task_kinds import SCAN
 from sitegauge.model import clock
 from sitegauge.model.failure import StoreError
+from sitegauge.model.profile import HistoryKey
 from sitegauge.model.redaction import mask_parameters
 from sitegauge.model.settings import Settings
 from sitegauge.model.text import counted, printable
@@ -57,7 +58,7 @@ def _collect(settings: Settings, date: str, concurrency: int | None, timeout: fl
     elif not sweep.sites:
         click.echo("No site is tracked. `sitegauge sites add example.com` adds one.", err=True)
         return True
-    left = len({task.key for task in sweep.pending})
+    left = len({task.target.key for task in sweep.pending})
     done = f"; {sweep.sites - left:,} done already" if left < sweep.sites else ""
     click.echo(f"Collecting {counted(left, 'site')} for {date}{done}", err=True)
     try:
@@ -88,7 +89,8 @@ def _run_with_progress(sweep: Sweep) -> bool:
         if attempt.failures:
             failed += 1
             failure = attempt.failures[0]
-            click.echo(printable(mask_parameters(f"✗ {attempt.task.key}  {failure.code}: {failure.message}")), err=True)
+            site = HistoryKey.parse(attempt.task.key).label
+            click.echo(printable(mask_parameters(f"✗ {site}  {failure.code}: {failure.message}")), err=True)
         if done % step == 0 and not sys.stderr.isatty():
             click.echo(f"{done:,} of {total:,} done, {failed:,} failed", err=True)
     return not failed

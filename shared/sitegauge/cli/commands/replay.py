@@ -9,6 +9,7 @@ from sitegauge.cli.options import day_option, format_option
 from sitegauge.cli.progress import with_progress
 from sitegauge.history.replay import RESULTS, Replay, Replayed, sites_with_history
 from sitegauge.metrics import metric_names, select_metrics
+from sitegauge.model.profile import HistoryKey, history_keys
 from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target
 from sitegauge.model.text import counted, printable
@@ -31,13 +32,13 @@ def command(site: str | None, names: tuple[str, ...], since: str | None, until: 
     settings = Settings.from_environment()
     store = open_store(settings)
     replay = Replay(store, settings, select_metrics(names or metric_names()), since, until)
-    sites = [Target.parse(site).key] if site else sites_with_history(store)
+    sites = history_keys(Target.parse(site).key) if site else sites_with_history(store)
     days = problems = 0
     for replayed in with_progress(map(replay.of_site, sites), len(sites), "Replaying"):
         if replayed.days:
             click.echo(json.dumps(replayed.to_dict()) if format_ == "json" else _line(replayed))
         for problem in replayed.problems:
-            click.echo(printable(f"✗ {replayed.site}  {problem}"), err=True)
+            click.echo(printable(f"✗ {HistoryKey.parse(replayed.site).label}  {problem}"), err=True)
         days, problems = days + replayed.days, problems + len(replayed.problems)
     if not days:
         click.echo("No day is stored to replay. `sitegauge daily` and `sitegauge scan --save` keep captures.", err=True)
@@ -46,4 +47,5 @@ def command(site: str | None, names: tuple[str, ...], since: str | None, until: 
 
 def _line(replayed: Replayed) -> str:
     counts = [f"{replayed.results[each]:,} {_WORDS.get(each, each)}" for each in RESULTS if replayed.results[each]]
-    return printable(f"{replayed.site}  {counted(replayed.days, 'day')}: {', '.join(counts) or 'nothing to measure'}")
+    site = HistoryKey.parse(replayed.site).label
+    return printable(f"{site}  {counted(replayed.days, 'day')}: {', '.join(counts) or 'nothing to measure'}")
