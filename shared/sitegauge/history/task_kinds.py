@@ -1,6 +1,5 @@
 """The kinds of work that are done for a site each day. A new kind is declared here, and added to `TASK_KINDS`."""
 
-import datetime
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,7 +8,6 @@ from sitegauge.metrics import find_metric, select_metrics
 from sitegauge.metrics.metric import Metric
 from sitegauge.model.failure import UsageError
 from sitegauge.model.profile import HistoryKey, Profile, Series
-from sitegauge.store.protocol import Store
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -84,13 +82,3 @@ def kind_asked_for(name: object, profile: object, metric: str | None) -> TaskKin
             return kind
     measuring = f" that measures {metric}" if metric else ""
     raise UsageError(f"There is no task {str(name)[:60]!r} on the profile {str(profile)[:60]!r}{measuring}")
-
-
-def is_due(store: Store, site: str, kind: TaskKind, date: str) -> bool:
-    """Says whether the site's last success at this kind, before that day, is old enough for another."""
-    if kind.every_days == 1:
-        return True
-    day = datetime.date.fromisoformat(date).toordinal()
-    first, last = (datetime.date.fromordinal(max(day - age, 1)).isoformat() for age in (kind.every_days - 1, 1))
-    days = store.days.of_site(str(HistoryKey(site, kind.series)), first, last)
-    return not any(record.outcome.status == "ok" for each in days for record in each.records.values())

@@ -3,10 +3,11 @@
 from collections.abc import Set
 from itertools import chain
 
-from sitegauge.history.task_kinds import SCAN, is_due
+from sitegauge.history.task_kinds import SCAN
 from sitegauge.model.record import Day
 from sitegauge.model.stored_format import require_known_format
 from sitegauge.store.protocol import Store
+from sitegauge.tracking.due import is_due
 from sitegauge.tracking.ledger import Ledger, draw_up
 from sitegauge.tracking.sites import Sites
 

@@ -10,7 +10,7 @@ from typing import Any
 from sitegauge.history.expected import note_expectations, sites_revised_after
 from sitegauge.history.finding_lists import FindingList
 from sitegauge.history.stored_finding import StoredFinding
-from sitegauge.history.task_kinds import SCAN, TASK_KINDS, TaskKind, is_due, kinds_wanted
+from sitegauge.history.task_kinds import SCAN, TASK_KINDS, TaskKind, kinds_wanted
 from sitegauge.metrics import find_metric
 from sitegauge.metrics.metric import Metric
 from sitegauge.model import clock
@@ -21,6 +21,7 @@ from sitegauge.model.record import Record
 from sitegauge.model.target import Target
 from sitegauge.scanning.failed_loads import DOWN
 from sitegauge.store.protocol import Store
+from sitegauge.tracking.due import is_due
 from sitegauge.tracking.health import note_sweep
 from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.tracked_site import TrackedSite
