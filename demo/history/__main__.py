@@ -9,7 +9,7 @@ from threading import Event
 import click
 
 from demo.history.server import DemoServer
-from demo.history.stories import DAYS, STORIES
+from demo.history.stories import CHECKED, DAYS, ON_A_PHONE, STORIES
 from sitegauge.cli.progress import with_progress
 from sitegauge.history.days import History
 from sitegauge.model import clock
@@ -51,13 +51,15 @@ def main(days: int, port: int) -> None:
 
 def collect(sites: DemoServer, days: int, settings: Settings) -> Iterator[str]:
     """Collects the last days of each site's story, up to today, and yields a line of progress after each day."""
-    Sites.open(settings).add([SiteRequest.parse(sites.url(name)) for name in STORIES])
+    Sites.open(settings).add(
+        [SiteRequest.parse(sites.url(name), mobile=name in ON_A_PHONE, check=name in CHECKED) for name in STORIES]
+    )
     today = date.fromisoformat(clock.today())
     for day in range(DAYS - days + 1, DAYS + 1):
         sites.day = day
         stored_as = (today - timedelta(DAYS - day)).isoformat()
         sweep = Sweep(History.open(settings), stored_as, concurrency=3)
-        attempts = list(with_progress(sweep.run(), len(STORIES), stored_as))
+        attempts = list(with_progress(sweep.run(), len(sweep.pending), stored_as))
         failures = [each.failures[0].message for each in attempts if each.failures]
         count = f"{day - DAYS + days:2} of {days}"
         yield "; ".join([f"{count}  {stored_as}  {len(attempts) - len(failures)} collected", *failures])

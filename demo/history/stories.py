@@ -24,6 +24,8 @@ class Edition:
     noindex: bool = False
     error_page: bool = False
     """Whether the site answers with its database's error page, and status 200."""
+    wide_table: bool = False
+    """Whether the page has a table that is too wide for a phone."""
 
 
 _FRAMING = {"X-Frame-Options": "SAMEORIGIN"}
@@ -83,13 +85,17 @@ STORIES: dict[str, dict[int, dict[str, Any]]] = {
         1: {"generator": "Astro v4.16.7", "headers": {"Server": "Caddy", **_BASICS}, "photo_kb": 90},
         9: {"libraries": {"alpine": "3.14.1"}},
         14: {"generator": "Astro v5.1.1", "photo_kb": 380},
-        20: {"look": 2, "libraries": {"alpine": "3.14.8"}},
+        20: {"look": 2, "libraries": {"alpine": "3.14.8"}, "wide_table": True},
     },
     "quill-docs": {
         1: {"generator": "Eleventy v2.0.1", "headers": {"Server": "cloudflare", **_BASICS, **_POLICY}, "photo_kb": 8},
         16: {"look": 2, "generator": "Eleventy v3.0.0", "libraries": {"lodash": "4.17.21"}},
     },
 }
+
+ON_A_PHONE = ("ember-coffee", "lowtide-festival")
+CHECKED = ("northline",)
+"""Every site's footer links to /jobs, which does not exist."""
 
 OUTAGES = {("the-estuary", 8): 503, ("the-estuary", 9): 503, ("ember-coffee", 14): 500, ("quill-docs", DAYS): 502}
 """The status with which a site answers on a day."""
