@@ -65,6 +65,7 @@ STORIES: dict[str, dict[int, dict[str, Any]]] = {
         },
         7: {"libraries": {"vue": "3.5.13", "chart": "4.4.1", "lodash": "4.17.21"}},
         12: {"look": 2, "libraries": {"vue": "3.5.13", "chart": "4.4.7"}},
+        20: {"wide_table": True},
         21: {"widget_kb": 310},
     },
     "the-estuary": {
@@ -85,7 +86,7 @@ STORIES: dict[str, dict[int, dict[str, Any]]] = {
         1: {"generator": "Astro v4.16.7", "headers": {"Server": "Caddy", **_BASICS}, "photo_kb": 90},
         9: {"libraries": {"alpine": "3.14.1"}},
         14: {"generator": "Astro v5.1.1", "photo_kb": 380},
-        20: {"look": 2, "libraries": {"alpine": "3.14.8"}, "wide_table": True},
+        20: {"look": 2, "libraries": {"alpine": "3.14.8"}},
     },
     "quill-docs": {
         1: {"generator": "Eleventy v2.0.1", "headers": {"Server": "cloudflare", **_BASICS, **_POLICY}, "photo_kb": 8},
@@ -93,7 +94,7 @@ STORIES: dict[str, dict[int, dict[str, Any]]] = {
     },
 }
 
-ON_A_PHONE = ("ember-coffee", "lowtide-festival")
+ON_A_PHONE = ("northline",)
 CHECKED = ("northline",)
 """Every site's footer links to /jobs, which does not exist."""
 

@@ -53,7 +53,7 @@ def test_the_gallery_shows_screenshots_and_palettes_and_is_searchable(demo, visi
 
 def test_the_dashboard_opens_with_what_needs_attention(demo, visit):
     lines = visit(demo).locator("#attention .findings > li")
-    expect(lines.locator("> .tag")).to_have_text(["Error", "Error", "Error", "Warning"])
+    expect(lines.locator("> .tag")).to_have_text(["Error", "Error", "Error", "Error", "Warning"])
     for rule, site in (("down", "quill-docs"), ("failed-resource", "ember-coffee"), ("not-indexable", "fernway")):
         expect(lines.filter(has_text=rule)).to_contain_text(site)
 
