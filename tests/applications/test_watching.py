@@ -21,9 +21,8 @@ def test_a_wide_table_and_a_dead_link_are_found_and_then_mended(cli):
         write(_FAULTS)
         cli("sites", "add", "--mobile", "--check", site.url("/?page_id=2"))
         assert cli("daily", "--date", day(1)).exit_code == 0
-        print(cli("findings").stdout)
         expected = [("overflow", "table.prices", "mobile"), ("http-error", site.url("/?p=999"), "desktop")]
-        assert lives() >= {(*each, None) for each in expected}
+        assert lives() == {(*each, None) for each in expected}
         write("Our prices are on request.")
         cli("daily", "--date", day(8))
-        assert lives() >= {(*each, day(8)) for each in expected}
+        assert lives() == {(*each, day(8)) for each in expected}

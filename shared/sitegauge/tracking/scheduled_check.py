@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from sitegauge.capture.deadline import Deadline
 from sitegauge.capture.guard import AddressPolicy
+from sitegauge.capture.offline import is_offline_for
 from sitegauge.capture.retries import PAUSE_BEFORE_RELOAD
 from sitegauge.checking.crawler.link_list import check_links
 from sitegauge.checking.options import CrawlOptions
@@ -24,6 +25,7 @@ from sitegauge.model.record import Record
 from sitegauge.model.redaction import mask_parameters
 from sitegauge.model.report import Outcome, Report
 from sitegauge.model.text import counted
+from sitegauge.page.urls import host_of
 from sitegauge.scanning.scanner import Scanner
 from sitegauge.tracking.check_results import BROKEN_LINK_RULES, Coverage, with_room, worth_keeping
 from sitegauge.tracking.tasks import Task
@@ -110,8 +112,10 @@ def _findings(
 
 def _confirmed(findings: Sequence[Finding], start: str, policy: AddressPolicy, timeout: float) -> list[Finding]:
     """Asks for each broken link once more, and leaves out those that do not fail again."""
+    # That this machine has no way to the internet is no fault of a link.
+    findings = [each for each in findings if each.rule != "unable-to-retrieve" or not is_offline_for(host_of(each.url))]
     if not (links := [finding.url for finding in findings if finding.rule in BROKEN_LINK_RULES]):
-        return list(findings)
+        return findings
     time.sleep(PAUSE_BEFORE_RELOAD)
     first_page, *states = check_links(
         [start, *links],
