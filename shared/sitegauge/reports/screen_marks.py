@@ -1,14 +1,15 @@
 """Works out what the before and after marks: the parts of the first screen that look different."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from sitegauge.history.changes import Feed
 from sitegauge.history.values import read_value
-from sitegauge.metrics.screenshot_colors import changed_area, describe_share
+from sitegauge.metrics.screenshot_colors import FIRST_SCREEN, METRIC, changed_area, describe_share
 from sitegauge.model.text import counted
 from sitegauge.page.screen_grid import Area
 from sitegauge.reports.looks import Look
-from sitegauge.store.protocol import Blobs
+from sitegauge.store.protocol import Blobs, Store
 
 
 class Marks(NamedTuple):
@@ -19,18 +20,28 @@ class Marks(NamedTuple):
     outline: str
 
 
-def marks_between(blobs: Blobs, compared: Sequence[Look]) -> Marks | None:
+def marks_between(blobs: Blobs, compared: Sequence[Look], varying: Collection[int] = ()) -> Marks | None:
     """Returns None unless there are two looks that can be compared, and a difference that a person could see."""
     if len(compared) != 2:
         return None
     before, after = (read_value(blobs, look.value_blob) for look in compared)
-    area = changed_area(before, after) if before and after else None
+    area = changed_area(before, after, varying) if before and after else None
     if not area or not area.cells:
         return None
     places = {(cell % area.columns, cell // area.columns) for cell in area.cells}
     fill = "".join(f"M{x} {y}h1v1h-1z" for x, y in sorted(places))
     sentence = f"{describe_share(area.share)}, in {counted(len(area.regions()), 'region')}"
     return Marks(sentence, area, fill, "".join(_outer_edges(places)))
+
+
+def varying_cells(store: Store, site: str, compared: Sequence[Look]) -> list[int]:
+    """Returns the cells that were known to vary when the newer look came. The marks then agree with its change."""
+    if len(compared) != 2:
+        return []
+    date = compared[1].first
+    changes = Feed(store, site, METRIC.name, since=date, until=date)
+    names = next((change.before for change in changes if change.subject == FIRST_SCREEN), [])
+    return [int(name) for name in names if name.isdecimal()]  # an earlier release listed colours here
 
 
 def _outer_edges(places: set[tuple[int, int]]) -> Iterator[str]:

@@ -16,7 +16,7 @@ from sitegauge.model.record import Day
 from sitegauge.model.target import Target
 from sitegauge.reports.layout import Layout, NotMeasured, lay_out
 from sitegauge.reports.looks import looks_of, screenshot_of, to_compare
-from sitegauge.reports.screen_marks import marks_between
+from sitegauge.reports.screen_marks import marks_between, varying_cells
 from sitegauge.reports.trends import trends_of
 from sitegauge.tracking.collect import attempt, confirm
 from sitegauge.tracking.sites import Sites
@@ -90,7 +90,7 @@ def site_page(
         looks=looks,
         compare=compare,
         compared=compared,
-        marks=marks_between(store.blobs, compared),
+        marks=marks_between(store.blobs, compared, varying_cells(store, key, compared)),
         changes=Feed(store, key, until=date).page(limit=_CHANGES),
         lasting=incidents_of(store, key, lasting),
         closed=incidents_of(store, key, closed[:_CLOSED_FINDINGS]),
