@@ -14,7 +14,7 @@ from tests.environment import current_settings, open_store
 def collect(number, url, browser):
     """Stores a day, and returns its lines."""
     store = open_store()
-    report = sitegauge.scan(url, metrics="content,technologies,resources,network,headers", browser=browser)
+    report = sitegauge.scan(url, metrics="content,technologies,resources,network", browser=browser)
     History(store, current_settings()).save(report, day(number))
     return [change.summary for change in Feed(store, since=day(number))]
 
