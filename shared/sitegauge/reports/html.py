@@ -26,9 +26,9 @@ def report_file(reports: Sequence[Report]) -> str:
     return self_contained(_TEMPLATES.get_template("file.html"), reports=list(map(lay_out, reports)))
 
 
-def self_contained(template: Template, /, **context: object) -> str:
-    """Fills a template that extends `self_contained.html`, which holds its own styles."""
-    style = "".join((FOLDER / "static" / name).read_text(encoding="utf-8") for name in ("base.css", "report.css"))
+def self_contained(template: Template, sheets: Sequence[str] = ("base.css", "report.css"), /, **context: object) -> str:
+    """Fills a template that extends `self_contained.html`, which holds the style sheets itself."""
+    style = "".join((FOLDER / "static" / name).read_text(encoding="utf-8") for name in sheets)
     digest = b64encode(sha256(style.encode()).digest()).decode()
     return template.render(context, style=Markup(style), style_digest=digest)
 

@@ -24,6 +24,7 @@ ALL_ROUTES = (
     "changes",
     "findings",
     "overview",
+    "report",
     "health",
     "images",
 )

@@ -1,0 +1,109 @@
+"""Turns a month's findings into the few lines that a client reads."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from sitegauge.history.stored_finding import StoredFinding
+from sitegauge.model.profile import Series
+from sitegauge.model.text import counted, shortened
+from sitegauge.reports.html import long_day, short_day
+from sitegauge.reports.monthly.availability import CHECKED, SHOWED_THE_SITE, Seen
+from sitegauge.reports.monthly.month import Month
+from sitegauge.reports.monthly.plain_words import Wording, without_secrets, wording_of
+
+_MOST_LISTED = 3
+"""More findings of one kind than this become one line, with this many as examples."""
+_LONGEST_DETAIL = 240
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """One finding, or many of one kind."""
+
+    wording: Wording
+    series: Series
+    is_serious: bool
+    is_open: bool
+    """Whether it lasted on the report's last day. It may have ended since."""
+    since: str
+    count: int
+    details: Sequence[str]
+    duration: str
+    dates: str
+
+    @property
+    def headline(self) -> str:
+        on_phones = " on phones" if self.series == "mobile" else ""
+        return self.wording.headline + on_phones + (f" ({self.count:,})" if self.count > 1 else "")
+
+
+def problems_of(
+    findings: Mapping[Series, Iterable[StoredFinding]], month: Month, seen: Mapping[str, Seen]
+) -> list[Problem]:
+    """Returns the serious problems first, and otherwise the oldest."""
+    kinds: defaultdict[tuple[Series, Wording, bool, bool], list[StoredFinding]] = defaultdict(list)
+    for series, of_series in findings.items():
+        for stored in of_series:
+            finding = stored.said_on(month.last)
+            kinds[series, wording_of(finding), finding.severity == "error", stored.lasts_on(month.last)].append(stored)
+    problems = []
+    for (series, wording, is_serious, is_open), alike in kinds.items():
+        alike.sort(key=lambda each: each.since)
+        is_one_line = series == "check" or len(alike) > _MOST_LISTED
+        for line in [alike] if is_one_line else [[each] for each in alike]:
+            details = dict.fromkeys(_detail(each, series, month) for each in line[:_MOST_LISTED])
+            times = _times_of_many(line, month) if len(line) > 1 else _times_of_one(line[0], series, month, seen)
+            problems.append(Problem(wording, series, is_serious, is_open, line[0].since, len(line), [*details], *times))
+    return sorted(problems, key=lambda problem: (not problem.is_serious, problem.since))
+
+
+def _detail(stored: StoredFinding, series: Series, month: Month) -> str:
+    finding = stored.said_on(month.last)
+    text = finding.message
+    if series == "check":  # these messages leave the address to the line around them
+        text = text if finding.url in text else f"{finding.url}: {text}"
+        text += f" · found on {finding.found_on[0].page}" if finding.found_on else ""
+    return shortened(without_secrets(text), _LONGEST_DETAIL)
+
+
+def _times_of_one(stored: StoredFinding, series: Series, month: Month, seen: Mapping[str, Seen]) -> tuple[str, str]:
+    """Returns how long a finding lasted, and a sentence with its dates."""
+    since = _day(stored.since, month)
+    if stored.until == stored.since:
+        return "Part of a day", f"Seen on {since}, and gone later that day."
+    if stored.until and stored.until <= month.last:
+        duration, dates = (
+            _about(stored.since, stored.until),
+            f"First seen {since}, gone by {_day(stored.until, month)}.",
+        )
+    else:
+        duration, dates = f"Since {since}", f"Ended later, by {_day(stored.until, month)}." if stored.until else ""
+    # A site that is down shows none of its other faults, so those days say nothing about them.
+    telling = (*(CHECKED if stored.is_outage else SHOWED_THE_SITE), Seen.OUTSIDE)
+    unknown = sum(stored.lasts_on(day) and state not in telling for day, state in seen.items())
+    if unknown and series != "check":
+        dates += f" It could not be checked on {counted(unknown, 'day')} of that time."
+    if stored.finding.severity == "error" and not stored.confirmed:
+        dates += " Seen only once."
+    return duration, dates.strip()
+
+
+def _times_of_many(line: Sequence[StoredFinding], month: Month) -> tuple[str, str]:
+    first, newest = line[0].since, line[-1].since
+    if line[0].lasts_on(month.last):
+        return f"Since {_day(first, month)}", "" if newest == first else f"The newest is from {_day(newest, month)}."
+    ends = {each.until or month.last for each in line}
+    if newest == first and len(ends) == 1:
+        return _about(first, max(ends)), f"First seen {_day(first, month)}, gone by {_day(max(ends), month)}."
+    return "At various times", f"The first was seen {_day(first, month)}, the last gone by {_day(max(ends), month)}."
+
+
+def _about(since: str, until: str) -> str:
+    days = (date.fromisoformat(until) - date.fromisoformat(since)).days
+    return f"About {counted(days, 'day')}" if days else "Part of a day"
+
+
+def _day(day: str, month: Month) -> str:
+    return short_day(day) if day[:4] == month.key[:4] else long_day(day)
