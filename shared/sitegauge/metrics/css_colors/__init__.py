@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from sitegauge.metrics.css_colors.exports import design_tokens, svg_bar
-from sitegauge.metrics.css_colors.value import CssColor, CssColors
+from sitegauge.metrics.css_colors.value import CssColor, CssColors, by_use
 from sitegauge.metrics.metric import Export, Metric, Summary
 from sitegauge.model.capture import Need
 from sitegauge.model.shapes import Distribution, Fact, KeyNumber, Listing, Palette, Shape
 from sitegauge.model.watched import Members, Watched
 from sitegauge.page.color.palette import FAMILY_ORDER, near_duplicates, palette_key
+from sitegauge.page.css.applied import colors_in_use
 from sitegauge.page.css.colors import Colors, find_colors
 from sitegauge.page.css.styles import read_styles
 from sitegauge.page.css.tallies import most_frequent, tally
@@ -22,11 +23,15 @@ def measure(page: Page) -> CssColors:
     found = find_colors(page.view(read_styles).site)
     counts = {hex_color: sum([use[0] for use in uses]) for hex_color, uses in found.uses.items()}
     most_used = sorted(counts, key=counts.__getitem__, reverse=True)[:MAX_COLORS]
+    colors = [
+        _entry(hex_color, counts[hex_color], FAMILY_ORDER[family], found)
+        for family, _, _, hex_color in sorted(map(palette_key, most_used))
+    ]
+    if page.capture.source == "rendered" and (in_use := colors_in_use(page.view(read_styles))) is not None:
+        for color in colors:
+            color["in_use"] = color["hex"] in in_use
     return {
-        "colors": [
-            _entry(hex_color, counts[hex_color], FAMILY_ORDER[family], found)
-            for family, _, _, hex_color in sorted(map(palette_key, most_used))
-        ],
+        "colors": colors,
         "total": sum(counts.values()),
         "unique": len(counts),
         "near_duplicates": near_duplicates(most_used),
@@ -77,7 +82,10 @@ def show(value: CssColors) -> list[Shape]:
         Fact("Colours", value["unique"]),
         Fact("Uses", value["total"]),
         *(Fact(label, count) for label, count in asides.items() if count),
-        Palette("Palette", {color["hex"]: color["count"] for color in value["colors"]}),
+        *(
+            Palette(label, {color["hex"]: color["count"] for color in colors})
+            for label, colors in by_use(value).items()
+        ),
         Listing("Near-duplicates", ("Most used", "Look the same"), look_alikes),
         Distribution("Keywords", value["keywords"]),
     ]
@@ -95,8 +103,8 @@ METRIC = Metric(
     name="css-colors",
     title="CSS colours",
     position=40,
-    version=1,
-    needs=Need.DOCUMENT | Need.STYLES,
+    version=2,
+    needs=Need.DOCUMENT | Need.STYLES | Need.STYLE_USAGE,
     measure=measure,
     summarize=summarize,
     show=show,

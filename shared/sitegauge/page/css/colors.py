@@ -11,7 +11,7 @@ from sitegauge.page.css.color_places import TAKE_NAMES, ColorPlaces, Takes, what
 from sitegauge.page.css.declarations import Declaration
 from sitegauge.page.css.sheet import Sheet
 from sitegauge.page.css.syntax import Memo
-from sitegauge.page.css.variables import MAX_LENGTH, VAR, Home, Variables
+from sitegauge.page.css.variables import MAX_LENGTH, MAX_VARIANTS, VAR, Home, Variables
 
 MAX_MEANINGS = 12
 """A bare `var()` with more meanings than this names no colour, so its colours count where they are written."""
@@ -45,16 +45,26 @@ class Colors:
 
 
 def find_colors(sheet: Sheet) -> Colors:
-    return _Finder(sheet).find()
+    return _Finder(sheet, Variables(sheet), MAX_MEANINGS).find()
+
+
+def find_colors_in_use(applied: Sheet) -> set[str]:
+    """Returns the hex colours that the rules which applied give to real properties, directly or through `var()`.
+
+    A custom property that holds a colour does not use it: something has to read it.
+    """
+    found = _Finder(applied, Variables(applied, all_rules_applied=True), MAX_VARIANTS).find()
+    return {color for color, uses in found.uses.items() if any(name[:2] != "--" for _, _, name, _ in uses)}
 
 
 class _Finder:
     """Resolves the colour expressions of one sheet, and counts their uses."""
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: Sheet, variables: Variables, most_meanings: int) -> None:
         self._sheet = sheet
         self._colors = Colors()
-        self._variables = Variables(sheet)
+        self._variables = variables
+        self._most_meanings = most_meanings
         self._takes = Memo(what_it_takes)
         places = ColorPlaces()
         self._expressions: Memo[tuple[str, Takes], list[str]] = Memo(lambda key: places.expressions(*key))
@@ -116,7 +126,7 @@ class _Finder:
         expression, takes, home = key
         meanings: _Meanings = {}
         if expression[:4].lower() == "var(":
-            texts, _ = self._variables.expand(expression, home, MAX_MEANINGS)
+            texts, _ = self._variables.expand(expression, home, self._most_meanings)
             for text in texts:
                 for inner in self._expressions[text, takes]:
                     for meaning in self._literals[inner]:

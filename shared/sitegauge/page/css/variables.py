@@ -51,7 +51,9 @@ _Template = tuple[list[tuple[str, str, str | None]], str]
 class Variables:
     """The custom properties of a sheet, by which a value with `var()` is expanded."""
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: Sheet, *, all_rules_applied: bool = False) -> None:
+        """If every rule is known to have applied, any of them may override the definitions of another."""
+        self._all_rules_applied = all_rules_applied
         self.homes: list[tuple[VariableRule, Home]] = []
         self._page_wide = dict(sheet.initial_values)
         variable_sets: dict[tuple[tuple[str, str], ...], VariableSet] = {}
@@ -115,7 +117,7 @@ class Variables:
         extending = [
             (variable_set, own)
             for variable_set in changers
-            if selector in texts[variable_set] and variable_set is not own
+            if (self._all_rules_applied or selector in texts[variable_set]) and variable_set is not own
         ]
         beneath = [] if name in own.definitions else [(own, variable_set) for variable_set in changers]
         return dict.fromkeys(extending + beneath)
