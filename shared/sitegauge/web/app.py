@@ -19,12 +19,12 @@ ALL_ROUTES = (
     "jobs",
     "measure",
     "analyze",
+    "report",
     "sites",
     "site_days",
     "changes",
     "findings",
     "overview",
-    "report",
     "health",
     "images",
 )

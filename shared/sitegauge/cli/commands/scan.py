@@ -3,8 +3,8 @@
 import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -12,13 +12,12 @@ from sitegauge.cli.options import expectation_options, format_option
 from sitegauge.cli.progress import with_progress
 from sitegauge.cli.sign_in import sign_in_options
 from sitegauge.metrics import metric_names, select_metrics
-from sitegauge.metrics.metric import Export
 from sitegauge.model.failure import UsageError
 from sitegauge.model.finding import Severity
 from sitegauge.model.profile import profile_for
 from sitegauge.model.report import Report
 from sitegauge.model.settings import Settings
-from sitegauge.model.text import printable, without_ci_commands
+from sitegauge.model.text import without_ci_commands
 from sitegauge.scanning.expectations import Expectations
 from sitegauge.scanning.exports import find_export
 from sitegauge.scanning.scanner import Scanner
@@ -32,7 +31,7 @@ from sitegauge.scanning.sign_in import SignIn
 @click.option("--mobile", is_flag=True, help="Load the page as a phone does.")
 @click.option("--timeout", metavar="SECONDS", type=float, help="For each URL. By default 30, or 100 with Lighthouse.")
 @format_option("text", "json", "html")
-@click.option("--export", metavar="NAME", help="Print the colours as design `tokens` or as an `svg` bar instead.")
+@click.option("--export", metavar="NAME", help="Print the colours of all the URLs as design `tokens` or as `svg`.")
 @click.option("--screenshot", type=click.Path(dir_okay=False, path_type=Path), help="Write the screenshot, a PNG.")
 @click.option("--save", is_flag=True, help="Keep the results in today's history.")
 @click.option("--concurrency", metavar="N", type=click.IntRange(1, 64), help="URLs at once.")
@@ -61,18 +60,23 @@ def command(
 ) -> None:
     """Measure pages, each from one load. The URL - stands for a list on standard input."""
     urls = tuple(url for given in urls for url in (_piped_urls() if given == "-" else [given]))
-    if (export or screenshot) and len(urls) > 1:
-        raise UsageError("--export and --screenshot take one URL")
+    if screenshot and len(urls) > 1:
+        raise UsageError("--screenshot takes one URL")
     if screenshot and (no_browser or not screenshot.parent.is_dir()):
         raise UsageError("--screenshot needs the browser, and a file in a folder that exists")
     profile = profile_for(mobile)
     metrics = select_metrics((*names, "screenshot-colors") if names and screenshot else names, profile)
     for_html: list[Report] = []
     show: Callable[[Report], None] = {"text": _print_text, "json": _print_json, "html": for_html.append}[format_]
+    palette = None
     if export:
+        from sitegauge.cli.palette_export import PaletteExport
+
         exported, writer = find_export(metrics, export)
         metrics = metrics if screenshot or save or fail_on else [exported]
-        show = _exporter(exported.name, writer)
+        urls = tuple(dict.fromkeys(urls))
+        palette = PaletteExport(writer, urls)
+        show = palette.tell_problems
     settings = Settings.from_environment()
     scanner = Scanner(
         metrics,
@@ -87,13 +91,16 @@ def command(
     )
     keep = _saver(settings) if save else None
     all_ok = True
-    for report in with_progress(_reports(scanner, urls, concurrency), len(urls), "Scanning"):
+    scan = partial(palette.scan, scanner) if palette else scanner.scan
+    for report in with_progress(_reports(scanner, scan, urls, concurrency), len(urls), "Scanning"):
         show(report)
         if screenshot and report.screenshot:
             screenshot.write_bytes(report.screenshot)
         if keep:
             keep(report)
         all_ok &= report.passes(fail_on)
+    if palette:
+        palette.finish()
     if for_html:
         _print_html(for_html)
     sys.exit(0 if all_ok else 1)
@@ -111,12 +118,14 @@ def _piped_urls() -> Iterator[str]:
         yield row.url
 
 
-def _reports(scanner: Scanner, urls: Sequence[str], concurrency: int | None) -> Iterator[Report]:
+def _reports(
+    scanner: Scanner, scan: Callable[[str], Report], urls: Sequence[str], concurrency: int | None
+) -> Iterator[Report]:
     if len(urls) == 1:
-        return map(scanner.scan, urls)
+        return map(scan, urls)
     from sitegauge.scanning.concurrency import in_order
 
-    return in_order(scanner.scan, urls, concurrency or scanner.default_concurrency)
+    return in_order(scan, urls, concurrency or scanner.default_concurrency)
 
 
 def _print_json(report: Report) -> None:
@@ -134,20 +143,6 @@ def _print_html(reports: Sequence[Report]) -> None:
 
     page = without_ci_commands(report_file(reports), is_markup=True)
     click.echo(page.encode())  # as the file says, whatever the terminal's encoding
-
-
-def _exporter(name: str, export: Export[Any]) -> Callable[[Report], None]:
-    def print_export(report: Report) -> None:
-        outcome = report.metrics[name]
-        if outcome.error:
-            raise outcome.error
-        for gap in outcome.incomplete:
-            click.echo(f"Incomplete: {printable(gap)}", err=True)
-        for finding in report.findings:  # they may decide the exit status
-            click.echo(f"{finding.severity.title()}: {printable(finding.message)}", err=True)
-        click.echo(export.write(outcome.value))
-
-    return print_export
 
 
 def _saver(settings: Settings) -> Callable[[Report], None]:
