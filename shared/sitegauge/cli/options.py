@@ -13,6 +13,11 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 group_option = click.option("--group", metavar="NAME", help="Only the sites of this group.")
 
 
+def refuse_site_with_group(site: str | None, group: str | None) -> None:
+    if site and group is not None:
+        raise click.UsageError("Give a site or --group, not both.")
+
+
 def format_option(*formats: str) -> Callable[[Command], Command]:
     """Returns the option --format, whose default is the first of the formats."""
     choice = click.Choice(formats, case_sensitive=False)

@@ -1,6 +1,6 @@
 """Reads the feeds of changes. They were worked out when the days were written, so a page costs one short read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 from heapq import merge
 from operator import itemgetter
@@ -32,6 +32,8 @@ class Feed:
     """Both days are included."""
     both_profiles: bool = False
     """Whether a site's feed includes the changes on a phone. The feeds of all sites always do."""
+    among: Set[str] | None = None
+    """The keys of the sites to which the feed is narrowed, such as those of a group."""
 
     def __iter__(self) -> Iterator[Change]:
         return (change for _, change in self.with_places())
@@ -42,6 +44,10 @@ class Feed:
 
     def with_places(self, after: str = "") -> Iterator[tuple[str, Change]]:
         """Yields each change with its place in the feed, which serves as a cursor."""
+        if self.among and not self.site and len(self.among) <= feed_keys.FEW_SITES and not self.technology:
+            of_sites = (replace(self, site=site, both_profiles=True) for site in self.among)
+            yield from merge(*(each.with_places(after) for each in of_sites), key=itemgetter(0))
+            return
         if self.site and self.both_profiles:
             keys = (self.site, str(HistoryKey(self.site, "mobile")))
             feeds = (replace(self, site=key, both_profiles=False) for key in keys)
@@ -64,15 +70,24 @@ class Feed:
         return feed_keys.of_metric(self.metric) if self.metric else feed_keys.ALL
 
     def _admits(self, change: Change) -> bool:
+        if self.among is not None and change.site not in self.among:
+            return False
         if self.technology and feed_keys.of_technology(self.technology) not in feed_keys.other_feeds(change):
             return False
         return self.metric in (None, change.metric)
 
 
-def checked_feed(store: Store, site: str | None, metric: str | None, since: str | None, until: str | None) -> Feed:
+def checked_feed(
+    store: Store,
+    site: str | None,
+    metric: str | None,
+    since: str | None,
+    until: str | None,
+    among: Set[str] | None = None,
+) -> Feed:
     """Makes a feed from the filters that a user typed, and raises if one is not valid."""
     first, last = (parse_day(day) if day else None for day in (since, until))
     name = metric.strip().lower() if metric else None
     if name not in (None, feed_keys.AVAILABILITY):
         name = require_metric(name or "")
-    return Feed(store, site and Target.parse(site).key, name, since=first, until=last, both_profiles=True)
+    return Feed(store, site and Target.parse(site).key, name, since=first, until=last, both_profiles=True, among=among)

@@ -4,7 +4,7 @@ A finding is stored twice: in its site's list and in that of all sites. Each lis
 then newest first; then the dismissed ones that still last; then the closed ones, the last to close first.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, replace
 from heapq import merge
 from operator import itemgetter
@@ -32,7 +32,9 @@ class FindingList:
     closed_since: str | None = None
     """With `include_closed`, the list ends before the findings that closed earlier than this day."""
     admits_site: Callable[[str], bool] | None = None
-    """It is given a site's key, and may narrow the list to a group."""
+    """It is given a site's key, and says whether the site's findings are listed."""
+    among: Set[str] | None = None
+    """The keys of the sites to which the list is narrowed, such as those of a group."""
     whole_site: bool = False
     """Whether the findings of the site's other series, which are the phone's and the check's, are included."""
     admits: Callable[[StoredFinding], bool] | None = None
@@ -46,6 +48,10 @@ class FindingList:
 
     def with_places(self, after: str = "") -> Iterator[tuple[str, StoredFinding]]:
         """Yields each finding with its place in the list, which serves as a cursor."""
+        if self.among and not self.site and len(self.among) <= feed_keys.FEW_SITES:
+            of_sites = (replace(self, site=site, whole_site=True) for site in self.among)
+            yield from merge(*(each.with_places(after) for each in of_sites), key=itemgetter(0))
+            return
         if self.site and self.whole_site:
             lists = (replace(self, site=key, whole_site=False) for key in history_keys(self.site))
             yield from merge(*(each.with_places(after) for each in lists), key=itemgetter(0))
@@ -58,6 +64,8 @@ class FindingList:
             stored = StoredFinding.from_entry(entry)
             if stored.until and stored.until < (self.closed_since or ""):
                 return
+            if self.among is not None and stored.site not in self.among:
+                continue
             if (self.admits_site is None or self.admits_site(stored.site)) and (not self.admits or self.admits(stored)):
                 yield key.removeprefix(prefix), stored
 

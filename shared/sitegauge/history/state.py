@@ -59,6 +59,8 @@ class SiteState:
     """The names of the numbers that were measured on only a part of the page."""
     outage: Outage | None = None
     """It is set while the site is down or shows a wrong page. The figures are then those of `date`."""
+    measured: Sequence[str] = ()
+    """The metrics that have succeeded. They tell a site that uses no technology from one that was not looked at."""
 
     @classmethod
     def from_entry(
@@ -98,6 +100,7 @@ class SiteState:
             if partial
             else [],
             outage=Outage(outage["rule"], outage["since"], outage["message"]) if "rule" in outage else None,
+            measured=sorted(successes),
         )
 
     @property

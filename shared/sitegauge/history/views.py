@@ -2,10 +2,11 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
+from sitegauge.history.feed_keys import TECHNOLOGIES
 from sitegauge.history.state import Outage, SiteState
 from sitegauge.history.technology_search import TechnologySearch, version_order
 from sitegauge.metrics import key_numbers
@@ -24,6 +25,12 @@ class Usage:
     """Those of the sites that are not tracked, so that what is known of them may be old."""
     outages: dict[str, tuple[Outage, str | None]]
     """Those of the sites that are down or show a wrong page, each with the day of its last figures."""
+    measured: int
+    """How many sites have had their technologies measured, whatever was found on them."""
+
+    @property
+    def share(self) -> float:
+        return len(self.sites) / self.measured
 
     @property
     def versions(self) -> dict[str, int]:
@@ -35,6 +42,8 @@ class Usage:
         return {
             "technology": self.name,
             "category": self.category,
+            "share": round(self.share, 6),
+            "measured": self.measured,
             "versions": self.versions,
             "sites": self.sites,
             "untracked": sorted(self.untracked),
@@ -97,15 +106,16 @@ class Ranking:
         return any(name in standing.numbers for standing in self.standings)
 
 
-def usages_of(states: Iterable[SiteState], search: TechnologySearch) -> list[Usage]:
+def usages_of(states: Sequence[SiteState], search: TechnologySearch) -> list[Usage]:
     """Returns who uses each technology and version that the search matches, the most used first."""
     usages: dict[str, Usage] = {}
+    measured = sum(TECHNOLOGIES in state.measured for state in states)
     for state in states:
         for name, version, category in state.technologies:
             if not search.matches(name, version, category):
                 continue
             if name not in usages:
-                usages[name] = Usage(name, category, {}, set(), {})
+                usages[name] = Usage(name, category, {}, set(), {}, measured)
             usages[name].sites[state.site] = version
             if not state.tracked:
                 usages[name].untracked.add(state.site)

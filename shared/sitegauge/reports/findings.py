@@ -12,10 +12,15 @@ from sitegauge.tracking.overview import site_state
 from sitegauge.tracking.sites import Sites
 
 
-def listed_findings(store: Store, site: str | None = None, *, include_closed: bool = False) -> FindingList:
-    """Returns the findings of one site, or of the sites that `site_states` has. A removed site's would never close."""
-    if site:
-        return FindingList(store, site, include_closed)
+def listed_findings(
+    store: Store, site: str | None = None, *, include_closed: bool = False, group: str | None = None
+) -> FindingList:
+    """Returns the findings of one site, of a group, or of the sites that `site_states` has.
+
+    Those of a removed site are left out, since they would never close.
+    """
+    if site or group is not None:
+        return FindingList(store, site, include_closed, among=Sites(store.entries).keys_in(group))
     removed = Sites(store.entries).removed()
 
     @cache

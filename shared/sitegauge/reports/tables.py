@@ -52,12 +52,13 @@ def moves_table(moves: Iterable[Move]) -> Table:
 
 def usage_table(usages: Iterable[Usage]) -> Table:
     def rows(usage: Usage) -> Iterator[Sequence[Any]]:
+        share = round(usage.share, 6)
         for site, version in usage.sites.items():
             outage, last_figures = usage.outages.get(site, (None, None))
             tracked = site not in usage.untracked
-            yield usage.name, usage.category, site, version, tracked, *_outage_cells(outage), last_figures
+            yield usage.name, usage.category, site, version, tracked, *_outage_cells(outage), last_figures, share
 
-    columns = ("technology", "category", "site", "version", "tracked", *_OUTAGE_COLUMNS, "last_figures")
+    columns = ("technology", "category", "site", "version", "tracked", *_OUTAGE_COLUMNS, "last_figures", "share")
     return Table(columns, (row for usage in usages for row in rows(usage)))
 
 

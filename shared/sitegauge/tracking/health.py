@@ -1,9 +1,10 @@
 """Draws up a day's ledger from the store."""
 
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from itertools import chain
 
 from sitegauge.history.task_kinds import SCAN
+from sitegauge.model.profile import HistoryKey
 from sitegauge.model.record import Day
 from sitegauge.model.stored_format import require_known_format
 from sitegauge.store.protocol import Store
@@ -15,20 +16,20 @@ _SWEEP = "sweep"
 _FORMAT = 1
 
 
-def ledger_of(store: Store, date: str, just_written: Set[str] = frozenset()) -> Ledger:
+def ledger_of(store: Store, date: str, just_written: Set[str] = frozenset(), group: str | None = None) -> Ledger:
     """Reads a day's ledger. DynamoDB's index by date lags, so the sites `just_written` are read directly."""
     if sweep := store.entries.get(_SWEEP, date):
         require_known_format(sweep["format"], _FORMAT)
     metrics = sweep["metrics"] if sweep else _scan_metrics()
     indexed = (day for day in store.days.on_date(date) if day.site not in just_written)
     direct = (Day(site, date, store.days.read(site, date)) for site in just_written)
-    return draw_up(
-        date,
-        Sites(store.entries).tracked_on(date),
-        chain(indexed, direct),
-        metrics,
-        lambda site, kind: is_due(store, site, kind, date),
-    )
+    days: Iterable[Day] = chain(indexed, direct)
+    sites = Sites(store.entries)
+    tracked = sites.tracked_on(date)
+    if members := sites.keys_in(group):
+        tracked = {key: site for key, site in tracked.items() if key in members}
+        days = (day for day in days if HistoryKey.parse(day.site).site in members)
+    return draw_up(date, tracked, days, metrics, lambda site, kind: is_due(store, site, kind, date))
 
 
 def note_sweep(store: Store, date: str) -> None:

@@ -18,17 +18,17 @@ from sitegauge.store.protocol import Store
 from sitegauge.tracking.sites import Sites
 
 
-def site_states(store: Store) -> list[SiteState]:
+def site_states(store: Store, group: str | None = None) -> list[SiteState]:
     """Returns, by name, the states of the tracked sites and of those that a saved scan or a message brought in.
 
-    A site that was removed is left out, unless it has been measured since.
+    A site that was removed is left out, unless it has been measured since. A group has only tracked sites.
     """
     sites = Sites(store.entries)
-    tracked, removed = {site.key for site in sites.all()}, sites.removed()
+    tracked, removed = sites.keys_in(group) or {site.key for site in sites.all()}, sites.removed()
     states = {key: SiteState(key) for key in tracked}
     is_current = _current_days(store)
     for key, entry in store.entries.of_kind(STATES):
-        if HistoryKey.parse(key).series != "desktop":
+        if HistoryKey.parse(key).series != "desktop" or (group is not None and key not in tracked):
             continue
         state = SiteState.from_entry(key, entry, is_current, tracked=key in tracked)
         if state.tracked or (state.attempted_on or "") > removed.get(key, ""):
@@ -51,30 +51,44 @@ def site_state(store: Store, site: str) -> SiteState | None:
     return SiteState(site) if tracked else None
 
 
-def technology_usage(store: Store, technology: str | None = None, search: str = "") -> list[Usage]:
+def technology_usage(
+    store: Store, technology: str | None = None, search: str = "", group: str | None = None
+) -> list[Usage]:
     """Returns who uses what today, the most used first. A name may be in any letter case."""
-    usages = usages_of(site_states(store), TechnologySearch(search))
+    usages = usages_of(site_states(store, group), TechnologySearch(search))
     return [usage for usage in usages if not technology or usage.name.casefold() == technology.casefold()]
 
 
 def technology_moves(
-    store: Store, technology: str | None = None, since: str | None = None, after: str = "", limit: int = 100
+    store: Store,
+    technology: str | None = None,
+    since: str | None = None,
+    after: str = "",
+    limit: int = 100,
+    group: str | None = None,
 ) -> Paged[Move]:
     """Returns who adopted, dropped or updated what, newest first. What a site had on its first day is no move."""
-    page = Feed(store, metric=TECHNOLOGIES, technology=technology, since=since).page(after, limit)
+    page = _feed_of_moves(store, technology, since, group).page(after, limit)
     return Paged(list(map(Move.of, page.items)), page.next)
 
 
-def all_technology_moves(store: Store, technology: str | None = None, since: str | None = None) -> Iterator[Move]:
-    return map(Move.of, Feed(store, metric=TECHNOLOGIES, technology=technology, since=since))
+def all_technology_moves(
+    store: Store, technology: str | None = None, since: str | None = None, group: str | None = None
+) -> Iterator[Move]:
+    return map(Move.of, _feed_of_moves(store, technology, since, group))
 
 
-def ranking(store: Store, by: str | None = None) -> Ranking:
+def ranking(store: Store, by: str | None = None, group: str | None = None) -> Ranking:
     """Ranks the sites on every key number, and sorts them on `by`, or else on the first that any site has."""
     names = [key.name for key in key_numbers()]
     if by and by not in names:
         raise UsageError(f"There is no key number {by[:60]!r}. They are: {', '.join(names)}")
-    return ranking_of(site_states(store), by)
+    return ranking_of(site_states(store, group), by)
+
+
+def _feed_of_moves(store: Store, technology: str | None, since: str | None, group: str | None) -> Feed:
+    among = Sites(store.entries).keys_in(group)
+    return Feed(store, metric=TECHNOLOGIES, technology=technology, since=since, among=among)
 
 
 def _current_days(store: Store) -> Callable[[str], bool]:

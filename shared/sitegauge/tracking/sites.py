@@ -60,6 +60,10 @@ class Sites:
         """Returns the tracked sites of a group, or raises `UnknownGroupError`, which lists the known groups."""
         return members_of(name, self.all())
 
+    def keys_in(self, group: str | None) -> Set[str] | None:
+        """Returns the keys of a group's sites as a filter for the feeds and views. Without a group there is none."""
+        return None if group is None else {site.key for site in self.in_group(group)}
+
     def add(self, requests: Sequence[SiteRequest], *, named_on: str | None = None) -> list[Added]:
         """Tracks the sites, with one result for each distinct one. `named_on` is for URLs typed on this machine."""
         today = clock.today()

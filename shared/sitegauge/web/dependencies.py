@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Request
+from fastapi import Depends, Query, Request
 
 from sitegauge.model.settings import Settings
 
@@ -13,3 +13,4 @@ async def _settings_of_app(request: Request) -> Settings:  # async, or FastAPI w
 
 
 AppSettings = Annotated[Settings, Depends(_settings_of_app)]
+GroupName = Annotated[str | None, Query(description="Only the sites of this group, in any letter case.")]

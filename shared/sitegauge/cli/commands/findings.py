@@ -6,7 +6,7 @@ from itertools import islice
 import click
 
 from sitegauge.cli.export import print_csv, print_json_lines
-from sitegauge.cli.options import format_option
+from sitegauge.cli.options import format_option, group_option, refuse_site_with_group
 from sitegauge.history.stored_finding import StoredFinding
 from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target
@@ -19,13 +19,15 @@ _SHOWN = 100
 
 @click.command("findings")
 @click.argument("site", required=False)
+@group_option
 @click.option("--all", "include_closed", is_flag=True, help="Add the dismissed and the closed ones.")
 @click.option("--limit", metavar="N", type=click.IntRange(1), help=f"By default {_SHOWN} as text, and otherwise all.")
 @format_option("text", "json", "csv")
-def command(site: str | None, include_closed: bool, limit: int | None, format_: str) -> None:
-    """Show what is wrong with one site or with all, worst first."""
+def command(site: str | None, group: str | None, include_closed: bool, limit: int | None, format_: str) -> None:
+    """Show what is wrong with one site, a group or all, worst first."""
+    refuse_site_with_group(site, group)
     store, key = open_store(Settings.from_environment()), Target.parse(site).key if site else None
-    findings = listed_findings(store, key, include_closed=include_closed)
+    findings = listed_findings(store, key, include_closed=include_closed, group=group)
     # An empty list must not read as good news about a site that was never loaded.
     is_unknown = key is not None and not ((state := site_state(store, key)) and state.attempted_on)
     if is_unknown:

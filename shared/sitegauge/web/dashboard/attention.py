@@ -35,8 +35,8 @@ class Attention(NamedTuple):
     """How many tracked sites could not be judged lately. For them, having no finding is no good news."""
 
 
-def attention_of(store: Store, states: Sequence[SiteState]) -> Attention:
-    found = listed_findings(store, None, include_closed=False).page(limit=FINDINGS_READ)
+def attention_of(store: Store, states: Sequence[SiteState], group: str | None) -> Attention:
+    found = listed_findings(store, None, group=group).page(limit=FINDINGS_READ)
     yesterday = days_after(clock.today(), -1)
     not_current = sum(state.tracked and not state.outage and (state.date or "") < yesterday for state in states)
     return Attention(causes_of(found.items), bool(found.next), not_current)

@@ -8,8 +8,9 @@ from sitegauge.history.changes import Feed, checked_feed
 from sitegauge.reports.tables import changes_table
 from sitegauge.store.opening import open_store
 from sitegauge.tracking.overview import site_state
+from sitegauge.tracking.sites import Sites
 from sitegauge.web.answers import json_answer
-from sitegauge.web.dependencies import AppSettings
+from sitegauge.web.dependencies import AppSettings, GroupName
 from sitegauge.web.exports import Format, csv_answer
 from sitegauge.web.paging import After, Limit
 from sitegauge.web.routes.site_days import DayParameter
@@ -24,6 +25,7 @@ router = APIRouter(tags=["History"])
 @router.get("/api/v1/changes", responses=answers())
 def changes_of_all_sites(
     settings: AppSettings,
+    group: GroupName = None,
     metric: MetricName = None,
     since: DayParameter = None,
     until: DayParameter = None,
@@ -32,7 +34,10 @@ def changes_of_all_sites(
     format_: Format = "json",
 ) -> Response:
     """Lists the changes of all sites, the newest day first, and within a day by site."""
-    return _answer(checked_feed(open_store(settings), None, metric, since, until), after, limit, format_)
+    store = open_store(settings)
+    return _answer(
+        checked_feed(store, None, metric, since, until, Sites(store.entries).keys_in(group)), after, limit, format_
+    )
 
 
 @router.get("/api/v1/sites/{site:path}/changes", responses=answers())

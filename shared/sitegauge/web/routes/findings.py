@@ -11,7 +11,7 @@ from sitegauge.reports.findings import findings_table, listed_findings
 from sitegauge.store.opening import open_store
 from sitegauge.tracking.overview import site_state
 from sitegauge.web.answers import json_answer
-from sitegauge.web.dependencies import AppSettings
+from sitegauge.web.dependencies import AppSettings, GroupName
 from sitegauge.web.exports import Format, csv_answer
 from sitegauge.web.paging import After, Limit
 from sitegauge.web.routes.sites import SiteKey
@@ -35,13 +35,15 @@ class Dismissal(BaseModel):
 @router.get("/api/v1/findings", responses=answers())
 def findings_of_all_sites(
     settings: AppSettings,
+    group: GroupName = None,
     include_closed: WithClosed = False,
     after: After = "",
     limit: Limit = 100,
     format_: Format = "json",
 ) -> Response:
     """Lists the open findings of all sites, worst first."""
-    return _answer(listed_findings(open_store(settings), None, include_closed=include_closed), after, limit, format_)
+    findings = listed_findings(open_store(settings), None, include_closed=include_closed, group=group)
+    return _answer(findings, after, limit, format_)
 
 
 @router.get("/api/v1/sites/{site:path}/findings", responses=answers())

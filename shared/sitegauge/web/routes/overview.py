@@ -11,7 +11,7 @@ from sitegauge.store.opening import open_store
 from sitegauge.store.paging import page_of
 from sitegauge.tracking import overview
 from sitegauge.web.answers import json_answer
-from sitegauge.web.dependencies import AppSettings
+from sitegauge.web.dependencies import AppSettings, GroupName
 from sitegauge.web.exports import Format, csv_answer
 from sitegauge.web.paging import After, Limit
 from sitegauge.web.routes.site_days import DayParameter
@@ -25,9 +25,11 @@ router = APIRouter(prefix="/api/v1/overview", tags=["History"])
 
 
 @router.get("/sites", responses=answers())
-def latest_states(settings: AppSettings, after: After = "", limit: Limit = 100, format_: Format = "json") -> Response:
+def latest_states(
+    settings: AppSettings, after: After = "", limit: Limit = 100, group: GroupName = None, format_: Format = "json"
+) -> Response:
     """Lists each site's latest state, in the order of their names."""
-    states = overview.site_states(open_store(settings))
+    states = overview.site_states(open_store(settings), group)
     if format_ == "csv":
         return csv_answer(tables.states_table(states), "sites")
     page, cursor = page_of((state for state in states if state.site > after), limit, lambda state: state.site)
@@ -35,9 +37,11 @@ def latest_states(settings: AppSettings, after: After = "", limit: Limit = 100, 
 
 
 @router.get("/technologies", responses=answers())
-def technologies_in_use(settings: AppSettings, name: Name = None, q: Search = "", format_: Format = "json") -> Response:
+def technologies_in_use(
+    settings: AppSettings, name: Name = None, q: Search = "", group: GroupName = None, format_: Format = "json"
+) -> Response:
     """Lists which sites use which technology and version, the most used first."""
-    usages = overview.technology_usage(open_store(settings), name, q)
+    usages = overview.technology_usage(open_store(settings), name, q, group)
     if format_ == "csv":
         return csv_answer(tables.usage_table(usages), "technologies")
     return json_answer({"technologies": [usage.to_dict() for usage in usages]})
@@ -50,20 +54,22 @@ def technology_moves(
     since: DayParameter = None,
     after: After = "",
     limit: Limit = 100,
+    group: GroupName = None,
     format_: Format = "json",
 ) -> Response:
     """Lists which sites adopted, dropped or updated a technology, the newest first."""
     since = since and parse_day(since)
     if format_ == "csv":
-        return csv_answer(tables.moves_table(overview.all_technology_moves(open_store(settings), name, since)), "moves")
-    page = overview.technology_moves(open_store(settings), name, since, after, limit)
+        moves = overview.all_technology_moves(open_store(settings), name, since, group)
+        return csv_answer(tables.moves_table(moves), "moves")
+    page = overview.technology_moves(open_store(settings), name, since, after, limit, group)
     return json_answer({"moves": [move.to_dict() for move in page.items], "next": page.next})
 
 
 @router.get("/ranks", responses=answers())
-def ranks(settings: AppSettings, by: By = None, format_: Format = "json") -> Response:
+def ranks(settings: AppSettings, by: By = None, group: GroupName = None, format_: Format = "json") -> Response:
     """Lists each site's key numbers and its rank on each. `ranked` counts the sites that have a rank on each."""
-    ranking = overview.ranking(open_store(settings), by)
+    ranking = overview.ranking(open_store(settings), by, group)
     if format_ == "csv":
         return csv_answer(tables.ranking_table(ranking), "ranks")
     return json_answer(

@@ -9,13 +9,14 @@ from starlette.concurrency import run_in_threadpool
 from sitegauge.model.target import Target
 from sitegauge.scanning.expectations import Revision
 from sitegauge.store.paging import page_of
+from sitegauge.tracking.groups import count_groups
 from sitegauge.tracking.site_import import import_sites
 from sitegauge.tracking.site_list import MAX_LIST_BYTES
 from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.tracked_site import SiteRequest
 from sitegauge.web.answers import json_answer
 from sitegauge.web.bodies import body_up_to
-from sitegauge.web.dependencies import AppSettings
+from sitegauge.web.dependencies import AppSettings, GroupName
 from sitegauge.web.paging import After, Limit
 from sitegauge.web.schema import answers
 
@@ -55,9 +56,18 @@ class NewSite(BaseModel):
 
 
 @router.get("/api/v1/sites", responses=answers())
-def list_sites(settings: AppSettings, after: After = "", limit: Limit = 100) -> Response:
-    sites, cursor = page_of(Sites.open(settings).all(after), limit, lambda site: site.key)
+def list_sites(settings: AppSettings, group: GroupName = None, after: After = "", limit: Limit = 100) -> Response:
+    tracked = Sites.open(settings)
+    later = tracked.all(after) if group is None else (site for site in tracked.in_group(group) if site.key > after)
+    sites, cursor = page_of(later, limit, lambda site: site.key)
     return json_answer({"sites": [site.to_dict() for site in sites], "next": cursor})
+
+
+@router.get("/api/v1/groups", responses=answers())
+def list_groups(settings: AppSettings) -> Response:
+    """Lists the groups by name, each with the number of its sites."""
+    groups = count_groups(Sites.open(settings).all())
+    return json_answer({"groups": [{"group": name, "sites": sites} for name, sites in groups.items()]})
 
 
 @router.post("/api/v1/sites", status_code=201, responses=answers())

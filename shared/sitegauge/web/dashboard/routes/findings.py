@@ -12,6 +12,7 @@ from sitegauge.reports.findings import listed_findings
 from sitegauge.store.opening import open_store
 from sitegauge.web.dashboard.attention import causes_of
 from sitegauge.web.dashboard.rendering import site_link
+from sitegauge.web.dashboard.routes.group_choice import Chosen
 from sitegauge.web.dashboard.routes.pages import Form, page, see_other
 from sitegauge.web.dependencies import AppSettings
 from sitegauge.web.paging import After
@@ -24,14 +25,17 @@ router = APIRouter()
 @router.get("/findings")
 def findings(
     settings: AppSettings,
+    chosen: Chosen,
     site: str = "",
     include_closed: Annotated[bool, Query(alias="all")] = False,
     after: After = "",
 ) -> Response:
     key = Target.parse(site).key if site else None
-    found = listed_findings(open_store(settings), key, include_closed=include_closed).page(after, _FINDINGS)
+    listed = listed_findings(open_store(settings), key, include_closed=include_closed, group=chosen.group)
+    found = listed.page(after, _FINDINGS)
     return page(
         "findings.html",
+        **chosen._asdict(),
         found=found,
         causes=causes_of(found.items),
         site=key,

@@ -13,6 +13,7 @@ from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.tracked_site import SiteRequest
 from sitegauge.web.dashboard.attention import attention_of
 from sitegauge.web.dashboard.rendering import link, site_link
+from sitegauge.web.dashboard.routes.group_choice import Chosen
 from sitegauge.web.dashboard.routes.pages import Form, PageNumber, page, part_of, see_other
 from sitegauge.web.dependencies import AppSettings
 
@@ -24,6 +25,7 @@ router = APIRouter()
 @router.get("/")
 def gallery(
     settings: AppSettings,
+    chosen: Chosen,
     q: str = "",
     failing: bool = False,
     former: bool = False,
@@ -31,14 +33,15 @@ def gallery(
     removed: str = "",
 ) -> Response:
     store = open_store(settings)
-    states = site_states(store)
-    formerly_tracked = _matching(removed_states(store, {state.site for state in states}), q)
+    states = site_states(store, chosen.group)
+    formerly_tracked = [] if chosen.group else _matching(removed_states(store, {state.site for state in states}), q)
     failed = [state for state in states if state.failure or state.outage]
     found = formerly_tracked if former else _matching(failed if failing else states, q)
     is_front_page = not (q or failing or former or number > 1) and any(state.attempted_on for state in states)
     return page(
         "gallery.html",
-        needs_attention=attention_of(store, states) if is_front_page else None,
+        **chosen._asdict(),
+        needs_attention=attention_of(store, states, chosen.group) if is_front_page else None,
         part=part_of(found, number, _CARDS),
         sites=len(states),
         failed=len(failed),
@@ -53,7 +56,7 @@ def gallery(
 @router.post("/add")
 def add_site(settings: AppSettings, form: Form) -> Response:
     try:
-        request = SiteRequest.parse(form.get("url", ""))
+        request = SiteRequest.parse(form.get("url", ""), group=form.get("group"))
     except Failure as failure:
         return page("add.html", 400, failure=failure, typed=printable_url(form.get("url", "")))
     Sites.open(settings).add([request])
