@@ -59,7 +59,7 @@ def filled_home(sites=1000, days=365):
         store = LocalStore(home)
         for number in range(min(ORIGINALS, sites)):
             _write_site(store, site_name(number), dates, random.Random(number))
-        _copy_sites(home, sites)
+        copy_sites(home, sites)
         tracked = (TrackedSite(name, f"https://{name}/", dates[0]) for name in map(site_name, range(sites)))
         store.entries.put("site", {site.key: site.to_entry() for site in tracked})
         stamp.write_text(clock.today())
@@ -73,7 +73,7 @@ def _write_site(store, site, dates, chance):
     with store.together(), updating_index(store, current_settings(), site, dates[0], failed_report(site).metrics):
         for today in dates:
             if look is None or chance.random() < 1 / 30:
-                look = _new_look(chance)
+                look = new_look(chance)
                 steady = report(site, **look)
             timed = report(site, _DAILY, **look, first_byte=chance.randint(8, 40) * 10, lcp=chance.randint(9, 15) * 100)
             whole = replace(steady, metrics=steady.metrics | timed.metrics)
@@ -84,7 +84,7 @@ def _write_site(store, site, dates, chance):
             store.days.write(site, today, records)
 
 
-def _new_look(chance):
+def new_look(chance):
     services = [f"https://{url}" for url in chance.sample(_SERVICES, 9)]
     generator = chance.choice(_GENERATORS).format(chance.randrange(3))
     tags = "".join(f'<script src="{url}"></script>' for url in services)
@@ -100,7 +100,7 @@ def _new_look(chance):
     }
 
 
-def _copy_sites(home, sites):
+def copy_sites(home, sites):
     with closing(sqlite3.connect(home / "history.sqlite")) as database, database:
         database.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF; PRAGMA cache_size = -400000")
         database.execute("CREATE TEMP TABLE copies (original, copy)")

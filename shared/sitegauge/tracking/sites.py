@@ -1,11 +1,11 @@
 """Keeps the list of tracked sites, and knows what it was on any earlier day."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import partial
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from sitegauge.history.expected import note_expectations
 from sitegauge.model import clock
@@ -33,6 +33,13 @@ class Added:
 
     site: TrackedSite
     effect: Effect
+
+
+class Labels(NamedTuple):
+    """What the user has said of a site that has no effect on how it is collected."""
+
+    group: str | None
+    columns: Mapping[str, str]
 
 
 class Sites:
@@ -101,6 +108,11 @@ class Sites:
     def removed(self) -> dict[str, str]:
         """Returns the day on which each removed site was last removed. It may have been added again since."""
         return {key: entry["date"] for key, entry in self._entries.of_kind(_REMOVED)}
+
+    def labels(self) -> dict[str, Labels]:
+        """Returns the labels of the tracked sites, and those that the removed ones last had."""
+        entries = (each for kind in (_REMOVED, _TRACKED) for each in self._entries.of_kind(kind))
+        return {key: Labels(entry.get("group"), entry.get("columns", {})) for key, entry in entries}
 
     def tracked_on(self, day: str) -> dict[str, TrackedSite]:
         """Returns the sites that were tracked on a day, with the switches that they had then."""

@@ -25,6 +25,7 @@ ALL_ROUTES = (
     "changes",
     "findings",
     "overview",
+    "export",
     "health",
     "images",
 )

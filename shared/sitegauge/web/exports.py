@@ -1,5 +1,6 @@
 """Answers with a table as a CSV file to download."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from fastapi import Query, Response
@@ -11,5 +12,9 @@ Format = Annotated[Literal["json", "csv"], Query(alias="format", description="`c
 
 
 def csv_answer(table: Table, name: str) -> Response:
+    return csv_file(table.csv_lines(), name)
+
+
+def csv_file(lines: Iterable[str], name: str) -> Response:
     disposition = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
-    return file_answer("".join(table.csv_lines()), "text/csv", headers=disposition)
+    return file_answer("".join(lines), "text/csv", headers=disposition)

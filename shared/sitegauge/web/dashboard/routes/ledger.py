@@ -1,7 +1,10 @@
 """Serves the failure ledger of a day."""
 
+from typing import get_args
+
 from fastapi import APIRouter, Response
 
+from sitegauge.exporting.schema import TableName
 from sitegauge.model import clock
 from sitegauge.model.clock import parse_day
 from sitegauge.store.opening import open_store
@@ -24,5 +27,6 @@ def ledger(settings: AppSettings, chosen: Chosen, date: str = "", number: PageNu
         ledger=drawn,
         part=part_of(failures_first, number, _ROWS),
         today=clock.today(),
+        tables=sorted(get_args(TableName)),
         **chosen._asdict(),
     )

@@ -1,0 +1,69 @@
+"""Turns what is stored of one site's day into the rows of the exported tables."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from sitegauge.exporting.schema import Columns, Row, TableName
+from sitegauge.history.stored_finding import StoredFinding
+from sitegauge.metrics import key_numbers
+from sitegauge.model.change import Change
+from sitegauge.model.record import Record
+
+
+def _technologies(value: Any) -> Iterator[Row]:
+    for found in value["technologies"]:
+        yield found["name"], found["version"], next(iter(found["categories"]), None), found["confidence"]
+
+
+MEASUREMENTS: Mapping[str, tuple[TableName, Callable[[Any], Iterator[Row]]]] = {
+    "technologies": ("technologies", _technologies),
+    "css-colors": ("colors", lambda value: ((each["hex"], "css", each["count"], None) for each in value["colors"])),
+    "screenshot-colors": (
+        "colors",
+        lambda value: ((each["hex"], "screenshot", None, each["share"]) for each in value["colors"]),
+    ),
+    "html": ("elements", lambda value: iter(value["elements"].items())),
+    "headers": ("headers", lambda value: ((name.lower(), text) for name, text in value["headers"])),
+}
+"""For each metric, its table and what makes rows of its value. The rows lack the site and the profile."""
+
+
+def site_cells(records: Mapping[str, Record], wrong_page: str | None) -> dict[str, object]:
+    """Returns what a day's records say for the table `sites`. `wrong_page` is the rule that knew it for one."""
+    succeeded = {name: record for name, record in records.items() if record.outcome.status == "ok"}
+    code = next((record.outcome.error.code.value for record in records.values() if record.outcome.error), None)
+    latest = max(records.values(), key=lambda record: (record.captured_at, record.final_url or ""))
+    figures = {} if wrong_page else succeeded
+
+    def read(metric: str, entry: str) -> object:
+        return figures[metric].summary.get(entry) if metric in figures else None
+
+    return {
+        "status": "failed" if not succeeded else "wrong_page" if wrong_page else "partial" if code else "ok",
+        "code": code,
+        "wrong_page": wrong_page,
+        "url": latest.url,
+        "final_url": latest.final_url,
+        "title": read("page", "title"),
+        "grade": read("headers", "grade"),
+        **{key.name: read(key.metric, key.entry) for key in key_numbers()},
+        "technology_count": read("technologies", "count"),
+        "incomplete": " ".join(name for name, record in figures.items() if record.outcome.incomplete) or None,
+    }
+
+
+def change_row(change: Change, columns: Columns) -> Row:
+    """`before` and `after` may be of any type, so they are given as JSON."""
+    fields = change.to_dict()
+    as_json = {name: json.dumps(fields[name]) for name in ("before", "after") if fields[name] is not None}
+    return row_of(fields | as_json, columns)
+
+
+def finding_row(stored: StoredFinding, date: str, columns: Columns) -> Row:
+    """Gives the finding as it was worded on that day."""
+    return row_of(stored.to_dict() | stored.said_on(date)._asdict(), columns)
+
+
+def row_of(cells: Mapping[str, object], columns: Columns) -> Row:
+    return tuple(map(cells.get, columns))
