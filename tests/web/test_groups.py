@@ -5,7 +5,7 @@ import json
 import pytest
 from starlette.testclient import TestClient
 
-from sitegauge.history import feed_keys
+from sitegauge.history import merging
 from sitegauge.history.changes import Feed
 from sitegauge.history.findings import FindingList
 from sitegauge.model import clock
@@ -73,7 +73,7 @@ def test_an_empty_name_does_not_stand_for_all_sites(cli):
 @pytest.mark.parametrize("listing", [Feed, FindingList])
 def test_small_and_large_groups_give_the_same_pages(listing, few, cli, monkeypatch):
     fill(cli)
-    monkeypatch.setattr(feed_keys, "FEW_SITES", few)
+    monkeypatch.setattr(merging, "FEW_SITES", few)
     narrowed, paged, after = listing(open_store(), among=set(OWN)), [], ""
     while after is not None:
         page = narrowed.page(after, limit=1)

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
-from heapq import merge
-from operator import itemgetter
 
-from sitegauge.history import feed_keys
+from sitegauge.history import feed_keys, merging
 from sitegauge.metrics import require_metric
 from sitegauge.model.change import Change
 from sitegauge.model.clock import parse_day
@@ -44,14 +42,14 @@ class Feed:
 
     def with_places(self, after: str = "") -> Iterator[tuple[str, Change]]:
         """Yields each change with its place in the feed, which serves as a cursor."""
-        if self.among and not self.site and len(self.among) <= feed_keys.FEW_SITES and not self.technology:
+        if self.among and not self.site and len(self.among) <= merging.FEW_SITES and not self.technology:
             of_sites = (replace(self, site=site, both_profiles=True) for site in self.among)
-            yield from merge(*(each.with_places(after) for each in of_sites), key=itemgetter(0))
+            yield from merging.by_places(each.with_places(after) for each in of_sites)
             return
         if self.site and self.both_profiles:
             keys = (self.site, str(HistoryKey(self.site, "mobile")))
             feeds = (replace(self, site=key, both_profiles=False) for key in keys)
-            yield from merge(*(each.with_places(after) for each in feeds), key=itemgetter(0))
+            yield from merging.by_places(each.with_places(after) for each in feeds)
             return
         feed = self._narrowest()
         start = max(after, feed_keys.start_of(self.until or ""))

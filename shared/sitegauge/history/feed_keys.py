@@ -13,8 +13,6 @@ AVAILABILITY = "availability"
 """Stands in place of a metric in the changes that tell of an outage and of its end."""
 
 ALL = "all "
-FEW_SITES = 50
-"""For a group of up to this size, merging its sites' own lists is quicker than searching the list of all sites."""
 
 _MAX_NAME_LENGTH = 200  # a key holds two names, and DynamoDB takes 1,024 bytes
 _BACKWARDS = str.maketrans("0123456789", "9876543210")

@@ -6,10 +6,8 @@ then newest first; then the dismissed ones that still last; then the closed ones
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, replace
-from heapq import merge
-from operator import itemgetter
 
-from sitegauge.history import feed_keys
+from sitegauge.history import feed_keys, merging
 from sitegauge.history.stored_finding import StoredFinding, finding_id
 from sitegauge.model.profile import history_keys
 from sitegauge.store.paging import Paged, page_of
@@ -48,13 +46,13 @@ class FindingList:
 
     def with_places(self, after: str = "") -> Iterator[tuple[str, StoredFinding]]:
         """Yields each finding with its place in the list, which serves as a cursor."""
-        if self.among and not self.site and len(self.among) <= feed_keys.FEW_SITES:
+        if self.among and not self.site and len(self.among) <= merging.FEW_SITES:
             of_sites = (replace(self, site=site, whole_site=True) for site in self.among)
-            yield from merge(*(each.with_places(after) for each in of_sites), key=itemgetter(0))
+            yield from merging.by_places(each.with_places(after) for each in of_sites)
             return
         if self.site and self.whole_site:
             lists = (replace(self, site=key, whole_site=False) for key in history_keys(self.site))
-            yield from merge(*(each.with_places(after) for each in lists), key=itemgetter(0))
+            yield from merging.by_places(each.with_places(after) for each in lists)
             return
         prefix = feed_keys.of_site(self.site) if self.site else feed_keys.ALL
         wanted = prefix if self.include_closed else prefix + _OPEN

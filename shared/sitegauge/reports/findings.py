@@ -20,7 +20,7 @@ def listed_findings(
     Those of a removed site are left out, since they would never close.
     """
     if site or group is not None:
-        return FindingList(store, site, include_closed, among=Sites(store.entries).keys_in(group))
+        return FindingList(store, site, include_closed, whole_site=True, among=Sites(store.entries).keys_in(group))
     removed = Sites(store.entries).removed()
 
     @cache
