@@ -86,8 +86,6 @@ class Coverage:
         )
 
     def shows_end_of(self, finding: Finding) -> bool:
-        if finding.rule not in _KEPT:
-            return True  # it spoke of the last crawl itself
         if finding.rule in _NEEDS_WHOLE_SITE and not self._site.exhaustive:
             return False
         if url := self._real_urls.get(without_fragment(finding.url)):

@@ -16,17 +16,19 @@ from sitegauge.checking.run import check
 from sitegauge.history.check_findings import CHECK_RECORD, CHECK_VERSION, NOT_ALL_LISTED, check_value
 from sitegauge.history.days import History
 from sitegauge.history.finding_lists import FindingList
-from sitegauge.history.stored_finding import finding_id
+from sitegauge.history.stored_finding import StoredFinding, finding_id
 from sitegauge.history.values import value_blob
 from sitegauge.metrics import find_metric
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.finding import Finding
+from sitegauge.model.logs import get_logger
 from sitegauge.model.record import Record
 from sitegauge.model.redaction import mask_parameters
 from sitegauge.model.report import Outcome, Report
 from sitegauge.model.text import counted
 from sitegauge.page.urls import host_of
 from sitegauge.scanning.scanner import Scanner
+from sitegauge.store.protocol import LAST_DAY
 from sitegauge.tracking.check_results import BROKEN_LINK_RULES, Coverage, with_room, worth_keeping
 from sitegauge.tracking.tasks import Task
 
@@ -49,11 +51,7 @@ def run_check(history: History, task: Task, *, trusts_target: bool, timeout: flo
     record, blobs = Record(Outcome("ok", CHECK_VERSION), start.url, start.final_url, start.captured_at), {}
     try:
         _require_the_site(history, task, start)
-        options = CrawlOptions(
-            concurrency=REQUESTS_AT_ONCE, timeout=timeout, time_limit=task.kind.time_limit, max_urls=MAX_URLS
-        )
-        # The ignore file of whichever folder the sweep runs in is not meant for every site.
-        result = check(task.target.url, options=options, ignore=os.devnull, policy=policy)
+        result = _crawl(task, policy, timeout)
         findings = _findings(history, task, result, policy, timeout)
     except Failure as failure:
         error = Failure(failure.code, mask_parameters(failure.message)[:400], failure.retryable)
@@ -72,7 +70,7 @@ def _require_the_site(history: History, task: Task, start: Report) -> None:
     """Raises unless the first page is the site's own. A maintenance page has no links, so all would seem mended."""
     for failure in start.failures.values():
         raise failure
-    known = [each for each in FindingList(history.store, task.target.key, True, task.date) if each.until is None]
+    known = _lasting(history, task.target.key)
     dismissed = {each.finding.key for each in known if each.dismissed}
     wrong_pages = [each.finding for each in known if each.is_wrong_page]
     wrong_pages += [each for each in start.findings if each.rule == "error-page" and each.key not in dismissed]
@@ -80,14 +78,33 @@ def _require_the_site(history: History, task: Task, start: Report) -> None:
         raise Failure(ErrorCode.NOT_HTML, f"The site was not checked. {wrong_pages[0].message}", True)
 
 
+def _crawl(task: Task, policy: AddressPolicy, timeout: float) -> CheckResult:
+    """Returns the result of a crawl that read at least one page, or raises a failure."""
+    options = CrawlOptions(
+        concurrency=REQUESTS_AT_ONCE, timeout=timeout, time_limit=task.kind.time_limit, max_urls=MAX_URLS
+    )
+    try:
+        # The ignore file of whichever folder the sweep runs in is not meant for every site.
+        result = check(task.target.url, options=options, ignore=os.devnull, policy=policy)
+    except Exception as error:  # one site must not end the sweep
+        get_logger(__name__).exception("Checking %s failed", task.target.url)
+        raise Failure(ErrorCode.INTERNAL, f"The check raised {type(error).__name__}: {error}") from None
+    if not result.pages:
+        raise Failure(ErrorCode.NOT_HTML, next((each.message for each in result.errors), "No page could be checked"))
+    return result
+
+
+def _lasting(history: History, key: str) -> list[StoredFinding]:
+    """Returns the open findings and the dismissed ones that have not closed."""
+    return list(FindingList(history.store, key, include_closed=True, closed_since=LAST_DAY))
+
+
 def _findings(
     history: History, task: Task, result: CheckResult, policy: AddressPolicy, timeout: float
 ) -> list[Finding]:
     """Returns all findings that hold after the crawl, with the earlier ones of which it could not tell."""
-    if not result.pages:
-        reason = next((each.message for each in result.errors), "No page could be checked")
-        raise Failure(ErrorCode.NOT_HTML, reason)
-    earlier = [each for each in FindingList(history.store, task.key, True, task.date) if each.until is None]
+    before = _lasting(history, task.key)
+    earlier = [each for each in before if each.finding.rule not in (NOT_ALL_LISTED, "incomplete")]
     found = {finding.key: finding for finding in worth_keeping(result.findings, result.site)}
     coverage = Coverage(result.site, [each.finding for each in earlier])
     # A link that was broken in one way and now is in another stays the one finding that it was.
@@ -104,10 +121,11 @@ def _findings(
             taking_room += [] if stored.dismissed else [finding]
     fitting = with_room(found.values(), taking_room)
     new = _confirmed(fitting, result.site.url, policy, timeout)
-    left_out = sum(each.severity == "error" for each in found.values()) - sum(
-        each.severity == "error" for each in fitting
-    )
-    return [*lasting, *new, *_about_the_crawl(result, [*lasting, *new], left_out)]
+    left_out = sum(each.severity == "error" for each in set(found.values()) - set(fitting))
+    listed = [*lasting, *new]
+    if not (left_out or result.complete):  # the errors that had no room may be in the part that was not reached
+        listed += [each.finding for each in before if each.finding.rule == NOT_ALL_LISTED]
+    return [*listed, *_about_the_crawl(result, listed, left_out)]
 
 
 def _confirmed(findings: Sequence[Finding], start: str, policy: AddressPolicy, timeout: float) -> list[Finding]:
