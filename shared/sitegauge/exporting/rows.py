@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from sitegauge.exporting.schema import Columns, Row, TableName
@@ -16,13 +17,15 @@ def _technologies(value: Any) -> Iterator[Row]:
         yield found["name"], found["version"], next(iter(found["categories"]), None), found["confidence"]
 
 
+def _colors(source: str, value: Any) -> Iterator[Row]:
+    for color in value["colors"]:
+        yield color["hex"], source, color.get("count"), color.get("share"), color.get("in_use")
+
+
 MEASUREMENTS: Mapping[str, tuple[TableName, Callable[[Any], Iterator[Row]]]] = {
     "technologies": ("technologies", _technologies),
-    "css-colors": ("colors", lambda value: ((each["hex"], "css", each["count"], None) for each in value["colors"])),
-    "screenshot-colors": (
-        "colors",
-        lambda value: ((each["hex"], "screenshot", None, each["share"]) for each in value["colors"]),
-    ),
+    "css-colors": ("colors", partial(_colors, "css")),
+    "screenshot-colors": ("colors", partial(_colors, "screenshot")),
     "html": ("elements", lambda value: iter(value["elements"].items())),
     "headers": ("headers", lambda value: ((name.lower(), text) for name, text in value["headers"])),
 }

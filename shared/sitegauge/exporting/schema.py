@@ -31,7 +31,7 @@ def fixed_columns() -> dict[TableName, Columns]:
     }
     return {
         "technologies": {**_KEY, **_texts("name version category"), "confidence": "integer"},
-        "colors": {**_KEY, **_texts("hex source"), "count": "integer", "share": "number"},
+        "colors": {**_KEY, **_texts("hex source"), "count": "integer", "share": "number", "in_use": "boolean"},
         "elements": {**_KEY, "name": "text", "count": "integer"},
         "headers": {**_KEY, **_texts("name value")},
         "changes": {**_KEY, **_texts("metric subject summary before after"), "since": "date"},
