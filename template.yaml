@@ -296,7 +296,7 @@ Resources:
           - Effect: Allow
             Action: [dynamodb:Query, dynamodb:UpdateItem, dynamodb:BatchWriteItem, dynamodb:DeleteItem]
             Resource: !GetAtt Table.Arn
-            Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#change", "#finding", "#state", "#unfinished"]}}
+            Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#change", "#finding", "#memory", "#state", "#unfinished"]}}
           - Effect: Allow
             Action: dynamodb:Query
             Resource: !GetAtt Table.Arn
@@ -815,7 +815,7 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: ["#change", "#finding", "#state", "#unfinished", "#webhook"]
+                  dynamodb:LeadingKeys: ["#change", "#finding", "#memory", "#state", "#unfinished", "#webhook"]
             - Effect: Allow
               Action: [s3:GetObject, s3:ListBucket]
               Resource:
@@ -859,7 +859,7 @@ Resources:
             - Effect: Allow
               Action: dynamodb:UpdateItem
               Resource: !GetAtt Table.Arn
-              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#change", "#finding", "#state", "#webhook"]}}
+              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#change", "#finding", "#memory", "#state", "#webhook"]}}
             - Effect: Allow
               Action: [dynamodb:GetItem, dynamodb:BatchWriteItem]
               Resource: !GetAtt Table.Arn
@@ -936,7 +936,7 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: ["#change", "#dismissal", "#finding", "#state", "#unfinished"]
+                  dynamodb:LeadingKeys: ["#change", "#dismissal", "#finding", "#memory", "#state", "#unfinished"]
             # Without ListBucket, S3 answers 403 for a missing object, not 404.
             - Effect: Allow
               Action: [s3:GetObject, s3:ListBucket]

@@ -101,7 +101,7 @@ def test_an_upgrade_opens_no_false_error_and_tells_no_change(sample, sites, is_r
     page = Page(kept.capture, load_reference_data(metrics, current_settings()))
     outcomes = {metric.name: measure(metric, page) for metric in metrics if can_serve(kept, metric)}
     assert "content" in outcomes
-    assert history.save(Report(last.url, last.final_url, last.captured_at, outcomes), "2027-01-01") == []
+    assert history.save(Report(last.url, last.final_url, last.captured_at, outcomes), "2027-01-01") == ([], [])
     assert list(Feed(history.store, since="2027-01-01")) == []
 
 

@@ -62,7 +62,7 @@ def test_a_day_written_in_between_and_a_saved_scan_correct_the_feed(store):
     assert told(store) == [(1, 2, "jQuery 3.6.0 to 3.7.1")]
     save(store, 2, jquery="3.6.0", headers={"Server": "Apache"}, refresh=True)
     assert told(store) == [
-        (2, 3, "Apache removed"),
+        (2, 3, "Apache removed (varies)"),
         (2, 3, "jQuery 3.6.0 to 3.7.1"),
         (1, 2, "Apache added"),
     ]
@@ -76,7 +76,7 @@ def test_every_order_of_writing_gives_the_same(tmp_path):
         for written in order:
             History(store, current_settings()).save(reports[written], day(written))
         results.append((told(store), site_state(store, SITE).to_dict()))
-    assert len(results[0][0]) >= 3
+    assert len(results[0][0]) == 3
     assert all(result == results[0] for result in results)
 
 
@@ -122,10 +122,10 @@ def test_the_headers_of_an_error_page_are_not_the_sites(local):
 def test_a_lost_value_or_a_faulty_comparison_costs_no_day(local, monkeypatch):
     save(local, 1, metrics="page,technologies", jquery="3.6.0")
     local.blobs.delete(local.days.read(SITE, day(1))["page"].blob)
-    faulty = replace(find_metric(TECH), compare=lambda _: 1 / 0)
+    faulty = replace(find_metric(TECH), watch=lambda _: 1 / 0)
     monkeypatch.setattr("sitegauge.metrics.technologies.METRIC", faulty)
     save(local, 2, metrics="page,technologies", title="Sale")
-    assert (told(local), site_state(local, SITE).title) == ([], "Sale")
+    assert (told(local), site_state(local, SITE).title) == ([(1, 2, "Title changed from “Shop” to “Sale”")], "Sale")
 
 
 def test_writers_of_several_metrics_and_days_at_once(store, monkeypatch):
@@ -143,8 +143,8 @@ def test_writers_of_several_metrics_and_days_at_once(store, monkeypatch):
     with ThreadPoolExecutor(len(jobs)) as pool:
         list(pool.map(lambda job: History(store, current_settings()).save(*job), jobs))
     assert [summary for _, _, summary in told(store)] == [
-        "Palette changed: #112233 removed",
         "jQuery 3.7.1 removed",
+        "Palette changed: #112233 removed",
         "Title changed from “Shop” to “Sale”",
         "jQuery 3.6.0 to 3.7.1",
     ]
@@ -249,7 +249,8 @@ def test_on_aws_changes_and_states_expire_with_their_days(cloud, monkeypatch):
         open_history().save(report(metrics="page", title=f"T{number}"), date)
     open_history().save(report(metrics="html"), "2100-01-01")  # an earlier day does not shorten the state's life
     ends = {(item["domain"]["S"], time.gmtime(int(item["expires_at"]["N"])).tm_mday) for item in cloud.items()}
-    assert ends == {(SITE, 9), (SITE, 10), ("#change", 10), ("#state", 10)}
+    in_a_week = time.gmtime(time.time() + 7 * 86_400).tm_mday  # only a month's first memory lasts as long as its day
+    assert ends == {(SITE, 9), (SITE, 10), ("#change", 10), ("#state", 10), ("#memory", 9), ("#memory", in_a_week)}
 
 
 @pytest.mark.parametrize("has_served_day", [False, True])

@@ -60,7 +60,7 @@ def rules(monkeypatch):
         Rule("host", new_host),
         Rule("due", expiring),
     ]
-    page = replace(find_metric("page"), rules=rules, compare=lambda _: ())
+    page = replace(find_metric("page"), rules=rules, watch=lambda _: ())
     monkeypatch.setattr("sitegauge.metrics.page.METRIC", page)
     monkeypatch.setattr("sitegauge.tracking.collect.PAUSE_BEFORE_RELOAD", 0)
     monkeypatch.setattr("sitegauge.tracking.sweep.PAUSE_BEFORE_RELOAD", 0)
@@ -269,7 +269,7 @@ def test_a_kill_before_any_write_of_a_finding_is_mended(monkeypatch):
     def dying(write):
         def maybe(kind, *arguments, **options):
             writes["left"] -= kind in ("change", "finding")
-            if writes["left"] == 0:
+            if writes["left"] == 0 and kind in ("change", "finding"):
                 raise Killed
             write(kind, *arguments, **options)
 

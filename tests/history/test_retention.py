@@ -57,7 +57,7 @@ def assert_whole(store, site=SITE):
 def test_only_what_no_remaining_day_refers_to_goes(tmp_path):
     store, only_recent = open_store(), LocalStore(tmp_path / "other")
     save(store, 1, "gone.example", background="red")
-    save(store, 1, title="First", background="blue")
+    save(store, 1, title="Second", background="blue")
     save(store, 2, title="Second", body="<p>Old" * 999)
     for each in (store, only_recent):
         save(each, 3, title="Third")

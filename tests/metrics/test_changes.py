@@ -6,18 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sitegauge.history.comparison.memory import differences
 from sitegauge.metrics import find_metric
-from sitegauge.model.comparison import Comparison, steady
 from sitegauge.model.shapes import Fact, Listing, Palette
+from sitegauge.model.watched import steady
 from tests.days import report
 
 CSP = "Content-Security-Policy"
-
-
-def differences(metric, *values):
-    """Oldest first."""
-    summaries = [metric.summarize(value) for value in reversed(values)]
-    return list(metric.differences(Comparison(values[-2], values[-1], summaries[0], summaries[1:])))
 
 
 def told(name, *looks):
@@ -38,9 +33,8 @@ def told(name, *looks):
         ("html", {}, {"body": "<li>" * 50}, ["Elements up from 5 to 54, mostly <li>"]),
         ("css-colors", {}, {"css": "p{color:red}"}, ["Palette changed: #ff0000 added; #112233 removed"]),
         ("css", {}, {"css": "p{font-family:Inter}"}, ["Fonts changed: Inter added"]),
-        ("css", {}, {"css": "p{color:red}" * 2000}, ["CSS size up from 16 B to 24 kB", "CSS rules up from 1 to 2,000"]),
+        ("css", {}, {"css": "p{color:red}" * 2000}, ["CSS size up from 16 B to 24 kB"]),
         ("screenshot-colors", {}, {"background": "#000080"}, ["Nearly all of the first screen looks different"]),
-        ("vitals", {}, {"lcp": 3000}, ["LCP up from 500 ms to 3.00 s"]),
         (
             "headers",
             {"headers": {"Cache-Control": "max-age=60"}},

@@ -101,7 +101,7 @@ def test_a_second_sweep_waits_and_repeats_nothing(serve, cli, monkeypatch):
             may_answer.set()
             second.communicate()
     assert (first.returncode, second.returncode, "Another sweep is running" in said) == (0, 0, True)
-    assert Counter(site.loaded_paths) == {"/a": 1, "/b": 1, "/hook": 1}
+    assert Counter(site.loaded_paths) == {"/a": 2, "/b": 2, "/hook": 1}  # each change takes a second load
 
 
 @pytest.fixture
@@ -135,7 +135,7 @@ def test_throttled_requests_and_unprocessed_items_are_sent_again(dynamodb, serve
 
     dynamodb.answer = busy
     assert_resumes(cli, site)
-    assert Counter(site.loaded_paths) == {"/a": 1, "/b": 1}
+    assert Counter(site.loaded_paths) == {"/a": 2, "/b": 2}
 
 
 def test_throttling_that_lasts_stops_a_sweep_which_then_resumes(dynamodb, serve, cli):

@@ -11,25 +11,22 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import groupby, islice
+from itertools import count, groupby
 from typing import Any
 
 from sitegauge.history import feed_keys, state
 from sitegauge.history.changes import CHANGES, Feed
+from sitegauge.history.comparison.days import Comparison
+from sitegauge.history.comparison.stored_memory import Remembered, write_memories
 from sitegauge.history.finding_calendar import is_missing_file
 from sitegauge.history.finding_life import FindingLives
 from sitegauge.history.finding_lists import file_findings
-from sitegauge.history.remeasure import differences_by_same_rules
 from sitegauge.history.state import STATES, Outage
 from sitegauge.history.stored_finding import StoredFinding
-from sitegauge.history.timeline import Measured, Timeline, have_same_rules
 from sitegauge.history.values import read_value
 from sitegauge.metrics import find_metric, metric_names
 from sitegauge.model import clock
-from sitegauge.model.change import Change, Difference
-from sitegauge.model.comparison import Comparison
-from sitegauge.model.failure import StoreError
-from sitegauge.model.logs import get_logger
+from sitegauge.model.change import Change
 from sitegauge.model.record import Record
 from sitegauge.model.settings import Settings
 from sitegauge.model.stored_format import require_known_format
@@ -39,8 +36,6 @@ from sitegauge.store.protocol import Entry, Store
 _UNFINISHED = "unfinished"
 _FORMAT = 1
 _LONGEST_WRITE_SECONDS = 3600
-_MAX_CHANGES = 200  # of one metric on one day
-_MAX_TEXT_LENGTH = 500
 
 
 @contextmanager
@@ -92,6 +87,7 @@ class _Derived:
     """Each change is under its place in a feed."""
     findings: dict[str, StoredFinding] = field(default_factory=dict)
     """Each finding is under its place in a list."""
+    memories: list[Remembered] = field(default_factory=list)
     state_fields: dict[str, Any] = field(default_factory=dict)
     newest: str = ""
     """The site's latest day, with which its state expires."""
@@ -117,6 +113,8 @@ class Indexer:
         self._value: Callable[[str | None], Any] = lru_cache(32)(lambda blob: read_value(store.blobs, blob, blobs))
         self.open_findings: list[StoredFinding] = []
         """The site's open findings, once the index is up to date."""
+        self.changes: list[Change] = []
+        """The changes that were worked out, once the index is up to date."""
 
     def bring_up_to_date(self, *, after_kill: bool = False) -> None:
         """Writes the index and reads the days again, so that the last of two racing writers leaves the truth."""
@@ -127,6 +125,7 @@ class Indexer:
             if (found := self._derive(lives, filed)) == written:
                 break
             before = written or _Derived()
+            write_memories(self._store, self._site, found.memories)
             self._file(found.changes, self._own(filed) | before.changes)
             if found.state_fields:
                 fields = {"format": state.FORMAT, **found.state_fields}
@@ -140,6 +139,7 @@ class Indexer:
                 {place: each for place, each in (lives.filed | before.findings).items() if place not in found.findings},
             )
             written = found
+        self.changes = list(found.changes.values())
         self.open_findings = [each for _, each in sorted(found.findings.items()) if each.is_open]
         if (earlier := self._earliest_other_write(lives)) < self._since:
             self._since = earlier
@@ -164,22 +164,17 @@ class Indexer:
         ):
             self._metrics = list(metric_names())  # one metric's finding decides what the others' values are worth
         timeline, found = lives.timeline, _Derived(findings=lives.findings, newest=lives.timeline.newest_date)
-        filed_by_day = defaultdict(list)
-        for change in filed.values():
-            filed_by_day[change.metric, change.date].append(change)
+        comparison = Comparison(
+            self._store, self._settings, self._site, self._since, timeline, lives.calendar, self._value, filed.values()
+        )
+        comparison.add(self._metrics)
+        if any(comparison.changes()) or any(change.metric in self._metrics for change in filed.values()):
+            # One metric's line may tell the same fact as another's.
+            comparison.add([name for name in metric_names() if name not in self._metrics])
+            self._metrics = list(metric_names())
+        found.changes, found.memories = _by_place([*comparison.changes(), *lives.changes]), comparison.memories
         for metric in self._metrics:
             self._update_state(metric, lives, found)
-            records = timeline.records(metric, since=self._since)
-            successes = [measured for measured in records if measured.record.outcome.status == "ok"]
-            for measured in reversed(successes):
-                if lives.calendar.wrong_page_on(measured.date):
-                    continue
-                faults = lives.calendar.faults(metric, measured.date)
-                of_day = filed_by_day[metric, measured.date]
-                of_day = [change for change in of_day if lives.calendar.faults(metric, change.since) == faults]
-                found.changes |= _by_place(self._changes(metric, measured, timeline, of_day, found))
-        for _, outages in groupby(lives.changes, lambda change: change.date):
-            found.changes |= _by_place(outages)
         if found.newest:
             cause = lives.outage
             outage = Outage(cause.finding.rule, cause.since, cause.finding.message) if cause else None
@@ -213,66 +208,6 @@ class Indexer:
             return record.summary
         return summarize(value) if (value := self._value(record.blob)) else {}
 
-    def _changes(
-        self, name: str, measured: Measured, timeline: Timeline, filed: list[Change], found: _Derived
-    ) -> list[Change]:
-        """Returns one day's changes. One that was filed stands, unless its two days can be compared again."""
-        try:
-            compared = self._compare(name, measured, timeline)
-        except StoreError:
-            raise
-        except Exception:  # a fault in one metric must cost neither the day nor another's changes
-            get_logger(__name__).exception("Comparing %s of %s failed", name, self._site)
-            return filed
-        if compared is None:
-            return filed
-        baseline, differences = compared
-        standing = [
-            change
-            for change in filed
-            if change.since > baseline.date or not timeline.can_compare(name, measured, change.since)
-        ]
-        new = [
-            Change(self._site, measured.date, name, _cut(summary), _cut(old), _cut(new), _cut(subject), baseline.date)
-            for summary, old, new, subject in differences
-        ]
-        if new and baseline.age > measured.age + 1:
-            told = self._told_between(name, baseline.date, measured.date, found)
-            new = [each for each in new if each.subject not in told or told[each.subject] != each.after]
-        subjects = {change.subject for change in standing}
-        return [*standing, *(change for change in new if change.subject not in subjects)][:_MAX_CHANGES]
-
-    def _compare(self, name: str, measured: Measured, timeline: Timeline) -> tuple[Measured, list[Difference]] | None:
-        """Returns the earlier day that this one was compared with, and what differs, or None if none compares."""
-        metric, record = find_metric(name), measured.record
-        if record.outcome.version != metric.version:
-            return None
-        recent = timeline.baseline(name, measured, any_rules=True)
-        if recent and not have_same_rules(recent[0].record, record):
-            older = [each.record.summary for each in recent[1:]]
-            differences = differences_by_same_rules(
-                self._store.blobs, metric, recent[0].record, record, older, self._settings
-            )
-            if differences is not None:
-                return recent[0], differences[:_MAX_CHANGES]
-            recent = timeline.baseline(name, measured)
-        if not recent:
-            return None
-        if recent[0].record.blob == record.blob:
-            return recent[0], []
-        before, after = self._value(recent[0].record.blob), self._value(record.blob)
-        if before is None or after is None:
-            return None
-        comparison = Comparison(before, after, record.summary, [each.record.summary for each in recent])
-        return recent[0], list(islice(metric.differences(comparison), _MAX_CHANGES))
-
-    def _told_between(self, metric: str, first: str, last: str, found: _Derived) -> dict[str, Any]:
-        """Returns what each subject was last said to have become, on the days that a comparison passed over."""
-        stored = Feed(self._store, self._site, metric, since=first, until=min(last, self._since))
-        changes = [*(change for change in stored if change.date < self._since), *found.changes.values()]
-        between = (change for change in changes if change.metric == metric and first < change.date < last)
-        return {change.subject: change.after for change in sorted(between, key=lambda change: change.date)}
-
     def _file(self, changes: Mapping[str, Change], filed: Mapping[str, Change]) -> None:
         """Stores the changes. The site's own feed gains one first and loses it last, so it knows of every copy."""
         entries, own = self._store.entries, feed_keys.of_site(self._site)
@@ -291,12 +226,6 @@ class Indexer:
 
 
 def _by_place(changes: Iterable[Change]) -> dict[str, Change]:
-    """Numbers one metric's changes of one day."""
-    return {feed_keys.place_of(change, number): change for number, change in enumerate(changes)}
-
-
-def _cut(data: Any) -> Any:
-    """Shortens texts, because a site decides how long its title is, and an item in DynamoDB has a limit."""
-    if isinstance(data, list):
-        return list(map(_cut, data))
-    return data[:_MAX_TEXT_LENGTH] if isinstance(data, str) else data
+    """Puts each change under its place in a feed. Those of one metric and day are numbered in their order."""
+    numbers: defaultdict[tuple[str, str], Iterator[int]] = defaultdict(count)
+    return {feed_keys.place_of(change, next(numbers[change.date, change.metric])): change for change in changes}

@@ -11,9 +11,10 @@ from sitegauge.history.change_index import updating_index
 from sitegauge.history.finding_calendar import FindingCalendar
 from sitegauge.history.finding_lists import FindingList
 from sitegauge.history.stored_finding import StoredFinding
-from sitegauge.history.values import read_value, value_blob
+from sitegauge.history.values import basis_of, read_value, value_blob
 from sitegauge.metrics import find_metric, metric_names
 from sitegauge.model.blob_names import screenshot_blob
+from sitegauge.model.change import Change
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.finding import worst_first
 from sitegauge.model.profile import HistoryKey, Profile
@@ -37,6 +38,13 @@ class SecondLoad(NamedTuple):
     """The `finding_id` of each error that is confirmed if this load shows it too."""
 
 
+class Saved(NamedTuple):
+    """What follows from a day that was saved."""
+
+    open_findings: list[StoredFinding]
+    changes: list[Change]
+
+
 class History:
     """The stored days of all sites."""
 
@@ -53,10 +61,8 @@ class History:
         if _is_url(report.url):
             self.save(report, report.captured_at[:10], refresh=True)
 
-    def save(
-        self, report: Report, date: str, *, refresh: bool = False, second_load: SecondLoad | None = None
-    ) -> list[StoredFinding]:
-        """Saves a report under a date, and returns the site's open findings."""
+    def save(self, report: Report, date: str, *, refresh: bool = False, second_load: SecondLoad | None = None) -> Saved:
+        """Saves a report under a date."""
         records, blobs = records_of(report)
         if second_load:
             number, confirmed = second_load.number, second_load.errors
@@ -66,12 +72,12 @@ class History:
 
     def save_records(
         self, site: str, date: str, records: Mapping[str, Record], blobs: Mapping[str, bytes], *, refresh: bool = False
-    ) -> list[StoredFinding]:
-        """Saves records and the blobs that they name under this key, and returns its open findings."""
+    ) -> Saved:
+        """Saves records and the blobs that they name under this key."""
         self.store.blobs.put(blobs)  # first, so that no record ever names a blob that is not there
         with self.store.together(), updating_index(self.store, self.settings, site, date, records, blobs) as index:
             self.store.days.write(site, date, records, refresh=refresh)
-        return index.open_findings
+        return Saved(index.open_findings, [change for change in index.changes if change.date == date])
 
     def calendar(self, site: str) -> FindingCalendar:
         """Returns what says which days of the site with this key showed a wrong page, and so have no figures."""
@@ -126,7 +132,7 @@ def records_of(report: Report) -> tuple[dict[str, Record], dict[str, bytes]]:
         if outcome.status == "ok":
             metric, (blob, content) = find_metric(name), value_blob(outcome.value)
             blobs[blob] = content
-            basis = metric.basis and sha256(json.dumps(metric.basis(outcome.value)).encode()).hexdigest()[:16]
+            basis = basis_of(metric, outcome.value)
             record = replace(record, summary=_bounded(dict(metric.summarize(outcome.value))), blob=blob, basis=basis)
         records[name] = record
     for kept, names in report.captures:

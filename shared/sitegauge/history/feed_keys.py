@@ -1,6 +1,7 @@
 """The keys under which changes are filed, so that each feed is one range, newest first.
 
-A key is `FEED DAY SITE METRIC NUMBER`. The spaces sort before anything that a part can hold.
+A key is `FEED DAY SITE RANK METRIC NUMBER`, where the most important change has the lowest rank.
+The keys that release 0.1 wrote have no rank. The spaces sort before anything that a part can hold.
 """
 
 from hashlib import sha256
@@ -37,7 +38,8 @@ def start_of(date: str) -> str:
 
 def place_of(change: Change, number: int) -> str:
     """Returns the part of a change's key that is the same in every feed."""
-    return f"{start_of(change.date)} {_short(change.history_key)} {change.metric} {number:03}"
+    rank = 99 - change.importance
+    return f"{start_of(change.date)} {_short(change.history_key)} {rank:02} {change.metric} {number:03}"
 
 
 def other_feeds(change: Change) -> list[str]:

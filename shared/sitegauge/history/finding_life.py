@@ -8,6 +8,7 @@ from typing import Any
 
 from sitegauge.history import feed_keys
 from sitegauge.history.check_findings import CHECK_RECORD, MAX_PLACES, findings_of_check
+from sitegauge.history.comparison.memory import differences
 from sitegauge.history.dismissals import Dismissal, read_dismissals
 from sitegauge.history.expected import expectations_by_day
 from sitegauge.history.expected_findings import judge_records
@@ -19,7 +20,6 @@ from sitegauge.history.timeline import Measured, Timeline
 from sitegauge.metrics import find_metric, metric_names
 from sitegauge.model import clock
 from sitegauge.model.change import Change
-from sitegauge.model.comparison import Comparison
 from sitegauge.model.finding import Finding
 from sitegauge.model.logs import get_logger
 from sitegauge.model.profile import HistoryKey
@@ -50,7 +50,7 @@ class FindingLives:
         self.changes: list[Change] = []
         """The beginnings and ends of outages, for the feed."""
 
-        self.timeline = Timeline(store.days.of_site(site, newest_first=True), self._faults)
+        self.timeline = Timeline(store.days.of_site(site, newest_first=True))
         today = clock.today()  # release 0.1 could store a future day
         days = [(age, day) for age, day in self.timeline.days(since) if day.date <= today and day.records]
         # What opened before the oldest stored day cannot be worked out again, so it stands.
@@ -75,9 +75,6 @@ class FindingLives:
         """Why the site is not to be seen now. Even if that it is down was dismissed, its figures are old."""
         outages = [each for each in self._lasting.values() if _hides_the_site(each)]
         return max(outages, key=lambda each: (each.finding.rule == DOWN, each.since, each.finding.key), default=None)
-
-    def _faults(self, metric: str, date: str) -> frozenset[tuple[str, ...]]:
-        return self.calendar.faults(metric, date)
 
     def _update_calendar(self) -> None:
         self._known[:] = [*self._closed, *self._lasting.values()]
@@ -194,7 +191,10 @@ class FindingLives:
         else:
             return
         since = before.since if before else date
-        self.changes.append(Change(self._site, date, feed_keys.AVAILABILITY, summary, old, new, "Availability", since))
+        change = Change(
+            self._site, date, feed_keys.AVAILABILITY, summary, old, new, "Availability", since, importance=99
+        )
+        self.changes.append(change)
 
     def _effects(self, finding: Finding, age: int, day: Day) -> tuple[str, ...]:
         """Returns the changes that a new finding explains, in the words that the feed would have used."""
@@ -208,9 +208,8 @@ class FindingLives:
             before, after = self._read_value(earlier.record.blob), self._read_value(record.blob)
             if before is None or after is None:
                 continue
-            comparison = Comparison(before, after, record.summary, [earlier.record.summary])
             try:
-                effects += [each.summary[:_MAX_TEXT_LENGTH] for each in find_metric(name).differences(comparison)]
+                effects += [line.summary for line in differences(find_metric(name), before, after)]
             except Exception:  # a fault in one metric must not cost the day
                 get_logger(__name__).exception("Comparing %s of %s failed", name, self._site)
         return tuple(effects[:_MAX_EFFECTS])

@@ -1,15 +1,14 @@
 """Compares two days that were measured by different rules, by measuring both captures again with the same ones."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 from sitegauge.capture.serialization import LostCaptureError, unpack
+from sitegauge.history.comparison.memory import differences
+from sitegauge.history.values import basis_of
 from sitegauge.metrics.metric import Metric
 from sitegauge.model.capture import Need, StoredCapture
-from sitegauge.model.change import Difference
-from sitegauge.model.comparison import Comparison
 from sitegauge.model.record import Record
 from sitegauge.model.settings import Settings
 from sitegauge.page.page import Page, ReferenceData
@@ -18,13 +17,18 @@ from sitegauge.scanning.reference_data import load_reference_data
 from sitegauge.scanning.stored_capture import probe_hash
 from sitegauge.store.protocol import Blobs
 
-Summaries = Sequence[Mapping[str, Any]]
+
+class Remeasured(NamedTuple):
+    earlier_value: Any
+    """The earlier day's value by today's rules."""
+    unsure: set[str]
+    """The subjects that may differ only because the browser was asked other questions on the two days."""
 
 
-def differences_by_same_rules(
-    blobs: Blobs, metric: Metric[Any], earlier: Record, later: Record, older: Summaries, settings: Settings
-) -> list[Difference] | None:
-    """Returns None if the captures cannot tell. `older` holds the summaries of the days before the earlier one."""
+def measured_by_same_rules(
+    blobs: Blobs, metric: Metric[Any], earlier: Record, later: Record, settings: Settings
+) -> Remeasured | None:
+    """Makes the earlier record comparable with the later one, or returns None if their captures cannot."""
     if not (earlier.capture and later.capture):
         return None
     try:
@@ -34,16 +38,18 @@ def differences_by_same_rules(
     if not (can_serve(before, metric) and can_serve(after, metric)):
         return None
     reference_data = load_reference_data([metric], settings)
-    found = _differences(metric, before, after, reference_data, older)
-    if not found or before.probes.get(metric.name) == after.probes.get(metric.name):
-        return found
-    # The browser was asked other questions on the two days, and an answer to a new question is no change of the site.
+    old = measure(metric, Page(before.capture, reference_data))
+    # Today's rules must be those of the later record too, or the two still differ in more than the site.
+    if old.status != "ok" or str(later.basis).partition("/")[0] != str(basis_of(metric, old.value)):
+        return None
+    if before.probes.get(metric.name) == after.probes.get(metric.name):
+        return Remeasured(old.value, set())
+    # An answer to a new question is no change of the site.
     shared = _with_shared_answers(before, after, metric), _with_shared_answers(after, before, metric)
-    certain = _differences(metric, *shared, reference_data, older) or []
+    certain = _changed_subjects(metric, *shared, reference_data)
     if fewer := _earlier_reference_data(metric, before, reference_data):
-        certain += _differences(metric, before, after, fewer, older) or []
-    subjects = {difference.subject for difference in certain}
-    return [difference for difference in found if difference.subject in subjects]
+        certain |= _changed_subjects(metric, before, after, fewer)
+    return Remeasured(old.value, _changed_subjects(metric, before, after, reference_data) - certain)
 
 
 def can_serve(kept: StoredCapture, metric: Metric[Any]) -> bool:
@@ -53,16 +59,13 @@ def can_serve(kept: StoredCapture, metric: Metric[Any]) -> bool:
     return was_probed and has_parts and (metric.needs & ~Need.STYLE_USAGE) in kept.gathered
 
 
-def _differences(
-    metric: Metric[Any], before: StoredCapture, after: StoredCapture, reference_data: ReferenceData, older: Summaries
-) -> list[Difference] | None:
+def _changed_subjects(
+    metric: Metric[Any], before: StoredCapture, after: StoredCapture, reference_data: ReferenceData
+) -> set[str]:
     old, new = (measure(metric, Page(kept.capture, reference_data)) for kept in (before, after))
     if old.status != "ok" or new.status != "ok":
-        return None
-    if metric.basis and metric.basis(old.value) != metric.basis(new.value):
-        return None
-    recent = [metric.summarize(old.value), *older]
-    return list(metric.differences(Comparison(old.value, new.value, metric.summarize(new.value), recent)))
+        return set()
+    return {line.subject for line in differences(metric, old.value, new.value)}
 
 
 def _earlier_reference_data(metric: Metric[Any], kept: StoredCapture, today: ReferenceData) -> ReferenceData | None:

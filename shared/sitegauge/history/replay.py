@@ -1,7 +1,8 @@
 """Runs metrics again over stored captures. No site is contacted."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from typing import Any, Literal
@@ -12,12 +13,12 @@ from sitegauge.history.days import records_of
 from sitegauge.history.remeasure import can_serve
 from sitegauge.history.state import STATES
 from sitegauge.history.task_kinds import kind_measuring
-from sitegauge.history.timeline import OTHER_PROBE
+from sitegauge.history.timeline import OTHER_PROBE, have_same_rules
 from sitegauge.history.values import read_value
 from sitegauge.metrics.metric import Metric
 from sitegauge.model.capture import StoredCapture
 from sitegauge.model.profile import HistoryKey
-from sitegauge.model.record import Day, Record
+from sitegauge.model.record import Day, FirstLoad, Record
 from sitegauge.model.report import Outcome, Report
 from sitegauge.model.settings import Settings
 from sitegauge.page.page import Page
@@ -114,6 +115,9 @@ class Replay:
                     self._without_capture.append((day.date, metric.name, stored.blob))
                 continue
             record, its_blobs = self._measure(number, origin, *loads(origin.capture))
+            if stored and stored.first_load and origin is stored:
+                first_load, first_blobs = self._first_load(number, stored, record, loads)
+                record, its_blobs = replace(record, first_load=first_load), its_blobs | first_blobs
             result = _result(stored, record)
             if result == "unchanged" and record.blob and read_value(self._store.blobs, record.blob) is None:
                 result = "updated"
@@ -126,6 +130,16 @@ class Replay:
         if records:
             self._store.blobs.put(blobs)
             self._store.days.write(day.site, day.date, records, refresh=True)
+
+    def _first_load(
+        self, number: int, stored: Record, record: Record, loads: Callable[[str], tuple[StoredCapture, Page]]
+    ) -> tuple[FirstLoad | None, dict[str, bytes]]:
+        """Measures the first of a day's two loads again too, so that the same noise is learned from the pair."""
+        if capture := stored.first_load and stored.first_load.capture:
+            with suppress(LostCaptureError):
+                first, blobs = self._measure(number, stored, *loads(capture))
+                return FirstLoad(first.blob, capture) if first.blob else None, blobs
+        return stored.first_load if have_same_rules(stored, record) else None, {}
 
     def _load(self, name: str) -> tuple[StoredCapture, Page]:
         kept = unpack(name, self._blob)

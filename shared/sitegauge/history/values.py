@@ -5,10 +5,13 @@ import json
 import zlib
 from collections.abc import Mapping
 from hashlib import sha256
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sitegauge.model.blob_names import VALUES
 from sitegauge.store.protocol import Blobs
+
+if TYPE_CHECKING:
+    from sitegauge.metrics.metric import Metric
 
 
 def value_blob(value: Any) -> tuple[str, bytes]:
@@ -24,6 +27,11 @@ def read_value(blobs: Blobs, name: str | None, at_hand: Mapping[str, bytes] | No
         return json.loads(content) if name == _name_of(content) else None
     except (OSError, EOFError, ValueError, zlib.error):
         return None
+
+
+def basis_of(metric: "Metric[Any]", value: Any) -> str | None:
+    """Returns a hash of what the value depends on besides the site, if the metric declares anything."""
+    return metric.basis and sha256(json.dumps(metric.basis(value)).encode()).hexdigest()[:16]
 
 
 def _name_of(content: bytes) -> str:

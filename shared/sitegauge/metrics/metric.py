@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from sitegauge.model.capture import NEEDS_BROWSER, Need, Probe
-from sitegauge.model.change import Difference
-from sitegauge.model.comparison import Comparison, compare_watched
 from sitegauge.model.gatherer import Gatherer
 from sitegauge.model.profile import Profile
 from sitegauge.model.rule import Rule
@@ -53,8 +51,6 @@ class Metric(Generic[Value]):
     """The rules that turn its value into findings."""
     watch: Callable[[Value], Iterable[Watched]] | None = None
     """Pure. It lists the things whose changes are told. Without it, what the metric shows is watched."""
-    compare: Callable[[Comparison[Value]], Iterable[Difference]] | None = None
-    """Its own sentences for what changed between two days. Without it, what it shows is compared."""
     basis: Callable[[Value], object] | None = None
     """JSON data that says what a value depends on besides the site. Values that differ in it are not compared."""
     probe: Callable[[ReferenceData], Probe] | None = None
@@ -68,11 +64,6 @@ class Metric(Generic[Value]):
     exports: Mapping[str, Export[Value]] = field(default_factory=dict)
     prefers_served: bool = False
     """On its own route or in its own daily message, it measures the served page and starts no browser."""
-
-    def differences(self, comparison: Comparison[Value]) -> Iterable[Difference]:
-        if self.compare:
-            return self.compare(comparison)
-        return compare_watched(self.watched(comparison.before), self.watched(comparison.after))
 
     def watched(self, value: Value) -> Iterable[Watched]:
         return self.watch(value) if self.watch else watch_shapes(self.show(value))

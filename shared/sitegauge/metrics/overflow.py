@@ -62,5 +62,5 @@ METRIC = Metric(
     summarize=lambda value: {"page_width": value["page_width"]},
     show=show,
     rules=[Rule("overflow", overflow)],
-    compare=lambda _: (),
+    watch=lambda _: (),
 )

@@ -1,28 +1,19 @@
-"""Describes what differs between two days of a site."""
+"""Describes one line of the feed of changes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from sitegauge.model.profile import HistoryKey, Profile
 from sitegauge.model.stored_format import require_known_format
+from sitegauge.model.watched import NOTABLE
 
 FORMAT = 1
 
 
-class Difference(NamedTuple):
-    """One thing that a metric finds different in two values. `before` and `after` are small JSON data, or None."""
-
-    summary: str
-    before: Any
-    after: Any
-    subject: str
-    """What changed: a technology's name, a header's, the label of a figure."""
-
-
 @dataclass(frozen=True, slots=True)
 class Change:
-    """A difference with the site, day and metric on which it was found, as the feeds store it."""
+    """What changed, with the site, day and metric on which it was found, as the feeds store it."""
 
     site: str
     date: str
@@ -33,8 +24,13 @@ class Change:
     after: Any
     """None means "not there". A technology is given by its version or "", and a palette by its hex colours."""
     subject: str
+    """What changed: a technology's name, a header's, the label of a figure."""
     since: str
-    """The day that it was compared with."""
+    """The day that it is measured from."""
+    importance: int = NOTABLE
+    """From 0 to 99. A site's changes of one day are ordered by it."""
+    varies: bool = False
+    """Whether it is the last line for now, because the subject keeps changing."""
     profile: Profile = "desktop"
 
     def __post_init__(self) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from sitegauge.model.failure import NOT_THE_SITE, ErrorCode, Failure
 from sitegauge.model.report import Outcome
@@ -13,6 +13,13 @@ FORMAT = 1
 
 DECIDING_FIELDS = ("status", "source", "incomplete", "attempts", "blob", "load_number")
 """A writer that finds these fields of the stored record unchanged may rely on what `supersedes` told it."""
+
+
+class FirstLoad(NamedTuple):
+    """Names the value and the capture of a load that was repeated at once. What differs between the two is noise."""
+
+    blob: str
+    capture: str | None = None
 
 
 class _Worth(IntEnum):
@@ -43,9 +50,11 @@ class Record:
     attempts: int = 1
     """How many loads the day has spent on an outcome that is still incomplete."""
     load_number: int = 1
-    """It is 2 or more if the site was loaded again that day to confirm an error. That load is the day's result."""
+    """It is 2 or more if the site was loaded again that day to confirm something. That load is the day's result."""
     confirmed: tuple[str, ...] = ()
     """Names the errors that an earlier load of the day showed. Those that this record shows too are confirmed."""
+    first_load: FirstLoad | None = None
+    """The load that showed a change, if this one was made to confirm that."""
     earlier_failure: Failure | None = field(default=None, compare=False)
     """The failure that this success replaced, so that an outage of a few hours stays in the history."""
 
@@ -83,8 +92,24 @@ class Record:
             self,
             load_number=max(self.load_number, stored.load_number),
             confirmed=tuple(sorted({*self.confirmed, *stored.confirmed})),
+            first_load=FirstLoad(stored.blob, stored.capture)
+            if stored.blob and self._repeats(stored)
+            else self.first_load,
             earlier_failure=failure if self.outcome.status == "ok" else None,
         )
+
+    def _repeats(self, stored: "Record") -> bool:
+        """Says whether this load checked the stored one's change, and only noise can set the two apart.
+
+        A load that checked an error does not, since what a passing error did to the page is no noise.
+        """
+        if self.load_number <= stored.load_number or self.confirmed:
+            return False
+        terms = [
+            (each.outcome.status, each.outcome.source, each.outcome.version, each.basis, each.outcome.own_gaps)
+            for each in (self, stored)
+        ]
+        return terms[0] == terms[1]
 
     @property
     def met_wrong_page(self) -> bool:
@@ -118,6 +143,7 @@ class Record:
             "attempts": self.attempts if self.attempts > 1 else None,
             "load_number": self.load_number if self.load_number > 1 else None,
             "confirmed": list(self.confirmed) or None,
+            "first_load": self.first_load and self.first_load._asdict(),
             "earlier_failure": self.earlier_failure and self.earlier_failure.to_dict(),
         }
         return {name: value for name, value in fields.items() if value is not None}
@@ -137,6 +163,7 @@ class Record:
             fields.get("attempts", 1),
             fields.get("load_number", 1),
             tuple(fields.get("confirmed", ())),
+            FirstLoad(**fields["first_load"]) if "first_load" in fields else None,
             Failure.from_dict(fields["earlier_failure"]) if "earlier_failure" in fields else None,
         )
 

@@ -14,6 +14,8 @@ Status = Literal["ok", "failed", "skipped"]
 BUDGET, MISSING_TEXT = "budget", "missing-text"
 """The rules that hold a page to the user's own limits."""
 
+BROUGHT_IN = "Brought in by a third party. "
+"""Begins a gap in what another company's script asked for, such as an advertisement."""
 REPORT_NOT_STORED, NO_GIST = "The full report was not stored", "No gist was made"
 
 
@@ -36,6 +38,11 @@ class Outcome:
     def is_partial(self) -> bool:
         """Whether a part of the page is missing from the value. A missing link to a report spoils no figure."""
         return any(not gap.startswith((REPORT_NOT_STORED, NO_GIST)) for gap in self.incomplete)
+
+    @property
+    def own_gaps(self) -> list[str]:
+        """Returns the gaps in the site's own page, which another load may well fill."""
+        return [gap for gap in self.incomplete if not gap.startswith((REPORT_NOT_STORED, NO_GIST, BROUGHT_IN))]
 
     def of_the_site(self) -> "Outcome":
         """Turns the value of an error page, a bot challenge or a sign-in form into a failure."""

@@ -40,7 +40,7 @@ def varying_cells(store: Store, site: str, compared: Sequence[Look]) -> list[int
         return []
     date = compared[1].first
     changes = Feed(store, site, METRIC.name, since=date, until=date)
-    names = next((change.before for change in changes if change.subject == FIRST_SCREEN), [])
+    names: list[str] = next((change.before for change in changes if change.subject == FIRST_SCREEN), [])
     return [int(name) for name in names if name.isdecimal()]  # an earlier release listed colours here
 
 

@@ -42,6 +42,8 @@ class Attempt:
     """Whether an error is new, a failure may well pass, or an outcome is incomplete for the first time that day."""
     has_new_error: bool = False
     """Whether the day now has an error that a second load has yet to confirm. The next attempt is that load."""
+    has_new_change: bool = False
+    """Whether the day's first load showed a change, which may be noise. Only a second load at once can tell."""
 
 
 def collect(history: History, task: Task) -> Report | None:
@@ -59,18 +61,18 @@ def collect(history: History, task: Task) -> Report | None:
 
 
 def confirm(history: History, made: Attempt, timeout: float | None = None) -> Attempt:
-    """Loads the site again if this attempt found a new error, and returns the last attempt."""
-    return _again(history, made, timeout) if made.has_new_error else made
+    """Loads the site again if this attempt found a new error or a change, and returns the last attempt."""
+    return _again(history, made, timeout) if made.has_new_error or made.has_new_change else made
 
 
 def _again(history: History, made: Attempt, timeout: float | None = None) -> Attempt:
     time.sleep(PAUSE_BEFORE_RELOAD)
-    later = attempt(history, made.task, timeout)
-    return later if later.report else replace(made, has_new_error=False)
+    later = attempt(history, made.task, timeout, checks_change=made.has_new_change)
+    return later if later.report else replace(made, has_new_error=False, has_new_change=False)
 
 
-def attempt(history: History, task: Task, timeout: float | None = None) -> Attempt:
-    """Loads the site once, unless the day lacks nothing, and stores the results."""
+def attempt(history: History, task: Task, timeout: float | None = None, *, checks_change: bool = False) -> Attempt:
+    """Loads the site once and stores the results, unless the day lacks nothing and there is nothing to check."""
     if not (metrics := task.metrics()):
         return _attempt_check(history, task, timeout)
     browser = task.browser and not (task.only_metric and metrics[0].prefers_served)
@@ -81,7 +83,7 @@ def attempt(history: History, task: Task, timeout: float | None = None) -> Attem
     unfinished = stand_ins | {name for name in progress if progress[name] is not Progress.DONE}
     # A page that lacked a style sheet also weighed less and looked different, so all of it is measured again.
     unconfirmed = errors_to_confirm(task, FindingList(history.store, task.key), stored) if stored else []
-    wanted = [metric for metric in metrics if incomplete or unconfirmed or metric.name in unfinished]
+    wanted = [metric for metric in metrics if incomplete or unconfirmed or checks_change or metric.name in unfinished]
     if not browser:  # a served value must not take the place of a rendered one
         wanted = [each for each in wanted if each.name not in stored or stored[each.name].outcome.source != "rendered"]
     if not wanted:
@@ -99,17 +101,19 @@ def attempt(history: History, task: Task, timeout: float | None = None) -> Attem
         profile=task.kind.profile,
     )
     report = scanner.scan(task.target).of_the_site()
-    partial = {name for name, outcome in report.metrics.items() if outcome.is_partial}
+    partial = {name for name, outcome in report.metrics.items() if outcome.own_gaps}
     is_mended = bool(incomplete) and not partial and report.ok
-    second_load = _as_second_load(report, unconfirmed, stored)
-    findings = history.save(report, task.date, refresh=bool(stand_ins) or is_mended, second_load=second_load)
+    second_load = _as_second_load(report, unconfirmed, stored) if unconfirmed or checks_change else None
+    saved = history.save(report, task.date, refresh=bool(stand_ins) or is_mended, second_load=second_load)
     known = {error.key for error in unconfirmed}
-    has_new_error = any(error.key not in known for error in errors_to_confirm(task, findings, stored))
+    has_new_error = any(error.key not in known for error in errors_to_confirm(task, saved.open_findings, stored))
     _count_load(history.store, task, {name: each for name, each in incomplete.items() if name in partial})
     failures = [failure for name, failure in report.failures.items() if progress[name] not in _HAS_VALUE]
     is_newly_partial = bool(partial) and report.ok and not incomplete
     is_worth_repeating = has_new_error or is_newly_partial or any(failure.retryable for failure in failures)
-    return Attempt(task, report, failures, is_worth_repeating, has_new_error)
+    is_first_load = task.kind.own_metric is None and not (unconfirmed or checks_change)
+    has_new_change = is_first_load and any(change.metric in report.metrics for change in saved.changes)
+    return Attempt(task, report, failures, is_worth_repeating, has_new_error, has_new_change)
 
 
 def _attempt_check(history: History, task: Task, timeout: float | None) -> Attempt:
@@ -128,8 +132,8 @@ def _is_trusted(history: History, task: Task) -> bool:
 
 
 def _as_second_load(report: Report, errors: Sequence[Finding], stored: Mapping[str, Record]) -> SecondLoad | None:
-    """Returns None if there was nothing to confirm, or if our own browser failed, so that the load cannot tell."""
-    if not errors or any(failure.code in BROWSER_FAULTS for failure in report.failures.values()):
+    """Returns None if our own browser failed, so that the load cannot tell."""
+    if any(failure.code in BROWSER_FAULTS for failure in report.failures.values()):
         return None
     # One failed metric beside successes must not pass for an outage that was confirmed.
     is_down = any(finding.rule == DOWN for finding in report.findings)

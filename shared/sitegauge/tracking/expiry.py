@@ -6,6 +6,7 @@ DynamoDB reads the expiry from each item, so each must be rewritten. The bucket'
 import time
 
 from sitegauge.history.changes import CHANGES
+from sitegauge.history.comparison.stored_memory import MEMORIES
 from sitegauge.history.finding_lists import FINDINGS
 from sitegauge.history.state import STATES
 from sitegauge.model.failure import UsageError
@@ -51,6 +52,7 @@ def _newest_date(_: str, state: Entry) -> str | None:
 _DATES: EntryDates = {
     CHANGES: lambda _, change: change["date"],
     FINDINGS: lambda _, finding: finding["until"],  # one that lasts has no day, and never expires
+    MEMORIES: lambda _, memory: memory["date"] if memory["is_first_of_month"] else None,  # the others last a week
     STATES: _newest_date,
     TOLD: lambda key, told: key.partition("/")[0] if "items" in told else None,
 }

@@ -60,5 +60,7 @@ class Sweep:
 
     def _attempt(self, task: Task) -> Attempt:
         made = attempt(self._history, task, self._timeout)
+        if made.has_new_change and not made.has_new_error:  # noise is what differs within a minute, so this cannot wait
+            made = confirm(self._history, made, self._timeout)
         self._just_written.append(task.key)
         return made

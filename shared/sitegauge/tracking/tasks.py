@@ -168,7 +168,7 @@ def progress_of(metric: Metric[Any], stored: Mapping[str, Record], *, browser: b
     if record.is_error_page:
         return Progress.PASSING_FAILURE
     if outcome.status == "ok":
-        return Progress.INCOMPLETE if outcome.is_partial and record.attempts < MAX_LOADS_FOR_A_GAP else Progress.DONE
+        return Progress.INCOMPLETE if outcome.own_gaps and record.attempts < MAX_LOADS_FOR_A_GAP else Progress.DONE
     if outcome.error is None:  # it was skipped, and the browser has been switched on since
         return Progress.NEVER_ATTEMPTED
     return _progress_after(outcome.error)

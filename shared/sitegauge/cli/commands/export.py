@@ -8,10 +8,10 @@ import click
 from sitegauge.cli.options import day_option, group_option
 from sitegauge.exporting.export import export_days
 from sitegauge.history.days import History
-from sitegauge.model.comparison import listed
 from sitegauge.model.failure import UsageError
 from sitegauge.model.settings import Settings
 from sitegauge.model.text import counted, printable
+from sitegauge.model.watched import listed
 
 
 @click.command("export")

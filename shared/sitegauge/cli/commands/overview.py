@@ -10,9 +10,9 @@ from sitegauge.cli.options import day_option, format_option
 from sitegauge.history.state import Outage
 from sitegauge.history.views import Move, Standing, Usage
 from sitegauge.metrics import key_numbers
-from sitegauge.model.comparison import listed
 from sitegauge.model.settings import Settings
 from sitegauge.model.shapes import KeyNumber, format_amount
+from sitegauge.model.watched import listed
 from sitegauge.reports import tables
 from sitegauge.store.opening import open_store
 from sitegauge.tracking import overview

@@ -8,7 +8,7 @@ from sitegauge.model.stored_format import require_known_format
 from sitegauge.store.local.database import Database
 from sitegauge.store.protocol import FIRST_DAY, LAST_DAY
 
-_REFERENCES = ("format", "blob", "capture", "summary.screenshot")
+_REFERENCES = ("format", "blob", "capture", "summary.screenshot", "first_load.blob", "first_load.capture")
 
 
 class SqliteDays:
@@ -65,5 +65,8 @@ class SqliteDays:
             for _, date, version, *named in rows:
                 require_known_format(version, FORMAT)
                 if date >= since:
-                    yield tuple(named)
+                    value, capture, screenshot, first_value, first_capture = named
+                    yield value, capture, screenshot
+                    if first_value:
+                        yield first_value, first_capture, None
             after = rows[-1][0]

@@ -7,6 +7,7 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from sitegauge.history.changes import Feed
+from sitegauge.history.comparison.stored_memory import what_varies
 from sitegauge.history.days import History
 from sitegauge.history.finding_calendar import FindingCalendar
 from sitegauge.history.findings import FindingList, StoredFinding
@@ -92,6 +93,7 @@ def site_page(
         compared=compared,
         marks=marks_between(store.blobs, compared, varying_cells(store, key, compared)),
         changes=Feed(store, key, until=date).page(limit=_CHANGES),
+        varying=what_varies(store, key, latest.records),
         lasting=incidents_of(store, key, lasting),
         closed=incidents_of(store, key, closed[:_CLOSED_FINDINGS]),
         opened=opened and _open_day(history, opened, calendar, lasting),

@@ -1,0 +1,86 @@
+"""Stores each metric's memory as it was at the end of a day, so that the next day need not read the days before it.
+
+The memory follows from the days, so a missing one is worked out again. That of a metric's first day in a month is
+kept as long as the day is, and the others for a week.
+"""
+
+import time
+import zlib
+from base64 import b64decode, b64encode
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from sitegauge.history import feed_keys
+from sitegauge.history.comparison.memory import Memory
+from sitegauge.metrics import metric_names
+from sitegauge.model.stored_format import require_known_format
+from sitegauge.store.protocol import LAST_DAY, Entry, Store
+
+MEMORIES = "memory"
+
+_FORMAT = 1
+_WEEK_SECONDS = 7 * 86_400
+_MAX_PACKED_BYTES = 300_000  # DynamoDB takes 400 KB
+
+
+class Remembered(NamedTuple):
+    metric: str
+    date: str
+    json: str
+    is_first_of_month: bool
+
+
+class Varying(NamedTuple):
+    """Something that the comparison has learned to be noise on a site."""
+
+    metric: str
+    subject: str
+    how: str
+    """Completes "It varies", as "between 80 kB and 330 kB" does. It may quote the site."""
+
+
+def read_memories(store: Store, site: str, metrics: Collection[str], before: str) -> dict[str, Remembered]:
+    """Returns the latest memory of each of these metrics that has one from an earlier day."""
+    prefix, found = feed_keys.of_site(site), dict[str, Remembered]()
+    for key, entry in store.entries.of_kind(MEMORIES, f"{prefix}{feed_keys.start_of(before)}~") if metrics else ():
+        if not key.startswith(prefix):
+            break
+        require_known_format(entry["format"], _FORMAT)
+        if (metric := entry["metric"]) in metrics and metric not in found:
+            text = zlib.decompress(b64decode(entry["packed"])).decode()
+            found[metric] = Remembered(metric, entry["date"], text, entry["is_first_of_month"])
+            if len(found) == len(metrics):
+                break
+    return found
+
+
+def write_memories(store: Store, site: str, memories: Iterable[Remembered]) -> None:
+    by_expiry: defaultdict[int | None, dict[str, Entry]] = defaultdict(dict)
+    in_a_week = int(time.time()) + _WEEK_SECONDS
+    for metric, date, text, is_first_of_month in memories:
+        packed = b64encode(zlib.compress(text.encode())).decode()
+        expiry = store.days.expiry(date)
+        if len(packed) > _MAX_PACKED_BYTES:  # an entry that has expired still displaces the one that it outdates
+            packed, expiry = "", int(time.time()) - 1
+        elif not is_first_of_month:
+            expiry = min(expiry or in_a_week, in_a_week)
+        by_expiry[expiry][f"{feed_keys.of_site(site)}{feed_keys.start_of(date)} {metric}"] = {
+            "format": _FORMAT,
+            "metric": metric,
+            "date": date,
+            "is_first_of_month": is_first_of_month,
+            "packed": packed,
+        }
+    for expiry, entries in by_expiry.items():
+        store.entries.put(MEMORIES, entries, expires_at=expiry)
+
+
+def what_varies(store: Store, site: str, metrics: Iterable[str]) -> list[Varying]:
+    """Returns what is taken for noise today in these metrics of the site with this key."""
+    memories = read_memories(store, site, set(metrics) & set(metric_names()), before=LAST_DAY)
+    return [
+        Varying(metric, subject, how)
+        for metric, remembered in sorted(memories.items())
+        for subject, how in Memory.from_json(remembered.json).varying()
+    ]
