@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 
 from sitegauge.capture.gatherers.initiators import INITIATORS
 from sitegauge.metrics.metric import Metric, Summary
+from sitegauge.metrics.resources.ownership import Ownership
 from sitegauge.metrics.resources.value import Weight
 from sitegauge.metrics.resources.weight import has_failed, weigh
 from sitegauge.metrics.resources.weight_changes import watch_weight
@@ -37,6 +38,7 @@ class NetworkValue(TypedDict):
     bytes_by_type_and_host: dict[str, dict[str, int]]
     third_parties: dict[str, Load]
     weight: Weight
+    knows_initiators: bool
 
 
 def measure(page: Page) -> NetworkValue:
@@ -58,6 +60,7 @@ def measure(page: Page) -> NetworkValue:
         },
         "third_parties": _grouped(third_parties, lambda request: site_of(host_of(request.url))),
         "weight": weigh(page),
+        "knows_initiators": page.view(Ownership).knows_initiators,
     }
 
 
@@ -130,4 +133,6 @@ METRIC = Metric(
         KeyNumber("third_parties", "Third parties", "third_parties", position=30, in_ranks_table=False),
     ],
     watch=watch,
+    # Captures without initiators, as all older ones are, divide the same requests differently among their owners.
+    basis=lambda value: "without initiators" if value.get("knows_initiators") is False else None,
 )

@@ -33,7 +33,7 @@ class Weight(TypedDict):
     failed: dict[str, int]
     """The number of own requests of each kind that failed."""
     embedded: dict[str, dict[str, int]]
-    """The bytes of each kind from each other domain that the site itself loads from."""
+    """The bytes of each kind from each other domain that the site itself loads from, except those under `own`."""
     brought_in: dict[str, int]
     """The bytes from each domain that third parties' scripts and frames load from."""
 

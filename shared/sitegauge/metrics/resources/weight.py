@@ -56,21 +56,22 @@ def weigh(page: Page) -> Weight:
     domains = {host: site_of(host) for host in {host_of(part.url) for part in parts}}
     # A domain that serves the site's styles is its CDN, whatever it is called. An advertiser's tag is a script.
     sheets = (part for part in parts if part.kind == "stylesheet" and not part.is_brought_in)
-    own_domains = {site_of(host_of(page.url)), *(domains[host_of(part.url)] for part in sheets)}
+    home = site_of(host_of(page.url))
+    own_domains = {home, *(domains[host_of(part.url)] for part in sheets)}
     own: Counter[str] = Counter()
     failed: Counter[str] = Counter()
     brought_in: Counter[str] = Counter()
     files: dict[str, Counter[str]] = defaultdict(Counter)
-    embedded: dict[str, Counter[str]] = defaultdict(Counter)
+    embedded: dict[str, Counter[str]] = defaultdict(Counter, {each: Counter() for each in own_domains - {home}})
     for part in parts:
         domain = domains[host_of(part.url)]
-        if part.is_brought_in:
-            brought_in[domain] += part.size
-        elif domain in own_domains:
+        if domain in own_domains:
             own[part.kind] += part.size
             failed[part.kind] += part.has_failed
             if part.url != page.url:
                 files[part.kind][_file_name(part.url)] += part.size
+        elif part.is_brought_in:
+            brought_in[domain] += part.size
         else:
             embedded[domain][part.kind] += part.size
     heaviest = largest_first({domain: sizes.total() for domain, sizes in embedded.items()})
