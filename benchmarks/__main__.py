@@ -8,7 +8,7 @@ import tempfile
 
 ALL = (
     *("interfaces", "scan", "html", "css", "technologies_speed", "technologies_accuracy", "security"),
-    "consent",
+    *("consent", "colors_in_use", "report"),
     *("check", "crawl", "images", "sweep", "history", "export", "dashboard", "handlers", "findings"),
 )
 

@@ -58,7 +58,7 @@ def filled_home(sites=1000, days=365):
         dates = [str(date.fromisoformat(clock.today()) - timedelta(age)) for age in reversed(range(days))]
         store = LocalStore(home)
         for number in range(min(ORIGINALS, sites)):
-            _write_site(store, site_name(number), dates, random.Random(number))
+            write_site(store, site_name(number), dates, random.Random(number))
         copy_sites(home, sites)
         tracked = (TrackedSite(name, f"https://{name}/", dates[0]) for name in map(site_name, range(sites)))
         store.entries.put("site", {site.key: site.to_entry() for site in tracked})
@@ -66,7 +66,7 @@ def filled_home(sites=1000, days=365):
     return home
 
 
-def _write_site(store, site, dates, chance):
+def write_site(store, site, dates, chance):
     """It is rebuilt about once a month, fails on one day in fifty, and has one build in five go out with noindex."""
     look = steady = None
     known = set()

@@ -15,7 +15,7 @@ from statistics import median
 from PIL import Image
 
 from benchmarks.harness import SITEGAUGE, print_table, run_process
-from benchmarks.history import _write_site, site_name
+from benchmarks.history import site_name, write_site
 from sitegauge.model.blob_names import screenshot_blob
 from sitegauge.store.local import LocalStore
 from sitegauge.tracking.tracked_site import TrackedSite
@@ -38,7 +38,7 @@ def screenshot(chance):
 def fill(store):
     for number in range(SITES):
         site, chance = site_name(number), random.Random(number)
-        _write_site(store, site, DATES, chance)
+        write_site(store, site, DATES, chance)
         store.entries.put("site", {site: TrackedSite(site, f"https://{site}/", DATES[0], group="Acme").to_entry()})
         shots = [day for day in store.days.of_site(site) if day.records["screenshot-colors"].summary]
         for day in (shots[0], shots[-1]):

@@ -9,7 +9,7 @@ from threading import Event
 import click
 
 from demo.history.server import DemoServer
-from demo.history.stories import CHECKED, DAYS, ON_A_PHONE, STORIES
+from demo.history.stories import CHECKED, DAYS, GROUPS, ON_A_PHONE, STORIES
 from sitegauge.cli.progress import with_progress
 from sitegauge.history.days import History
 from sitegauge.model import clock
@@ -38,6 +38,7 @@ def main(days: int, port: int) -> None:
                 return
             click.echo(line, err=True)
         click.echo(f"\nA page to try in the URL box: {sites.url(next(iter(STORIES)))}", err=True)
+        click.echo("The tab Reports has each client's monthly report.", err=True)
         try:
             serve(
                 "127.0.0.1",
@@ -52,7 +53,10 @@ def main(days: int, port: int) -> None:
 def collect(sites: DemoServer, days: int, settings: Settings) -> Iterator[str]:
     """Collects the last days of each site's story, up to today, and yields a line of progress after each day."""
     Sites.open(settings).add(
-        [SiteRequest.parse(sites.url(name), mobile=name in ON_A_PHONE, check=name in CHECKED) for name in STORIES]
+        [
+            SiteRequest.parse(sites.url(name), group=GROUPS[name], mobile=name in ON_A_PHONE, check=name in CHECKED)
+            for name in STORIES
+        ]
     )
     today = date.fromisoformat(clock.today())
     for day in range(DAYS - days + 1, DAYS + 1):

@@ -98,6 +98,13 @@ ON_A_PHONE = ("northline",)
 CHECKED = ("northline",)
 """Every site's footer links to /jobs, which does not exist."""
 
+GROUPS = {
+    **dict.fromkeys(("ember-coffee", "fernway", "lowtide-festival"), "Harbour Leisure"),
+    **dict.fromkeys(("northline", "quill-docs"), "Northline Software"),
+    "the-estuary": "Estuary Press",
+}
+"""The client to whom each site belongs."""
+
 OUTAGES = {("the-estuary", 8): 503, ("the-estuary", 9): 503, ("ember-coffee", 14): 500, ("quill-docs", DAYS): 502}
 """The status with which a site answers on a day."""
 

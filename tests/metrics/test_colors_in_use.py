@@ -1,9 +1,15 @@
 """Which colours a rendered page uses, by Chromium's record of the rules that applied; and merged palettes."""
 
 import json
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import sitegauge
+from sitegauge.history.changes import Feed
+from sitegauge.metrics import select_metrics
+from sitegauge.scanning.scanner import Scanner
+from tests.days import day
+from tests.environment import current_settings, open_history
 from tests.sites.server import Reply
 
 # The colours that begin with 1 are used by the page, and those that begin with 2 are only declared.
@@ -68,3 +74,16 @@ def test_a_page_that_failed_is_named_and_no_palette_is_written(serve, cli):
     result = cli("scan", site.url(), site.url("/gone"), site.url("/two"), "--no-browser", "--export", "tokens")
     assert (result.exit_code, result.stdout) == (1, "")
     assert f"{site.url('/gone')} answers 404" in result.stderr
+
+
+def test_the_upgrade_that_added_the_use_is_no_change(serve):
+    site, history = two_pages(serve), open_history()
+    scanner = Scanner(select_metrics(["css-colors"]), current_settings(), trusts_target=True, returns_captures=True)
+    scanned = scanner.scan(site.url())
+    outcome = scanned.metrics["css-colors"]
+    without_use = [{key: each for key, each in color.items() if key != "in_use"} for color in outcome.value["colors"]]
+    assert without_use != outcome.value["colors"]
+    older = replace(outcome, version=1, value=outcome.value | {"colors": without_use})
+    history.save(replace(scanned, metrics={"css-colors": older}), day(1))
+    history.save(scanned, day(2))
+    assert list(Feed(history.store)) == []

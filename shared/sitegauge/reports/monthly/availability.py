@@ -47,11 +47,12 @@ def _seen_on(day: Day, findings: Sequence[StoredFinding]) -> Seen:
     lasting = [each for each in findings if each.lasts_on(day.date)]
     # Lighthouse loads the page by itself, and gives an error page a score too.
     loads = [record for name, record in day.records.items() if name != "lighthouse"]
-    if not any(record.outcome.status == "ok" for record in loads):
-        if not any(record.outcome.error and down_finding(record.url, record.outcome.error) for record in loads):
-            return Seen.UNCHECKED
-        is_planned = any(each.finding.rule == DOWN and each.dismissed for each in lasting)
-        return Seen.PLANNED if is_planned else Seen.UNAVAILABLE
+    has_result = any(record.outcome.status == "ok" for record in loads)
+    was_down = any(record.outcome.error and down_finding(record.url, record.outcome.error) for record in loads)
+    if was_down and any(each.finding.rule == DOWN and each.dismissed for each in lasting):
+        return Seen.PLANNED
+    if not has_result:
+        return Seen.UNAVAILABLE if was_down else Seen.UNCHECKED
     told = [each for each in lasting if not each.dismissed]
     if any(each.is_outage for each in told):
         return Seen.UNAVAILABLE

@@ -5,7 +5,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from sitegauge.metrics import select_metrics
 from sitegauge.web.dashboard.rendering import compile_templates
-from sitegauge.web.dashboard.routes import files, findings, gallery, ledger, scan, settings, site, views
+from sitegauge.web.dashboard.routes import files, findings, gallery, ledger, reports, scan, settings, site, views
 from sitegauge.web.dashboard.routes.pages import answer_errors_as_pages
 
 
@@ -14,7 +14,7 @@ def with_dashboard(api: FastAPI) -> ASGIApp:
     dashboard = FastAPI(openapi_url=None, redirect_slashes=False)
     dashboard.state = api.state  # the two share one limit on loads
     answer_errors_as_pages(dashboard)
-    for module in (gallery, findings, scan, site, settings, views, ledger, files):
+    for module in (gallery, findings, scan, site, settings, views, reports, ledger, files):
         dashboard.include_router(module.router)
     compile_templates()
     select_metrics()  # imports them now, and not during the first page
