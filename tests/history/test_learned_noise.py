@@ -51,6 +51,17 @@ def test_servers_that_take_turns_cost_one_more_load_and_replay_agrees(serve, cli
         assert list(Feed(store)) == told
 
 
+def test_a_file_that_never_loads_is_not_tried_again_every_day(serve, cli):
+    site = serve({"/": f"<title>Shop</title><script src=/gone.js></script>{TEXT}"})
+    cli("sites", "add", "--no-browser", site.url())
+    cli("daily", "--date", day(1))
+    assert site.loaded_paths.count("/") >= 2
+    site.requests.clear()
+    for number in (2, 2, 3):
+        cli("daily", "--date", day(number))
+    assert site.loaded_paths.count("/") == 2
+
+
 def test_slow_growth_is_told_from_a_memory_or_from_the_days(store):
     for number in range(1, 8):
         save(store, number, body="<p>" * (200 + 8 * number))

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 from sitegauge.capture.retries import PAUSE_BEFORE_RELOAD
@@ -20,7 +21,15 @@ from sitegauge.scanning.loading import BROWSER_FAULTS
 from sitegauge.scanning.scanner import Scanner
 from sitegauge.store.protocol import Store
 from sitegauge.tracking.machine import machine_id
-from sitegauge.tracking.tasks import Progress, Task, errors_to_confirm, has_later_day, progress_of, progress_of_task
+from sitegauge.tracking.tasks import (
+    MAX_LOADS_FOR_A_GAP,
+    Progress,
+    Task,
+    errors_to_confirm,
+    has_later_day,
+    progress_of,
+    progress_of_task,
+)
 
 _HAS_VALUE = (Progress.DONE, Progress.INCOMPLETE)
 
@@ -110,6 +119,8 @@ def attempt(history: History, task: Task, timeout: float | None = None, *, check
     _count_load(history.store, task, {name: each for name, each in incomplete.items() if name in partial})
     failures = [failure for name, failure in report.failures.items() if progress[name] not in _HAS_VALUE]
     is_newly_partial = bool(partial) and report.ok and not incomplete
+    if is_newly_partial and _accept_lasting_gaps(history.store, task, partial, browser=browser):
+        is_newly_partial = False
     is_worth_repeating = has_new_error or is_newly_partial or any(failure.retryable for failure in failures)
     is_first_load = task.kind.own_metric is None and not (unconfirmed or checks_change)
     has_new_change = is_first_load and any(change.metric in report.metrics for change in saved.changes)
@@ -147,6 +158,23 @@ def _count_load(store: Store, task: Task, before: Mapping[str, Record]) -> None:
         kept = store.days.read(task.key, task.date)
         counted = {name: replace(kept[name], attempts=record.attempts + 1) for name, record in before.items()}
         store.days.write(task.key, task.date, counted)
+
+
+def _accept_lasting_gaps(store: Store, task: Task, metrics: set[str], *, browser: bool) -> bool:
+    """Ends the day's loads and returns True if its gaps are those that further loads did not fill the day before."""
+    days = [day.records for day in islice(store.days.of_site(task.key, until=task.date, newest_first=True), 2)]
+    if len(days) < 2 or not all(metrics <= records.keys() for records in days):
+        return False
+    today, before = days
+    for name in metrics:
+        outcome = today[name].outcome
+        is_stand_in = browser and outcome.source == "served"
+        if is_stand_in or before[name].attempts == 1 or before[name].outcome.own_gaps != outcome.own_gaps:
+            return False
+    store.days.write(
+        task.key, task.date, {name: replace(today[name], attempts=MAX_LOADS_FOR_A_GAP) for name in metrics}
+    )
+    return True
 
 
 def _stand_ins(metrics: list[Metric[Any]], stored: Mapping[str, Record]) -> set[str]:
