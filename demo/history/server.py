@@ -5,6 +5,7 @@ import mimetypes
 import random
 import secrets
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Self
@@ -83,6 +84,10 @@ class _Handler(BaseHTTPRequestHandler):
             edition = edition_of(site, self.server.day)
             content = self.server.content(site, path, edition)
             self._answer(404 if content is None else 200, content or "<title>Not found</title>", edition.headers)
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # a check hangs up on a file once it has seen the headers
+            super().handle()
 
     do_HEAD = do_GET  # noqa: N815
 

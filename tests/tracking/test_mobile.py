@@ -84,7 +84,7 @@ def test_a_phone_has_its_own_history_and_is_no_site_of_its_own(store, serve, cli
     assert [state.site for state in site_states(store)] == [key]
     [change] = [each for each in lines(cli("changes", key, "--format", "json")) if "New app" in each["summary"]]
     assert (change["site"], change["profile"]) == (key, "mobile")
-    findings = lines(cli("findings", "--format", "json"))
+    findings = lines(cli("findings", key, "--format", "json"))
     assert [(each["site"], each["profile"]) for each in findings] == [(key, "desktop"), (key, "mobile")]
     message = json.loads(chat.requests[-1].body)["text"]
     assert (message.count(findings[0]["message"]), "1 new error," in message) == (1, True)

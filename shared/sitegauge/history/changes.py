@@ -32,6 +32,7 @@ class Feed:
     """Whether a site's feed includes the changes on a phone. The feeds of all sites always do."""
     among: Set[str] | None = None
     """The keys of the sites to which the feed is narrowed, such as those of a group."""
+    only_desktop: bool = False
 
     def __iter__(self) -> Iterator[Change]:
         return (change for _, change in self.with_places())
@@ -69,6 +70,8 @@ class Feed:
 
     def _admits(self, change: Change) -> bool:
         if self.among is not None and change.site not in self.among:
+            return False
+        if self.only_desktop and change.profile != "desktop":
             return False
         if self.technology and feed_keys.of_technology(self.technology) not in feed_keys.other_feeds(change):
             return False

@@ -1,7 +1,7 @@
 """The stored findings as the command and the routes list them."""
 
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 from operator import itemgetter
 
 from sitegauge.history.finding_lists import FindingList
@@ -10,6 +10,7 @@ from sitegauge.reports.tables import Table
 from sitegauge.store.protocol import Store
 from sitegauge.tracking.overview import site_state
 from sitegauge.tracking.sites import Sites
+from sitegauge.tracking.tracked_site import TrackedSite
 
 
 def listed_findings(
@@ -19,8 +20,10 @@ def listed_findings(
 
     Those of a removed site are left out, since they would never close.
     """
+    admits = partial(_may_still_close, cache(Sites(store.entries).get))
     if site or group is not None:
-        return FindingList(store, site, include_closed, whole_site=True, among=Sites(store.entries).keys_in(group))
+        among = Sites(store.entries).keys_in(group)
+        return FindingList(store, site, include_closed, among=among, whole_site=True, admits=admits)
     removed = Sites(store.entries).removed()
 
     @cache
@@ -30,9 +33,18 @@ def listed_findings(
         state = site_state(store, key)
         return state is not None and (state.tracked or (state.attempted_on or "") > removed[key])
 
-    return FindingList(store, include_closed=include_closed, admits_site=is_listed)
+    return FindingList(store, include_closed=include_closed, admits_site=is_listed, admits=admits)
+
+
+def _may_still_close(tracked: Callable[[str], TrackedSite | None], stored: StoredFinding) -> bool:
+    """Returns False for a lasting finding of a phone or a check whose switch is off, unless a scan saw it since."""
+    if stored.series == "desktop" or stored.until or (site := tracked(stored.site)) is None:
+        return True
+    return site.switches[stored.series] or stored.since > site.since
 
 
 def findings_table(findings: Iterable[StoredFinding]) -> Table:
     columns = "site profile rule severity subject message advice since until dismissed confirmed".split()
-    return Table(columns, (itemgetter(*columns)(stored.to_dict()) for stored in findings))
+    cells = itemgetter(*columns)
+    rows = ((*cells(each.to_dict()), *next(iter(each.finding.found_on), (None, None))) for each in findings)
+    return Table([*columns, "page", "line"], rows)

@@ -43,7 +43,7 @@ def sites_table(sites: Iterable[TrackedSite]) -> Table:
 
 
 def changes_table(changes: Iterable[Change]) -> Table:
-    return _attributes(("date", "site", "metric", "subject", "summary", "before", "after", "since"), changes)
+    return _attributes(("date", "site", "metric", "subject", "summary", "before", "after", "since", "profile"), changes)
 
 
 def moves_table(moves: Iterable[Move]) -> Table:

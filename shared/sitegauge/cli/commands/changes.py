@@ -7,6 +7,7 @@ import click
 from sitegauge.cli.export import print_csv, print_json_lines
 from sitegauge.cli.options import day_option, format_option, group_option, refuse_site_with_group
 from sitegauge.history.changes import Feed, checked_feed
+from sitegauge.model.profile import HistoryKey
 from sitegauge.model.settings import Settings
 from sitegauge.model.text import printable
 from sitegauge.reports.tables import changes_table
@@ -48,7 +49,9 @@ def command(
 
 def _print_text(feed: Feed, limit: int) -> None:
     page = feed.page(limit=limit)
-    for (date, site), changes in groupby(page.items, lambda change: (change.date, change.site)):
+    for (date, site), changes in groupby(
+        page.items, lambda change: (change.date, HistoryKey(change.site, change.profile).label)
+    ):
         click.echo(f"{click.style(date, dim=True)}  {click.style(printable(site), bold=True)}")
         for change in changes:
             click.echo(f"  {printable(change.summary)}")

@@ -7,7 +7,9 @@ import click
 
 from sitegauge.cli.export import print_csv, print_json_lines
 from sitegauge.cli.options import format_option, group_option, refuse_site_with_group
+from sitegauge.history.finding_causes import place_wording
 from sitegauge.history.stored_finding import StoredFinding
+from sitegauge.model.profile import HistoryKey
 from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target
 from sitegauge.reports.findings import findings_table, listed_findings
@@ -50,8 +52,9 @@ def _print_text(findings: Iterable[StoredFinding]) -> None:
     terminal = console()
     for stored in findings:
         life = f"from {stored.since}, closed {stored.until}" if stored.until else f"since {stored.since}"
-        notes = [stored.site, life, *(["dismissed"] if stored.dismissed else [])]
+        notes = [HistoryKey(stored.site, stored.series).label, life, *(["dismissed"] if stored.dismissed else [])]
         subject = stored.finding.subject  # It is shown whole, since `dismiss` takes it.
         about = None if subject == Target.parse(stored.site).url else f"Subject: {subject}"
-        terminal.print(finding_lines(stored.finding, about, notes, stored.effects, is_over=not stored.is_open))
+        details = [*(f"On {place_wording(place)}" for place in stored.finding.found_on), *stored.effects]
+        terminal.print(finding_lines(stored.finding, about, notes, details, is_over=not stored.is_open))
         terminal.print()

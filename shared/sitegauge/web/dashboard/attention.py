@@ -51,7 +51,7 @@ def causes_of(findings: Iterable[StoredFinding]) -> list[Cause]:
 
 
 def _message(findings: Sequence[StoredFinding]) -> str:
-    if len(findings) == 1:
+    if len({(each.site, each.finding.key) for each in findings}) == 1:
         return findings[0].finding.message
     wording = shared_wording(findings)
     return wording[:1].upper() + wording[1:]

@@ -29,17 +29,19 @@ class Incident(NamedTuple):
         return len({moment.screenshot for moment in self.moments} - {None}) > 1
 
 
-def incidents_of(store: Store, site: str, findings: Iterable[StoredFinding]) -> list[Incident]:
+def incidents_of(store: Store, findings: Iterable[StoredFinding]) -> list[Incident]:
     @cache
-    def latest_by(date: str) -> Day | None:
+    def latest_by(site: str, date: str) -> Day | None:
         return next((day for day in store.days.of_site(site, until=date, newest_first=True) if day.records), None)
 
     def moments(stored: StoredFinding) -> Iterable[Moment]:
+        if stored.series == "check":  # its days have no report to open
+            return
         dates = {"Before": days_after(stored.since, -1), "First seen": stored.since}
         if stored.until and stored.until != stored.since:
             dates["After"] = stored.until
         for label, date in dates.items():
-            if day := latest_by(date):
+            if day := latest_by(stored.history_key, date):
                 yield Moment(label, day.date, screenshot_of(day))
 
     return [Incident(stored, list(moments(stored))) for stored in findings]

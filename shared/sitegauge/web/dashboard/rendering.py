@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import quote, urlencode
 
 from sitegauge.model import clock
+from sitegauge.model.profile import Profile
 from sitegauge.reports import html
 from sitegauge.reports.layout import unsaid_subject
 
@@ -48,8 +49,9 @@ def link(path: str, /, **query: object) -> str:
     return f"{path}?{given}" if given else path
 
 
-def site_link(key: str, /, **query: object) -> str:
-    return link(f"/sites/{quote(key, safe=':')}", **query)
+def site_link(key: str, profile: Profile = "desktop", /, **query: object) -> str:
+    """Each profile has a path of its own, so that the links within a page need not carry it."""
+    return link(f"/{'mobile' if profile == 'mobile' else 'sites'}/{quote(key, safe=':')}", **query)
 
 
 def technology_link(name: str, /, **query: object) -> str:

@@ -10,11 +10,13 @@ from sitegauge.history.changes import Feed
 from sitegauge.history.comparison.stored_memory import what_varies
 from sitegauge.history.days import History
 from sitegauge.history.finding_calendar import FindingCalendar
-from sitegauge.history.findings import FindingList, StoredFinding
+from sitegauge.history.findings import StoredFinding
 from sitegauge.model import clock
 from sitegauge.model.clock import parse_day
+from sitegauge.model.profile import HistoryKey, Profile
 from sitegauge.model.record import Day
 from sitegauge.model.target import Target
+from sitegauge.reports.findings import listed_findings
 from sitegauge.reports.layout import Layout, NotMeasured, lay_out
 from sitegauge.reports.looks import looks_of, screenshot_of, to_compare
 from sitegauge.reports.screen_marks import marks_between, varying_cells
@@ -29,6 +31,7 @@ from sitegauge.web.dashboard.routes.pages import Form, page, see_other
 from sitegauge.web.dependencies import AppSettings
 
 _DEFAULT_SPAN = 90
+_OTHER_PROFILE: dict[Profile, Profile] = {"desktop": "mobile", "mobile": "desktop"}
 _CHANGES = 8
 _CLOSED_FINDINGS = 5
 
@@ -46,7 +49,9 @@ class OpenedDay(NamedTuple):
 
 
 @router.get("/sites/{site:path}")
+@router.get("/mobile/{site:path}")
 def site_page(
+    request: Request,
     settings: AppSettings,
     site: str,
     date: str = "",
@@ -55,35 +60,43 @@ def site_page(
 ) -> Response:
     history, key = History.open(settings), Target.parse(site).key
     store, tracked = history.store, Sites.open(settings).get(key)
+    profile: Profile = "mobile" if request.url.path.startswith("/mobile/") else "desktop"
+    series, other = (str(HistoryKey(key, each)) for each in (profile, _OTHER_PROFILE[profile]))
+    has_other_profile = _first(store.days.of_site(other, newest_first=True)) is not None
     last_day = max(date and parse_day(date), clock.today())  # a future day of release 0.1 opens only by its date
-    latest = _first(store.days.of_site(key, until=last_day, newest_first=True))
+    latest = _first(store.days.of_site(series, until=last_day, newest_first=True))
     if latest is None:
+        if has_other_profile:
+            return see_other(site_link(key, _OTHER_PROFILE[profile]))
         if tracked is None:
             raise HTTPException(404, f"{key} is not tracked, and nothing is stored for it")
         return page("new_site.html", site=tracked)
     date = date or latest.date
     since, until = _window(date, latest.date, span or _DEFAULT_SPAN)
-    findings = list(FindingList(store, key, include_closed=True))
-    calendar = FindingCalendar(each for each in findings if each.is_wrong_page)
-    stored = [day.of_the_site() for day in store.days.of_site(key, since, until) if day.records]
+    findings = list(listed_findings(store, key, include_closed=True))
+    calendar = FindingCalendar(each for each in findings if each.is_wrong_page and each.history_key == series)
+    findings = _shown_on(profile, findings)
+    stored = [day.of_the_site() for day in store.days.of_site(series, since, until) if day.records]
     days = list(map(calendar.of_the_site, stored))
     opened = next((day for day in stored if day.date == date), None)
     lasting, closed = ([each for each in findings if bool(each.until) is ended] for ended in (False, True))
     compare = compare and parse_day(compare)
     # The day to compare with stays when the period is shortened past it.
-    outside = [] if not compare or since <= compare <= until else list(store.days.of_site(key, compare, compare))
+    outside = [] if not compare or since <= compare <= until else list(store.days.of_site(series, compare, compare))
     looks = looks_of(sorted([*days, *map(calendar.of_the_site, outside)], key=lambda day: day.date))
     compared = to_compare(looks, date, compare)
     return page(
         "site.html",
         key=key,
+        profile=profile,
+        has_other_profile=has_other_profile,
         url=next(iter(latest.records.values())).url,
         title=_title([day for day in days if day.date <= date] or days),
         tracked=tracked,
         can_collect=tracked and tasks_on_request(store, tracked),
         date=date,
-        earlier=_first(store.days.of_site(key, until=days_after(date, -1), newest_first=True)),
-        later=_first(store.days.of_site(key, since=days_after(date, 1))),
+        earlier=_first(store.days.of_site(series, until=days_after(date, -1), newest_first=True)),
+        later=_first(store.days.of_site(series, since=days_after(date, 1))),
         span=span,
         shown_span=span or _DEFAULT_SPAN,
         days=days,
@@ -91,11 +104,11 @@ def site_page(
         looks=looks,
         compare=compare,
         compared=compared,
-        marks=marks_between(store.blobs, compared, varying_cells(store, key, compared)),
-        changes=Feed(store, key, until=date).page(limit=_CHANGES),
-        varying=what_varies(store, key, latest.records),
-        lasting=incidents_of(store, key, lasting),
-        closed=incidents_of(store, key, closed[:_CLOSED_FINDINGS]),
+        marks=marks_between(store.blobs, compared, varying_cells(store, series, compared)),
+        changes=Feed(store, series, until=date).page(limit=_CHANGES),
+        lasting=incidents_of(store, lasting),
+        closed=incidents_of(store, closed[:_CLOSED_FINDINGS]),
+        varying=what_varies(store, series, latest.records),
         opened=opened and _open_day(history, opened, calendar, lasting),
     )
 
@@ -120,6 +133,12 @@ def _open_day(history: History, day: Day, calendar: FindingCalendar, lasting: li
     shown, told = lay_out(history.report(day)), {stored.finding.message for stored in lasting}
     untold = [cause for cause in shown.not_measured if cause.failure and cause.failure.message not in told]
     return OpenedDay(shown, untold, calendar.wrong_page_on(day.date), screenshot_of(day))
+
+
+def _shown_on(profile: Profile, findings: list[StoredFinding]) -> list[StoredFinding]:
+    """Returns all of a site's findings, except the other profile's copy of one that both have."""
+    own = {(each.finding.key, each.until) for each in findings if each.profile == profile}
+    return [each for each in findings if each.profile == profile or (each.finding.key, each.until) not in own]
 
 
 def _first(days: Iterator[Day]) -> Day | None:
