@@ -122,7 +122,7 @@ def test_a_dismissed_finding_is_not_listed_and_a_dismissed_outage_is_no_day_onli
 def test_a_thousand_broken_links_are_one_line():
     keep(1)
     links = [
-        Finding("http-error", f"https://{SITE}/{number}?k=hunter2", "404", found_on=(Place(f"https://{SITE}/", 1),))
+        Finding("http-error", f"/{number}", f"/{number}?k=hunter2: 404", found_on=(Place(f"https://{SITE}/", 1),))
         for number in range(1000)
     ]
     stored = [StoredFinding(SITE, link, day(1), confirmed_on=day(1), series="check") for link in links]

@@ -47,6 +47,7 @@ _BY_RULE = {
     "invalid-sitemap": Wording("A fault in the list of pages for search engines", _LESS_FOUND),
     "invalid-robots-txt": Wording("A fault in the instructions for search engines", _LESS_FOUND),
     "unverified": Wording("Links that could not be checked", "They may well work for visitors."),
+    "not-all-listed": Wording("The link check found more faults than it lists", "The true numbers are higher."),
     "incomplete": Wording("The link check did not reach the whole site", "The other pages may have faults too."),
 }
 _NO_STYLES = Wording("A design file did not load", "The page may show without its layout, colours or fonts.")

@@ -61,11 +61,8 @@ def problems_of(
 
 def _detail(stored: StoredFinding, series: Series, month: Month) -> str:
     finding = stored.said_on(month.last)
-    text = finding.message
-    if series == "check":  # these messages leave the address to the line around them
-        text = text if finding.url in text else f"{finding.url}: {text}"
-        text += f" · found on {finding.found_on[0].page}" if finding.found_on else ""
-    return shortened(without_secrets(text), _LONGEST_DETAIL)
+    where = f" · found on {finding.found_on[0].page}" if series == "check" and finding.found_on else ""
+    return shortened(without_secrets(finding.message + where), _LONGEST_DETAIL)
 
 
 def _times_of_one(stored: StoredFinding, series: Series, month: Month, seen: Mapping[str, Seen]) -> tuple[str, str]:
