@@ -33,6 +33,9 @@ def pages(number):
         "Technologies": "/technologies",
         "One technology": "/technologies/jQuery",
         "Ranks": "/ranks?by=lcp",
+        "Gallery of a group": f"/?group=Client+{number}",
+        "Changes of a group": f"/changes?group=Client+{number}",
+        "Findings of a group, with closed": f"/findings?all=1&group=Client+{number}",
         "Ledger": f"/ledger?date={day}",
     }
 

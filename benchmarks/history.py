@@ -60,7 +60,10 @@ def filled_home(sites=1000, days=365):
         for number in range(min(ORIGINALS, sites)):
             write_site(store, site_name(number), dates, random.Random(number))
         copy_sites(home, sites)
-        tracked = (TrackedSite(name, f"https://{name}/", dates[0]) for name in map(site_name, range(sites)))
+        tracked = (
+            TrackedSite(name, f"https://{name}/", dates[0], group=f"Client {number // 40}")
+            for number, name in enumerate(map(site_name, range(sites)))
+        )
         store.entries.put("site", {site.key: site.to_entry() for site in tracked})
         stamp.write_text(clock.today())
     return home

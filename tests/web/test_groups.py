@@ -50,17 +50,15 @@ def test_each_route_page_and_command_shows_only_the_group(store, cli):
     ]:
         shown = [get(path, group=GROUP.upper())["body"] for path in (f"/api/v1/{route}", page) if path]
         shown += [get(f"/api/v1/{route}", group=GROUP, format="csv")["body"]]
-        if not command.startswith("overview"):
-            shown += [cli(*command.split(), "--group", GROUP, "--format", "json").stdout]
+        shown += [cli(*command.split(), "--group", GROUP, "--format", "json").stdout]
         for text in shown:
             assert [site in text for site in (*OWN, OTHER)] == [True, True, False], route
         assert OTHER in get(f"/api/v1/{route}")["body"]
         for path in filter(None, (f"/api/v1/{route}", page)):
             refused = get(path, group="Acne")
             assert (refused["statusCode"], "There is no group" in refused["body"]) == (400, True), path
-        if not command.startswith("overview"):
-            refused = cli(*command.split(), "--group", "Acne")
-            assert (refused.exit_code, refused.stdout, "no group 'Acne'" in refused.stderr) == (2, "", True)
+        refused = cli(*command.split(), "--group", "Acne")
+        assert (refused.exit_code, refused.stdout, "no group 'Acne'" in refused.stderr) == (2, "", True)
     groups = json.loads(get("/api/v1/groups")["body"])["groups"]
     assert groups == [{"group": GROUP, "sites": 2}, {"group": "Birch", "sites": 1}]
 

@@ -32,6 +32,8 @@ def fits(cells: Mapping[str, str]) -> bool:
 
 def merged(before: Mapping[str, str], newer: Mapping[str, str]) -> dict[str, str]:
     """Returns a site's cells after another list was imported. They replace the columns of the same name."""
+    if not before:
+        return within_limits(newer)
     replaced = {heading.casefold() for heading in newer}
     others = {heading: cell for heading, cell in before.items() if heading.casefold() not in replaced}
     return within_limits({**newer, **others})

@@ -1,7 +1,7 @@
 """Reads a list of sites: one on each line, ranked (`1,example.com`), or a spreadsheet with a header."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -123,11 +123,11 @@ def _only_site(row: Row, separator: str) -> SiteRequest:
 
 
 def _ranked(text: str, rank: str) -> SiteRequest:
-    return replace(_request(text), columns={"rank": rank})
+    return _request(text, columns={"rank": rank})
 
 
-def _request(text: str, group: str | None = None) -> SiteRequest:
+def _request(text: str, group: str | None = None, columns: Mapping[str, str] | None = None) -> SiteRequest:
     if not _LOOKS_LIKE_SITE.fullmatch(text):
         shown = "A cell with an @" if "@" in text else repr(printable_url(text))
         raise UsageError(f"{shown} is not a domain or a URL")
-    return SiteRequest.parse(text, group=group)
+    return SiteRequest.parse(text, group=group, columns=columns)

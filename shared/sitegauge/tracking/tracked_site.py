@@ -97,6 +97,7 @@ class SiteRequest:
         group: str | None = None,
         mobile: bool | None = None,
         check: bool | None = None,
+        columns: Mapping[str, str] | None = None,
     ) -> Self:
         """Makes a request from what a user typed, or raises an `invalid_url` failure."""
         target = Target.entered(text)
@@ -106,29 +107,34 @@ class SiteRequest:
             raise Failure(ErrorCode.INVALID_URL, problem)
         if len(target.url) > MAX_URL_LENGTH:
             raise Failure(ErrorCode.INVALID_URL, f"Once encoded, the URL is longer than {MAX_URL_LENGTH:,} characters")
-        return cls(target.key, target.url, browser, lighthouse, revision, group and parse_group(group), mobile, check)
+        return cls(
+            target.key, target.url, browser, lighthouse, revision, group and parse_group(group), mobile, check, columns
+        )
 
     def applied_to(self, tracked: TrackedSite | None, today: str, removal: Mapping[str, Any]) -> TrackedSite:
         """Returns the site as this request leaves it. `removal` says how it was tracked, if it was ever removed."""
+        earlier_columns = tracked.columns if tracked else removal.get("columns", {})
+        columns = own_columns.merged(earlier_columns, self.columns) if self.columns else earlier_columns
         site = tracked or TrackedSite(
             self.key,
             self.url,
             today,
             expected=Expectations.from_dict(removal),
             group=removal.get("group"),
-            columns=removal.get("columns", {}),
+            columns=columns,
             **removal.get("switches", {}),
         )
-        asked = {name: wanted for name in SWITCHES if (wanted := getattr(self, name)) is not None}
-        if any(getattr(site, name) != wanted for name, wanted in asked.items()):
-            site = replace(site, since=today, **asked)
+        switched = {
+            name: wanted for name in SWITCHES if (wanted := getattr(self, name)) not in (None, getattr(site, name))
+        }
+        if switched:
+            site = replace(site, since=today, **switched)
         try:
             expected = self.revision.applied_to(site.expected)
             expected.require_measurable(browser=site.browser, lighthouse=site.lighthouse)
         except UsageError as problem:
             raise UsageError(f"{self.key}: {problem}. No site was changed") from None
-        if self.group is not None:
-            site = replace(site, group=self.group or None)
-        if self.columns:
-            site = replace(site, columns=own_columns.merged(site.columns, self.columns))
-        return site if expected == site.expected else replace(site, expected=expected)
+        group = site.group if self.group is None else self.group or None
+        if (expected, group, columns) == (site.expected, site.group, site.columns):
+            return site
+        return replace(site, expected=expected, group=group, columns=columns)

@@ -6,7 +6,7 @@ from itertools import islice
 import click
 
 from sitegauge.cli.export import print_csv, print_json_lines
-from sitegauge.cli.options import day_option, format_option
+from sitegauge.cli.options import day_option, format_option, group_option
 from sitegauge.history.state import Outage
 from sitegauge.history.views import Move, Standing, Usage
 from sitegauge.metrics import key_numbers
@@ -29,10 +29,11 @@ def command() -> None:
 
 
 @command.command("sites")
+@group_option
 @_FORMATS
-def sites(format_: str) -> None:
+def sites(group: str | None, format_: str) -> None:
     """Show each site's latest state."""
-    states = overview.site_states(open_store(Settings.from_environment()))
+    states = overview.site_states(open_store(Settings.from_environment()), group)
     if format_ == "json":
         return print_json_lines(states)
     if format_ == "csv":
@@ -57,10 +58,11 @@ def sites(format_: str) -> None:
 @command.command("technologies")
 @click.argument("name", required=False)
 @click.option("--search", metavar="TEXT", default="", help="Words and versions, such as 'jquery 1.x' or '>=2 <3.5'.")
+@group_option
 @_FORMATS
-def technologies(name: str | None, search: str, format_: str) -> None:
+def technologies(name: str | None, search: str, group: str | None, format_: str) -> None:
     """Show who uses which technology and version."""
-    usages = overview.technology_usage(open_store(Settings.from_environment()), name, search)
+    usages = overview.technology_usage(open_store(Settings.from_environment()), name, search, group)
     if format_ == "json":
         return print_json_lines(usages)
     if format_ == "csv":
@@ -72,7 +74,7 @@ def technologies(name: str | None, search: str, format_: str) -> None:
         (
             each.name,
             each.category or "",
-            f"{len(each.sites):,}",
+            f"{len(each.sites):,} of {each.measured:,} ({each.share:.0%})",
             listed(list(each.versions)),
             listed([_user(each, site) for site in each.sites]),
         )
@@ -85,14 +87,15 @@ def technologies(name: str | None, search: str, format_: str) -> None:
 @click.argument("name", required=False)
 @day_option("--since", "The first day to show.")
 @click.option("--limit", metavar="N", type=click.IntRange(1), help=f"By default {_MOVES_SHOWN} as text, or else all.")
+@group_option
 @_FORMATS
-def moves(name: str | None, since: str | None, limit: int | None, format_: str) -> None:
+def moves(name: str | None, since: str | None, limit: int | None, group: str | None, format_: str) -> None:
     """Show who adopted, dropped or updated a technology, and when."""
     settings = Settings.from_environment()
     if format_ != "text":
-        found = islice(overview.all_technology_moves(open_store(settings), name, since), limit)
+        found = islice(overview.all_technology_moves(open_store(settings), name, since, group), limit)
         return print_json_lines(found) if format_ == "json" else print_csv(tables.moves_table(found))
-    page = overview.technology_moves(open_store(settings), name, since, limit=limit or _MOVES_SHOWN)
+    page = overview.technology_moves(open_store(settings), name, since, limit=limit or _MOVES_SHOWN, group=group)
     rows = [(move.date, move.site, move.technology, _describe_move(move)) for move in page.items]
     _print_table(("Date", "Site", "Technology", "Move"), rows, "No moves. They show from a site's second day on.")
     if page.next:
@@ -106,10 +109,11 @@ def moves(name: str | None, since: str | None, limit: int | None, format_: str) 
     type=click.Choice([key.name for key in key_numbers()], case_sensitive=False),
     help="The key number to sort by. By default, the first that any site has.",
 )
+@group_option
 @_FORMATS
-def ranks(by: str | None, format_: str) -> None:
+def ranks(by: str | None, group: str | None, format_: str) -> None:
     """Show each site's rank on the key numbers. 1 is the best."""
-    ranking = overview.ranking(open_store(Settings.from_environment()), by)
+    ranking = overview.ranking(open_store(Settings.from_environment()), by, group)
     if format_ == "json":
         return print_json_lines(ranking.standings)
     if format_ == "csv":
