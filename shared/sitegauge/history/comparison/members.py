@@ -107,7 +107,7 @@ class MembersLevel(Level):
             self.most = max(self.most or 0, len(self.members), len(thing.members))
         if varies:
             self._add_to_pool([*changed, *(self.last_told if rotates else ())])
-            self.stated, self.calm_days = [name for name in self.stated if name not in self.pool], 0
+            self.stated, self.calm_days = [], 0
         else:
             self.stated = _names([*changed, *self.stated])
         self.members = _names([*came, *(name for name in self.members if name not in gone)])
