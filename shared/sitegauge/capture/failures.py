@@ -12,6 +12,14 @@ class DroppedConnection(Failure):
         super().__init__(ErrorCode.CONNECT, f"{host} closed the connection before its answer was complete")
 
 
+class UnreadableAnswer(Failure):
+    """The answer breaks the rules of HTTP in a way that libcurl refuses, and that a browser may forgive."""
+
+    def __init__(self, host: str, reason: str) -> None:
+        message = f"The answer of {host} cannot be read, though a browser may show it: {reason}"
+        super().__init__(ErrorCode.CONNECT, message, retryable=False)
+
+
 class Unreachable(Failure):
     """Nothing at the host's port accepted the connection."""
 

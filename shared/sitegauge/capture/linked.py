@@ -11,14 +11,15 @@ from sitegauge.capture.failures import too_large
 from sitegauge.capture.limits import MAX_IMPORT_DEPTH, MAX_PAGE_BYTES, MAX_SCRIPTS, MAX_SHEETS
 from sitegauge.capture.page_failures import why_unusable
 from sitegauge.capture.plan import Plan
-from sitegauge.capture.transfer import Fetch
+from sitegauge.capture.retries import rejects_our_user_agent
+from sitegauge.capture.transfer import ACCEPT_SHEET, Fetch
 from sitegauge.model.capture import Capture, Gap, Need, Script, StyleSheet
 from sitegauge.model.failure import Failure
 from sitegauge.model.response import Headers, Response
 from sitegauge.model.target import without_credentials
 from sitegauge.page.css.imports import imported_urls
 from sitegauge.page.document import Document, Element, attribute
-from sitegauge.page.urls import is_web_url, resolve, without_fragment
+from sitegauge.page.urls import is_web_url, origin_of, resolve, without_fragment
 
 # A preload with `onload` is the usual way to load a sheet without blocking the page.
 _SHEET_ELEMENTS = 'style, link[rel~="stylesheet" i]:not([disabled]), link[rel~="preload" i][as="style" i][onload]'
@@ -77,7 +78,7 @@ class LinkedResources:
             self._gaps.add(Gap.of_resource(part, url, f"imported more than {MAX_IMPORT_DEPTH} deep"))
         elif is_web_url(url):
             self._wanted[part].add(url)
-            accept = "text/css,*/*;q=0.1" if part is Need.STYLES else "*/*"
+            accept = ACCEPT_SHEET if part is Need.STYLES else "*/*"
             fetch = Fetch(url, accept, self._document.url, as_browser=self._plan.as_browser, profile=self._plan.profile)
             self._purposes[fetch] = part, depth
             self._client.start(fetch)
@@ -91,6 +92,11 @@ class LinkedResources:
         received = 0
         while self._client.busy:
             for fetch, result in self._client.poll():
+                is_other_site = origin_of(fetch.url) != origin_of(self._document.url)
+                if not fetch.as_browser and rejects_our_user_agent(result, is_other_site=is_other_site):
+                    fetch.as_browser = True
+                    self._client.start(fetch)
+                    continue
                 part, depth = self._purposes.pop(fetch)
                 is_sheet = part is Need.STYLES
                 problem = result.code if isinstance(result, Failure) else why_unusable(result, as_sheet=is_sheet)

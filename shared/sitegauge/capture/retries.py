@@ -20,8 +20,7 @@ _RATE_LIMIT_PAUSES = (1.0, 2.0, 4.0)
 """Seconds before each further attempt, where a rate limit names no time itself."""
 
 _PAUSE_AFTER_ERROR = 0.25
-# Servers answer these to a user agent that they do not know. 999 is LinkedIn's.
-_REJECTING_STATUSES = frozenset({400, 403, 405, 406, 412, 418, 999})
+_MISSING_OR_DOWN = TEMPORARY_STATUSES | {404, 410}
 _REFUSALS = (ErrorCode.BLOCKED, ErrorCode.FORBIDDEN_ADDRESS, ErrorCode.SIGN_IN)
 
 
@@ -44,11 +43,17 @@ def is_refusal(failure: Failure) -> bool:
     return failure.code in _REFUSALS
 
 
-def rejects_our_user_agent(result: Response | Failure) -> bool:
-    """Tells whether a browser's headers may get a better answer. A bot challenge is never worked around."""
+def rejects_our_user_agent(result: Response | Failure, *, is_other_site: bool = False) -> bool:
+    """Tells whether a browser's headers may get a better answer, since servers turn robots away with any status.
+
+    A bot challenge or a rate limit is never worked around. The site that the user named is believed when it says that
+    a page is missing or that it is down, so that its every such page is not loaded twice.
+    """
     if isinstance(result, Failure):
         return isinstance(result, DroppedConnection)
-    return result.status in _REJECTING_STATUSES and not challenge_vendor(result)
+    if result.status < 400 or (result.status in _MISSING_OR_DOWN and not is_other_site):
+        return False
+    return not (is_rate_limit(result) or challenge_vendor(result))
 
 
 def retry_as_browser(load: Callable[[bool], Loaded], response_of: Callable[[Loaded], Response]) -> Loaded:

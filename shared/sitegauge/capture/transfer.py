@@ -9,7 +9,15 @@ from typing import Any, Literal
 
 import pycurl
 
-from sitegauge.capture.failures import DroppedConnection, Unreachable, forbidden, too_large, unresolved
+from sitegauge.capture.careless import Step, browsers_refuse, finish_body, has_whole_body, step_to_take_over
+from sitegauge.capture.failures import (
+    DroppedConnection,
+    Unreachable,
+    UnreadableAnswer,
+    forbidden,
+    too_large,
+    unresolved,
+)
 from sitegauge.capture.guard import AddressPolicy
 from sitegauge.capture.limits import MAX_RESOURCE_BYTES
 from sitegauge.model.failure import ErrorCode, Failure
@@ -18,8 +26,11 @@ from sitegauge.model.response import Headers, Redirect, Response, Timings
 from sitegauge.page.urls import host_of
 
 ACCEPT_PAGE = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+ACCEPT_IMAGE = "image/avif,image/webp,image/apng,image/svg+xml,image/*,*/*;q=0.8"
+ACCEPT_SHEET = "text/css,*/*;q=0.1"
 
 _NON_ASCII = re.compile(rb"[\x80-\xff]")
+_STATUS_LINE = re.compile(r"(\S+)\s*([0-9]{0,3})")
 _TLS_ERRORS = {pycurl.E_SSL_CONNECT_ERROR, pycurl.E_PEER_FAILED_VERIFICATION, pycurl.E_SSL_CIPHER}
 _E_HTTP2_STREAM = 92
 _E_HEADERS_TOO_LARGE = 100
@@ -60,6 +71,8 @@ class Transfer:
         self.size = 0
         self.timeout = 0.0
         self.decompress = True
+        self.own_steps: frozenset[Step] = frozenset()
+        """What libcurl is told to leave to us, since it refused an earlier answer."""
         self.issuers = fetch.issuers
         self._policy = policy
         self._chunks: list[bytes] = []
@@ -98,11 +111,20 @@ class Transfer:
         return self._head
 
     def result(self, curl: pycurl.Curl, error: int, detail: str) -> Response | Failure:
-        if error and not self._body_declined:
+        if self._has_failed(error, detail):
             return self._failure(error, detail)
         protocol, status, headers = self.head
         body = b"".join(self._chunks)
         self._chunks.clear()
+        if self.own_steps and not self._body_declined:
+            try:
+                body = finish_body(body, headers, self.own_steps, self.fetch.max_bytes)
+            except ValueError as damage:
+                return self._damaged(str(damage))
+            except NotImplementedError as limit:
+                return UnreadableAnswer(host_of(self.url), str(limit))
+            if len(body) > self.fetch.max_bytes:
+                return too_large(self.url, self.fetch.max_bytes)
         return Response(
             url=self.url,
             status=status,
@@ -115,13 +137,31 @@ class Transfer:
             transferred=curl.getinfo(pycurl.SIZE_DOWNLOAD_T),
         )
 
+    def more_lenient(self, error: int, detail: str) -> "Transfer | None":
+        """Returns another attempt at a failed transfer, if we can read for ourselves what libcurl refused."""
+        step = step_to_take_over(error, detail, self.head[2])
+        if step is None or step in self.own_steps or self.size > self.fetch.max_bytes or self._body_declined:
+            return None
+        again = Transfer(self.fetch, self.url, self.redirects, self._policy)
+        again.own_steps = self.own_steps | {step}
+        return again
+
+    def _has_failed(self, error: int, detail: str) -> bool:
+        if not error or self._body_declined:
+            return False
+        return not (self._chunks and has_whole_body(error, detail, self.head[2]))
+
+    def _damaged(self, reason: str) -> Failure:
+        message = f"The answer of {host_of(self.url)} cannot be read: {reason}"
+        return Failure(ErrorCode.CONNECT, message, retryable=False)
+
     def _failure(self, error: int, detail: str) -> Failure:
         host = host_of(self.url)
         if self.size > self.fetch.max_bytes:
             return too_large(self.url, self.fetch.max_bytes)
         if self._refused and not self._permitted:
             return forbidden(host)
-        if error in _DROPPED:
+        if error in _DROPPED and "hex-length longer" not in detail:
             return DroppedConnection(host)
         if error in _TLS_ERRORS:
             return Failure(ErrorCode.TLS, f"No secure connection to {host}: {detail}")
@@ -135,8 +175,14 @@ class Transfer:
                 return Failure(ErrorCode.TIMEOUT, f"{self.url} did not {what} within {self.timeout:g} s")
             case pycurl.E_URL_MALFORMAT:
                 return Failure(ErrorCode.INVALID_URL, f"{self.url} cannot be requested: {detail}")
-        code = ErrorCode.TOO_LARGE if error == _E_HEADERS_TOO_LARGE else ErrorCode.CONNECT
-        return Failure(code, f"The answer of {host} cannot be read: {detail}", retryable=False)
+        return self._unreadable(error, detail)
+
+    def _unreadable(self, error: int, detail: str) -> Failure:
+        if error == _E_HEADERS_TOO_LARGE:
+            return Failure(ErrorCode.TOO_LARGE, f"The headers of {self.url} are too large or too many")
+        if browsers_refuse(error, detail):
+            return self._damaged(detail)
+        return UnreadableAnswer(host_of(self.url), detail or f"error {error} of libcurl")
 
 
 def parse_head(lines: list[bytes]) -> tuple[str, int, Headers]:
@@ -145,9 +191,9 @@ def parse_head(lines: list[bytes]) -> tuple[str, int, Headers]:
     pairs: list[tuple[str, str]] = []
     ended = True
     for line in lines:
-        if ended and line.startswith(b"HTTP/"):
-            version, code, *_ = line.decode("latin-1").split()
-            protocol, status, pairs, ended = "h2" if version == "HTTP/2" else version.lower(), int(code[:3]), [], False
+        if ended and line[:5].upper() == b"HTTP/":
+            version, code = _STATUS_LINE.findall(line.decode("latin-1").lower())[0]
+            protocol, status, pairs, ended = "h2" if version == "http/2" else version, int(code or 200), [], False
         elif line.isspace():
             ended = True
         elif not ended:

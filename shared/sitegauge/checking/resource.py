@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from sitegauge.checking.extraction.scripted_anchors import ScriptedAnchors
 from sitegauge.model.failure import Failure
 from sitegauge.page.signals import Signals
 
@@ -16,6 +17,8 @@ class Resource:
     content: Literal["html", "labelled as html", "other"] = "other"
     location: str | None = None
     """Where it redirects to."""
+    location_fragment: str | None = None
+    """The fragment that the redirect names, if it names one."""
     failure: Failure | None = None
     """Why no answer came."""
     doubt: str | None = None
@@ -27,6 +30,11 @@ class Resource:
     title: str | None = None
     anchors: str | None = None
     """The anchors of an HTML page, joined with NUL. A set for each page would take ten times the memory."""
+    scripted_anchors: ScriptedAnchors | None = None
+    """What the scripts of a page may add to its anchors. It is not kept for a checked page, whose text is."""
+    is_rendered = False
+    says_not_found = False
+    """Whether the title or heading of a page that is only linked to says "not found"."""
     onward: str | None = None
     """The page to which a meta refresh leads at once."""
     signals: Signals | None = None

@@ -45,6 +45,8 @@ class Site:
         """The URLs whose answers came from the cache."""
         self.markdown_files = 0
         """How many Markdown files a folder has. They are not checked."""
+        self.negotiated: set[str] = set()
+        """The URLs that lead to a page as a link, and to something else as an image, a style sheet or a script."""
         self.traps = Traps()
         self.robots = Robots()
         self.chains: Mapping[str, Chain] = {}

@@ -1,4 +1,4 @@
-"""Keeps the pages, style sheets and sitemaps that a check has read, so that findings can name their lines."""
+"""Keeps the pages, style sheets, scripts and sitemaps that a check has read, so that findings can name their lines."""
 
 import zlib
 from typing import IO, NamedTuple
@@ -34,6 +34,9 @@ class SiteTexts:
         self._room -= len(source.text)
         self._room -= _BYTES_PER_LINK * len(source.links) + _BYTES_PER_REFERENCE * len(source.references)
         self._kept[url] = source if self._room > 0 else self._write(source)
+
+    def __contains__(self, url: str) -> bool:
+        return url in self._kept
 
     def __getitem__(self, url: str) -> SiteText:
         kept = self._kept[url]

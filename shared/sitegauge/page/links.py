@@ -13,9 +13,13 @@ def page_links(page: Page) -> Counter[str]:
     return link_targets(page.document)
 
 
+def written_links(document: Document) -> list[str]:
+    return [attribute(link, "href") for link in document.select("a[href], area[href]")]
+
+
 def link_targets(document: Document) -> Counter[str]:
     """Counts the links that lead to each http(s) URL, in the page's order. Only a fragment that is a route stays."""
-    written = (attribute(link, "href") for link in document.select("a[href], area[href]"))
+    written = written_links(document)
     references = Counter(reference if is_route(reference) else reference.partition("#")[0] for reference in written)
     targets: Counter[str] = Counter()
     for reference, count in references.items():

@@ -19,6 +19,10 @@ class Robots:
         """The file's text, in UTF-8."""
         self.problem: str | None = None
         """Why a search engine may not read it as it was meant."""
+        self.is_unavailable = response is not None and 500 <= response.status < 600
+        """RFC 9309 has a crawler keep off a host whose robots.txt answers with a server error."""
+        if response and self.is_unavailable:
+            self.problem = f"It answers {response.status}, which tells search engines to keep off the whole site"
         self._rules = None
         if response and 200 <= response.status < 300 and response.body:
             from protego import Protego

@@ -25,6 +25,6 @@ def test_each_link_gets_its_state(serve):
 
 def test_a_host_that_asks_for_a_long_pause_is_left_alone(serve):
     site = serve({"*": Reply("", 429, {"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"})})
-    states = check_links([site.url(f"/{number}") for number in range(20)], POLICY, Deadline(10), obey_robots=False)
+    states = check_links([site.url(f"/{number}") for number in range(20)], POLICY, Deadline(10), robots="nowhere")
     assert {state.reachable for state in states} == {None}
     assert len(site.paths) <= 3

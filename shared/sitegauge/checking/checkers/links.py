@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sitegauge.checking.checker import Checker
-from sitegauge.checking.extraction.anchors import leads_somewhere
+from sitegauge.checking.checkers.fragments import Fragments
 from sitegauge.checking.extraction.references import Kind
 from sitegauge.checking.link_status import link_finding
-from sitegauge.checking.resource import Resource, Trail
+from sitegauge.checking.resource import Trail
 from sitegauge.checking.site import Site
 from sitegauge.model.finding import Finding
 from sitegauge.page.urls import without_fragment
@@ -26,6 +26,7 @@ class Links(Checker):
         self._own_statuses = own_statuses
 
     def finish(self, analyses: Mapping[str, Any], site: Site) -> Iterator[Finding]:
+        anchors = Fragments(site)
         for url, fragments in site.fragments.items():
             trail = site.follow(url)
             if trail.end and trail.end.status in site.accepted and not trail.end.ok:
@@ -35,25 +36,10 @@ class Links(Checker):
                 if self._own_statuses or not is_own_status:
                     yield finding
             elif trail.end and (fragments or trail.redirects):
-                yield from _missing_fragments(url, fragments, _shown(trail.end, site), site)
+                yield from anchors.findings(url, fragments, trail)
                 yield from _chain(url, trail, site)
         yield from _wrong_types(site)
         yield from (Finding("crawl-trap", url, reason, "warning") for url, reason in site.traps.found.items())
-
-
-def _shown(page: Resource, site: Site) -> Resource | None:
-    """Returns the page that a visitor ends up on, which is another one if this page refreshes at once."""
-    return site.follow(page.onward).end if page.onward else page
-
-
-def _missing_fragments(url: str, fragments: list[str], page: Resource | None, site: Site) -> Iterator[Finding]:
-    if page is None or page.anchors is None or page.onward or page.url in site.not_found_pages:
-        return
-    anchors = set(page.anchors.split("\0"))
-    for fragment in fragments:
-        if fragment not in anchors and not leads_somewhere(fragment, anchors):
-            where = "The page" if page.url == url else page.url
-            yield Finding("missing-fragment", f"{url}#{fragment}", f"{where} has no such anchor")
 
 
 def _chain(url: str, trail: Trail, site: Site) -> Iterator[Finding]:
@@ -62,12 +48,19 @@ def _chain(url: str, trail: Trail, site: Site) -> Iterator[Finding]:
         yield Finding("redirect-chain", url, f"It takes {len(trail.redirects)} redirects: {steps}", "warning")
 
 
+def _leads_to(target: str, contents: tuple[str, ...], site: Site) -> bool:
+    redirects, end, _ = site.follow(without_fragment(target))
+    if not (end and end.ok and end.content in contents):
+        return False
+    return site.negotiated.isdisjoint(step.url for step in (*redirects, end))
+
+
 def _wrong_types(site: Site) -> Iterator[Finding]:
     misused = {
         (target, kind)
         for kind, contents in _UNUSABLE.items()
         for target in site.uses[kind]
-        if (end := site.follow(without_fragment(target)).end) and end.ok and end.content in contents
+        if _leads_to(target, contents, site)
     }
     for target, reference, place in site.referrers({target for target, _ in misused}):
         if (target, reference.kind) in misused:

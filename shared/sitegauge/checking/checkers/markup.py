@@ -14,7 +14,7 @@ class Markup(Checker):
     def check(self, analysis: Item) -> Iterator[Finding]:
         for fault, lines in analysis.facts.faults if analysis.facts else ():
             places = tuple(Place(analysis.url, line) for line in lines) or (Place(analysis.url),)
-            yield Finding(fault.rule, analysis.url, fault.message, found_on=places)
+            yield Finding(fault.rule, analysis.url, fault.message, fault.severity, places)
 
     def finish(self, analyses: Mapping[str, Any], site: Site) -> Iterator[Finding]:
         for _, reference, place in site.referrers([INVALID]):

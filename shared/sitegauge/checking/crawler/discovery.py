@@ -7,7 +7,9 @@ import webencodings
 
 from sitegauge.checking.extraction.anchors import names_a_view
 from sitegauge.checking.extraction.facts import PageFacts
+from sitegauge.checking.extraction.not_found import says_not_found
 from sitegauge.checking.extraction.references import Reference, read_anchors, sheet_references
+from sitegauge.checking.extraction.scripted_anchors import read_scripted_anchors
 from sitegauge.checking.extraction.targets import INVALID, NOT_WEB, Targets
 from sitegauge.checking.resource import Resource
 from sitegauge.checking.site import Site
@@ -38,9 +40,16 @@ class Discovery:
         self._refer(url, found, depth + 1, base=facts.base_url, encoding=facts.encoding, via=url)
 
     def read_anchors(self, document: Document, response: Response, resource: Resource) -> None:
-        """Reads only the anchors of a page that is linked to, but is not checked itself."""
+        """Reads only the anchors of a page that is linked to, but is not checked itself. This strips its scripts."""
         resource.anchors = "\0".join(read_anchors(document))
         resource.onward = onward_url(document, response.headers)
+        resource.says_not_found = says_not_found(document)
+        resource.scripted_anchors = read_scripted_anchors(document)
+
+    def keep_script(self, response: Response) -> None:
+        """Keeps a script, since it may make an anchor that a page lacks."""
+        if response.url not in self._site.texts:
+            self._site.texts[response.url] = SiteText(response.body, [], [])
 
     def read_sheet(self, response: Response, depth: int) -> None:
         """Reads a style sheet. What it needs belongs to the same page, and so has the same depth."""
@@ -55,6 +64,8 @@ class Discovery:
         except SitemapError as error:
             self._site.sitemaps[response.url] = str(error)
             return
+        if sitemap.problem:
+            self._site.sitemaps[response.url] = sitemap.problem
         if sitemap.is_index:
             self.list_sitemaps(response.url, sitemap.source, sitemap.urls)
             return

@@ -5,7 +5,7 @@ from collections import deque
 from typing import Literal
 
 from sitegauge.capture.client import HttpClient
-from sitegauge.capture.retries import rejects_our_user_agent
+from sitegauge.capture.retries import is_rate_limit, rejects_our_user_agent
 from sitegauge.capture.transfer import Fetch
 from sitegauge.checking.crawler.folder import Folder
 from sitegauge.checking.crawler.hosts import Host
@@ -51,6 +51,8 @@ class Fetcher:
         self._foreign_running = 0
         self._last_exchange = 0.0
         self.chains = client.chains
+        self.robots_option = "--ignore-robots"
+        """What the user calls the option that sets the site's own robots.txt aside."""
         self.unanswered = 0
         self.appetite = 1 if folder else 3 * concurrency
         """How many of the site's requests it should hold, to keep its connections busy."""
@@ -146,8 +148,10 @@ class Fetcher:
             answer: Answer | None = host.given_up
             if host.robots_response and url == host.robots_response.url:
                 answer = host.robots_response
+            elif host.robots.is_unavailable and not host.own:
+                answer = "Not tried, since its host's robots.txt answers with a server error"
             elif self._obeys(host) and not host.robots.allows(url):
-                answer = "robots.txt disallows it" + (". --ignore-robots checks it anyway" if host.own else "")
+                answer = "robots.txt disallows it" + (f". {self.robots_option} checks it anyway" if host.own else "")
             if answer is None:
                 return True
             self._ready.append((host.waiting.popleft(), answer))
@@ -158,15 +162,24 @@ class Fetcher:
             host = self._hosts[origin_of(fetch.url)]
             host.running -= 1
             self._foreign_running -= not host.own
-            if host.robots is None:  # nothing else is sent before robots.txt has been read
+            is_robots = host.robots is None  # nothing else is sent before robots.txt has been read
+            if self._asks_again(host, fetch, result):
+                self._queue(host, fetch)
+                host.waiting.rotate(is_robots)  # robots.txt goes back to the front
+            elif is_robots:
                 self._read_robots(host, result)
-            elif not (host.own or fetch.as_browser) and rejects_our_user_agent(result):
-                fetch.as_browser = True
-                self._queue(host, fetch)
-            elif host.retries(fetch, result):
-                self._queue(host, fetch)
             else:
                 self._ready.append((fetch, result))
+
+    def _asks_again(self, host: Host, fetch: Fetch, result: Response | Failure) -> bool:
+        """Applies the retry policy. Most hosts have no robots.txt, so they are believed when they say so."""
+        is_robots = host.robots is None
+        if not fetch.as_browser and rejects_our_user_agent(result, is_other_site=not (host.own or is_robots)):
+            fetch.as_browser = True
+            return True
+        if is_robots and (isinstance(result, Failure) or is_rate_limit(result)):
+            return False  # the host's first URL will show whether that lasts
+        return host.retries(fetch, result)
 
     def _read_robots(self, host: Host, result: Response | Failure) -> None:
         response = result if isinstance(result, Response) else None

@@ -17,7 +17,7 @@ from sitegauge.page.urls import is_web_url, origin_of, without_fragment
 FORMAT = 1
 
 # What belongs to one request, or never to a working link on another site.
-_NOT_KEPT = ("url", "failure", "doubt", "signals", "first_byte_ms", "total_ms", "transferred")
+_NOT_KEPT = ("url", "failure", "doubt", "signals", "scripted_anchors", "first_byte_ms", "total_ms", "transferred")
 _DEFAULTS = {
     name: default
     for name, default in vars(Resource).items()

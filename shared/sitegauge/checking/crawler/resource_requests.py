@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from sitegauge.capture.challenges import challenge_vendor
-from sitegauge.capture.failures import redirect_loop
+from sitegauge.capture.failures import UnreadableAnswer, redirect_loop
 from sitegauge.capture.limits import MAX_REDIRECTS
 from sitegauge.capture.page_failures import is_html
 from sitegauge.capture.redirects import redirect_location
@@ -12,6 +12,7 @@ from sitegauge.capture.retries import is_rate_limit
 from sitegauge.capture.transfer import ACCEPT_PAGE, Fetch
 from sitegauge.checking.crawler.fetcher import Answer, Fetcher
 from sitegauge.checking.resource import Resource, follow
+from sitegauge.frontier.scope import Scope
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.response import Headers, Response
 from sitegauge.page.urls import resolve
@@ -23,7 +24,9 @@ _LINKEDIN_REFUSAL = 999
 
 
 class ResourceRequests:
-    def __init__(self, fetcher: Fetcher, rewrite: Callable[[str], str] = str) -> None:
+    def __init__(self, fetcher: Fetcher, rewrite: Callable[[str], str] = str, timed: Scope | None = None) -> None:
+        """A timeout is a failure for the URLs in `timed`. Elsewhere it proves nothing: a browser waits longer."""
+        self._timed = timed or Scope()
         self.resources: dict[str, Resource] = {}
         self._fetcher = fetcher
         self._rewrite = rewrite
@@ -31,8 +34,8 @@ class ResourceRequests:
         self._redirected: dict[str, Fetch] = {}
         self._sent_twice: set[Fetch] = set()
 
-    def request(self, url: str, wants_body: Callable[[int, Headers], bool] | None) -> None:
-        self._fetcher.add(Fetch(url, ACCEPT_PAGE, follow_redirects=False, wants_body=wants_body))
+    def request(self, url: str, wants_body: Callable[[int, Headers], bool] | None, accept: str = ACCEPT_PAGE) -> None:
+        self._fetcher.add(Fetch(url, accept, follow_redirects=False, wants_body=wants_body))
 
     def record(self, fetch: Fetch, answer: Answer) -> Resource | None:
         """Records an answer, or returns None if the URL is asked again. The caller requests a new `location`."""
@@ -40,14 +43,21 @@ class ResourceRequests:
         if isinstance(answer, str):
             resource.doubt = answer
         elif isinstance(answer, Response):
-            _describe(resource, answer)
+            describe(resource, answer)
             if 300 <= answer.status < 400 and not self._redirect(resource, fetch, answer):
                 return None
-        elif answer.code in (ErrorCode.FORBIDDEN_ADDRESS, ErrorCode.TOO_LARGE):
+        elif self._is_inconclusive(fetch.url, answer):
             resource.doubt, resource.failure = answer.message, answer
         else:
             resource.failure = answer
         return resource
+
+    def _is_inconclusive(self, url: str, failure: Failure) -> bool:
+        """Whether the failure comes from a limit of ours, so that a visitor may not meet it."""
+        if failure.code is ErrorCode.TIMEOUT:
+            return url not in self._timed
+        is_refused_by_us = failure.code in (ErrorCode.FORBIDDEN_ADDRESS, ErrorCode.TOO_LARGE)
+        return is_refused_by_us or isinstance(failure, UnreadableAnswer)
 
     def _redirect(self, resource: Resource, fetch: Fetch, response: Response) -> bool:
         """Records where a redirect leads, and returns False if its own URL is being asked again."""
@@ -61,7 +71,9 @@ class ResourceRequests:
             if response.status not in (300, 304):
                 resource.failure = Failure(ErrorCode.INVALID_URL, f"It answers {response.status} without a Location")
             return True
-        if route := resource.url.partition("#")[2]:  # A browser takes it along.
+        if "#" in (written := response.headers.first("location")):
+            resource.location_fragment = (resolve(response.url, written) or "").partition("#")[2]
+        elif route := resource.url.partition("#")[2]:  # A browser takes it along.
             location = f"{location}#{route}"
         hops = self._hops.get(resource.url, 0) + 1
         if hops > MAX_REDIRECTS:
@@ -85,7 +97,8 @@ def is_small(_status: int, headers: Headers) -> bool:
     return length.isascii() and length.isdigit() and len(length) < 10 and int(length) <= _SMALL_BODY
 
 
-def _describe(resource: Resource, response: Response) -> None:
+def describe(resource: Resource, response: Response) -> None:
+    """Notes in the resource what the response says about it."""
     resource.status = response.status
     resource.content_type = response.headers.content_type
     resource.first_byte_ms, resource.total_ms = response.timings.first_byte, response.timings.total

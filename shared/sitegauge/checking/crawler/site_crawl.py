@@ -10,6 +10,7 @@ from sitegauge.capture.page_failures import is_html, may_be_html
 from sitegauge.capture.transfer import ACCEPT_PAGE, Fetch
 from sitegauge.checking.checker import Item
 from sitegauge.checking.checker_runner import CheckerRunner
+from sitegauge.checking.crawler.accept import AcceptHeaders
 from sitegauge.checking.crawler.discovery import Discovery
 from sitegauge.checking.crawler.fetcher import Answer, Fetcher
 from sitegauge.checking.crawler.folder import Folder
@@ -61,7 +62,8 @@ class SiteCrawl:
         self._parser, self._cache = parser, cache
         max_depth = depth if depth == UNLIMITED else depth + 1
         self._frontier = Frontier(scope, max_depth, Traps(self._links_of), by_level=self._signed_in)
-        self._requests = ResourceRequests(fetcher, scope.rewrite)
+        self._requests = ResourceRequests(fetcher, scope.rewrite, timed=scope)
+        self._accept = AcceptHeaders(site)
         self._discovery = Discovery(site, self._discover, opens_routes=parser.runs_scripts)
         self._foreign: dict[str, int] = {}
         self._requested: set[str] = set()
@@ -79,7 +81,7 @@ class SiteCrawl:
     def run(self, watch: Callable[[Resource | None], str | None]) -> None:
         """Crawls to the end. `watch` gets each result, and often None in between. It may return a reason to stop."""
         self._frontier.add(self._site.url)
-        while self._request_more() or self._request_doubtful():
+        while self._request_more() or self._request_doubtful() or self._request_as_used():
             answered = self._fetcher.poll(wait=not self._parser.pending)
             resource = self._take(*answered) if answered else None
             idle = not answered
@@ -104,8 +106,19 @@ class SiteCrawl:
                 self.stop = stop
             else:
                 self._requested.add(url)
-                self._requests.request(url, None if self._whole_bodies or url in self._site.sitemaps else _wants_body)
+                self._request(url, whole_body=self._whole_bodies or url in self._site.uses["script"])
         return bool(self._fetcher.unanswered or self._parser.pending)
+
+    def _request(self, url: str, *, whole_body: bool = False) -> None:
+        wants_body = None if whole_body or url in self._site.sitemaps else _wants_body
+        self._requests.request(url, wants_body, self._accept.choose(url))
+
+    def _request_as_used(self) -> bool:
+        """Repeats the requests that had the wrong Accept header, and returns False if there are none."""
+        repeated = [] if self.stop else self._accept.requests_to_repeat()
+        for fetch in repeated:
+            self._fetcher.add(fetch)
+        return bool(repeated)
 
     def _request_doubtful(self) -> bool:
         """Requests the URLs whose cached answers would lead to a finding, and returns False if there are none."""
@@ -120,7 +133,7 @@ class SiteCrawl:
             if resource.location:
                 self._follow(url, resource.location, self._foreign[url])
         else:
-            self._requests.request(url, None if url in self._site.sitemaps else _wants_body)
+            self._request(url)
 
     def _discover(self, url: str, depth: int, via: str | None) -> None:
         restraint, uses = self._scope.restraint, self._site.uses
@@ -136,6 +149,9 @@ class SiteCrawl:
         """Handles one answer, and returns its resource unless the URL is being requested again."""
         if fetch is self._made_up_fetch:
             self._note_unknown_page(answer)
+            return None
+        if fetch in self._accept.second_requests:
+            self._accept.compare(fetch, answer)
             return None
         if "#" in fetch.url and isinstance(answer, Response):  # A route is not sent, but it is part of the page's name.
             answer = replace(answer, url=fetch.url)
@@ -166,6 +182,7 @@ class SiteCrawl:
             self._guesses.append(location)
         if url in self._site.sitemaps:
             self._site.sitemaps.setdefault(location, None)
+        self._accept.pass_on(url, location)
         self._discover(location, depth, None)
 
     def _read(self, response: Response, resource: Resource) -> Item | None:
@@ -185,14 +202,19 @@ class SiteCrawl:
             elif is_own and not UNLIMITED < self._depth < depth:
                 return Item(response)
             elif not (is_own and self._parser.runs_scripts) and (document := _readable(response)):
-                self._discovery.read_anchors(document, response, resource)
                 self._read_labels(document if is_own else None)
+                self._discovery.read_anchors(document, response, resource)
             return None
-        if is_own and resource.ok and response.headers.media_type == "text/css":
-            self._discovery.read_sheet(response, depth)
         if is_own:
-            self._runner.examine(Item(response))
+            self._read_own_file(response, resource, depth)
         return None
+
+    def _read_own_file(self, response: Response, resource: Resource, depth: int) -> None:
+        if resource.ok and response.headers.media_type == "text/css":
+            self._discovery.read_sheet(response, depth)
+        elif resource.ok and response.url in self._site.uses["script"]:
+            self._discovery.keep_script(response)
+        self._runner.examine(Item(response))
 
     def _check_page(self, item: Item) -> None:
         resource = self._site.resources[item.url]
@@ -201,6 +223,7 @@ class SiteCrawl:
         except Failure as unreadable:
             resource.doubt = unreadable.message
         if item.facts and not (self._signed_in and item.url == self._start and self._is_turned_back(item)):
+            resource.is_rendered = self._parser.runs_scripts
             self._read_labels(item.document)
             self._discovery.read_page(item.facts, item.source, resource, self._depth_of(item.url))
             self._runner.examine(item)

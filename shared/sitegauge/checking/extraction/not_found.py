@@ -8,11 +8,18 @@ from sitegauge.page.urls import path_of
 
 _PLAIN_TITLE = re.compile(r"(?:error )?(?:404\W*)?(?:(?:page|file) )?not found\W*(?:404\W*)?", re.I)
 _ADMISSION = re.compile(r"\b404\b|not.?found|nicht gefunden|introuvable|no encontrad|non trovat", re.I)
+_TITLE_SEPARATOR = re.compile(r"\s[-|·•\u2013\u2014]\s|:\s")
 _WORD = re.compile(r"\b[^\W\d]++\b")  # a word with a digit may be a time or a request's id
 
 
 def is_plainly_not_found(title: str) -> bool:
     return bool(_PLAIN_TITLE.fullmatch(title))
+
+
+def says_not_found(document: Document) -> bool:
+    """Whether a main heading, or the title without the site's name, says nothing but "not found"."""
+    texts = [*_TITLE_SEPARATOR.split(document.title or ""), *(heading.text for heading in document.select("h1"))]
+    return any(is_plainly_not_found(text.strip()) or text.strip() == "404" for text in texts)
 
 
 def admits_not_found(document: Document) -> bool:

@@ -29,6 +29,10 @@ _SOURCES: dict[str, dict[str, Kind]] = {
     "image": {"href": "image", "xlink:href": "image"},
     "use": {"href": "image", "xlink:href": "image"},
 }
+# Scripts that load lazily take the address from these, and leave `src` out or fill it with a placeholder.
+_LAZY_ATTRIBUTES = ("data-src", "data-srcset", "data-lazy-src", "data-lazy-srcset", "data-lazy", "data-original")
+_LAZY_ELEMENTS: dict[str, Kind] = {"img": "image", "source": "file", "video": "file", "audio": "file", "iframe": "link"}
+_NOT_YET_AN_ADDRESS = re.compile(r"[{}]|^/?holder\.js/")
 _REFERRING_ELEMENTS = ("link", "meta", "style", *_SOURCES)
 _STYLED = '[style*="("]:is([style*="url(" i], [style*="image-set(" i])'
 _RELATIONS: dict[str, Kind] = {
@@ -68,6 +72,7 @@ class Fault(NamedTuple):
     rule: Literal["missing-attribute", "empty-attribute", "empty-script"]
     tag: str
     message: str
+    severity: Literal["error", "warning"] = "error"
 
 
 class PageReferences:
@@ -118,8 +123,16 @@ class PageReferences:
         else:
             for name, kind in _SOURCES[tag].items():
                 self._add(kind, tag, name, element.attr(name))
+            if tag in _LAZY_ELEMENTS and attribute(element, "src").strip()[:5] in ("", "data:", "about"):
+                self._read_lazy_sources(element)
             if tag in ("img", "script"):
                 self._note_fault(element)
+
+    def _read_lazy_sources(self, element: Element) -> None:
+        for name in _LAZY_ATTRIBUTES:
+            value = attribute(element, name)
+            if ("." in value or "/" in value) and not _NOT_YET_AN_ADDRESS.search(value):
+                self._add("image" if name.endswith("srcset") else _LAZY_ELEMENTS[element.tag], element.tag, name, value)
 
     def _read_link(self, link: Element) -> None:
         href, kind = link.attr("href"), _link_kind(link.attr("rel"), link.attr("as"))
@@ -194,11 +207,23 @@ def _fault_of(element: Element) -> Fault | None:
     """Tells what is wrong with an `<a>`, `<link>`, `<img>` or `<script>` that refers to nothing."""
     tag = element.tag
     needed = "href" if tag in ("a", "link") else "src"
-    if (value := element.attr(needed)) is not None:
-        return None if value.strip() else Fault("empty-attribute", tag, f"<{tag}> has an empty {needed}")
+    if (value := element.attr(needed)) and value.strip():
+        return None
+    if tag == "script" and value is None and element.text.strip():
+        return None
+    if any(_is_filled_in_from(name, needed) and element.attr(name) for name in element.attrs):
+        return None
+    if value is not None:
+        return Fault("empty-attribute", tag, f"<{tag}> has an empty {needed}")
     instead = ("name", "id", "xlink:href") if tag == "a" else ("srcset", "imagesrcset", "xlink:href", "href")
     if any(map(element.attr, instead)):
         return None
     if tag == "script":
-        return None if element.text.strip() else Fault("empty-script", tag, "<script> has neither src nor content")
-    return Fault("missing-attribute", tag, f"<{tag}> has no {needed}")
+        return Fault("empty-script", tag, "<script> has neither src nor content")
+    # An <a> without href is valid HTML, and a common way to show the current page in a menu.
+    return Fault("missing-attribute", tag, f"<{tag}> has no {needed}", "warning" if tag == "a" else "error")
+
+
+def _is_filled_in_from(name: str, needed: str) -> bool:
+    """Whether a script takes the needed attribute from this one, as from `data-src`, `ng-href` or `:src`."""
+    return name in _LAZY_ATTRIBUTES or name.endswith((f"-{needed}", f":{needed}"))

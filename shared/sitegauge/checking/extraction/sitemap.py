@@ -29,6 +29,8 @@ class Sitemap(NamedTuple):
     """The file's text, unzipped and in UTF-8."""
     urls: list[str]
     is_index: bool = False
+    problem: str | None = None
+    """What is wrong with some of its entries. The others are in `urls`."""
 
 
 def read_sitemap(body: bytes) -> Sitemap:
@@ -55,7 +57,10 @@ def read_sitemap(body: bytes) -> Sitemap:
     except expat.ExpatError as error:
         line = error.lineno + text.count("\n", 0, len(text) - len(markup))
         raise SitemapError(f"Line {line} is not valid XML: {expat.ErrorString(error.code)}") from None
-    return Sitemap(text.encode(), reader.urls, reader.root == "sitemapindex")
+    problem = None
+    if lacking := reader.entries_without_url:
+        problem = f"{lacking:,} of its entries {'has' if lacking == 1 else 'have'} no <loc>"
+    return Sitemap(text.encode(), reader.urls, reader.root == "sitemapindex", problem)
 
 
 def _unzipped(body: bytes) -> bytes:
@@ -77,6 +82,8 @@ class _XmlReader:
     def __init__(self) -> None:
         self.root = ""
         self.urls: list[str] = []
+        self.entries_without_url = 0
+        self._urls_before_entry = 0
         self._path: list[str] = []
         self._text: list[str] = []
         self.parser = expat.ParserCreate()
@@ -97,6 +104,9 @@ class _XmlReader:
     def _close(self, _name: str) -> None:
         if self._path == _URL_PATHS[self.root] and (url := "".join(self._text).strip()):
             self.urls.append(url)
+        if len(self._path) == 2 and self._path[1] in ("url", "sitemap"):
+            self.entries_without_url += len(self.urls) == self._urls_before_entry
+            self._urls_before_entry = len(self.urls)
         self._path.pop()
 
     def _refuse_entities(self, *_: object) -> None:

@@ -22,6 +22,9 @@ async def analyze_page(
     request: Request,
     url: Url,
     deep: Annotated[bool, Query(alias="performDeepAnalysis", description="Also check every link.")] = False,
+    ignore_robots: Annotated[
+        bool, Query(alias="ignoreRobots", description="Check the links that the site's own robots.txt disallows.")
+    ] = False,
 ) -> Response:
     """Returns the value of the `page` metric after scrolling. A deep analysis adds the poll URL `advancedLinkData`."""
     analysis = await run_in_turn(request, lambda: analyze(url, GATEWAY_TIMEOUT, settings), browser=True)
@@ -31,6 +34,7 @@ async def analyze_page(
     if outcome.incomplete:
         body["incomplete"] = outcome.incomplete
     if deep:
-        job_id = await run_in_threadpool(start_job_or_refuse, link_states, analysis.link_job, settings)
+        arguments = analysis.link_job | {"ignore_robots": ignore_robots}
+        job_id = await run_in_threadpool(start_job_or_refuse, link_states, arguments, settings)
         body["advancedLinkData"] = str(request.url.replace(path=f"{LINK_DATA_ROUTE}/{job_id}", query=""))
     return json_answer(body)

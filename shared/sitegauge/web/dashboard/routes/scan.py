@@ -3,11 +3,10 @@
 from fastapi import APIRouter, HTTPException, Request, Response
 from starlette.concurrency import run_in_threadpool
 
-from sitegauge.checking.analyze import link_job, link_states_after_scrolling
+from sitegauge.checking.analyze import link_job_of, link_states_after_scrolling
 from sitegauge.metrics import select_metrics
 from sitegauge.model.failure import ErrorCode, Failure, StoreError
 from sitegauge.model.settings import Settings
-from sitegauge.page.links import link_targets
 from sitegauge.page.page import Page
 from sitegauge.reports.layout import lay_out
 from sitegauge.scanning.scanner import Scanner
@@ -23,7 +22,7 @@ router = APIRouter()
 
 @router.get("/scan")
 def url_box() -> Response:
-    return page("scan.html", shown=None, with_links=False)
+    return page("scan.html", shown=None, with_links=False, ignore_robots=False)
 
 
 @router.post("/scan")
@@ -34,9 +33,10 @@ async def scan_page(settings: AppSettings, request: Request, form: Form) -> Resp
     shown, with_links = lay_out(report), "links" in form
     job_id, job = None, None
     if with_links and loaded and report.metrics["page"].status == "ok":
-        job_id, job = await run_in_threadpool(_check_links, loaded, settings)
+        job_id, job = await run_in_threadpool(_check_links, loaded, form, settings)
     status = 200 if shown.sections else status_of(report.failures["page"])
-    return page("scan.html", status, shown=shown, with_links=with_links, job_id=job_id, job=job)
+    ticked = {"with_links": with_links, "ignore_robots": "ignore_robots" in form}
+    return page("scan.html", status, shown=shown, job_id=job_id, job=job, **ticked)
 
 
 @router.get("/links/{job_id}")
@@ -48,10 +48,11 @@ def link_check(settings: AppSettings, job_id: str) -> Response:
     return page("links.html", job_id=job_id, job=job)
 
 
-def _check_links(loaded: Page, settings: Settings) -> tuple[str | None, Job]:
+def _check_links(loaded: Page, form: Form, settings: Settings) -> tuple[str | None, Job]:
     """Starts the link check. If it cannot start, the job holds the failure and the report is still shown."""
     try:
-        arguments = link_job(loaded.url, list(link_targets(loaded.document)))
+        arguments = link_job_of(loaded, form["url"], settings)
+        arguments |= {"ignore_robots": "ignore_robots" in form, "robots_option": "“Ignore robots.txt”"}
         return start_job_or_refuse(link_states_after_scrolling, arguments, settings, at_once=2), Job()
     except (HTTPException, StoreError) as error:
         cause = error.detail if isinstance(error, HTTPException) else str(error)
