@@ -123,14 +123,16 @@ def test_a_thousand_broken_links_are_one_line():
     keep(1)
     links = [
         Finding("http-error", f"/{number}", f"/{number}?k=hunter2: 404", found_on=(Place(f"https://{SITE}/", 1),))
-        for number in range(1000)
+        for number in range(100)
     ]
+    links.append(Finding("not-all-listed", f"https://{SITE}/", "The check found 1,000 errors, of which 100 are listed"))
     stored = [StoredFinding(SITE, link, day(1), confirmed_on=day(1), series="check") for link in links]
     phone = StoredFinding(SITE, Finding("overflow", f"https://{SITE}/", "Too wide", "warning"), day(1), series="mobile")
     file_findings(open_store(), by_place([*stored, phone]), {})
     html = january()
     lines = [line.text() for line in LexborHTMLParser(html).css(".problems b:first-child")]
-    assert lines[::2] == ["Broken links (1,000).", "The page is wider than the screen on phones."]
+    assert lines[::2] == ["Broken links (at least 100).", "The page is wider than the screen on phones."]
+    assert "The check found 1,000 errors" in html
     assert "hunter2" not in html
 
 

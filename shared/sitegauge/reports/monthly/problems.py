@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
+from sitegauge.history.check_findings import NOT_ALL_LISTED
 from sitegauge.history.stored_finding import StoredFinding
 from sitegauge.model.profile import Series
 from sitegauge.model.text import counted, shortened
@@ -16,12 +17,15 @@ from sitegauge.reports.monthly.plain_words import Wording, without_secrets, word
 _MOST_LISTED = 3
 """More findings of one kind than this become one line, with this many as examples."""
 _LONGEST_DETAIL = 240
+_FEWEST_CAPPED = 10
+"""A scheduled check keeps only so many warnings of a rule, and not all of very many errors."""
 
 
 @dataclass(frozen=True, slots=True)
 class Problem:
     """One finding, or many of one kind."""
 
+    rule: str
     wording: Wording
     series: Series
     is_serious: bool
@@ -32,11 +36,14 @@ class Problem:
     details: Sequence[str]
     duration: str
     dates: str
+    true_number: str = ""
+    """What a check said of its number of errors, if it did not list them all."""
 
     @property
     def headline(self) -> str:
         on_phones = " on phones" if self.series == "mobile" else ""
-        return self.wording.headline + on_phones + (f" ({self.count:,})" if self.count > 1 else "")
+        at_least = "at least " if self.series == "check" and self.count >= _FEWEST_CAPPED else ""
+        return self.wording.headline + on_phones + (f" ({at_least}{self.count:,})" if self.count > 1 else "")
 
 
 def problems_of(
@@ -55,8 +62,21 @@ def problems_of(
         for line in [alike] if is_one_line else [[each] for each in alike]:
             details = dict.fromkeys(_detail(each, series, month) for each in line[:_MOST_LISTED])
             times = _times_of_many(line, month) if len(line) > 1 else _times_of_one(line[0], series, month, seen)
-            problems.append(Problem(wording, series, is_serious, is_open, line[0].since, len(line), [*details], *times))
-    return sorted(problems, key=lambda problem: (not problem.is_serious, problem.since))
+            rule, since = line[0].finding.rule, line[0].since
+            problems.append(Problem(rule, wording, series, is_serious, is_open, since, len(line), [*details], *times))
+    return sorted(_with_true_numbers(problems), key=lambda problem: (not problem.is_serious, problem.since))
+
+
+def _with_true_numbers(problems: Sequence[Problem]) -> list[Problem]:
+    """Moves a check's note that it lists only some errors into its longest line, since that is no further problem."""
+    lines = [problem for problem in problems if problem.rule != NOT_ALL_LISTED]
+    for note in (problem for problem in problems if problem.rule == NOT_ALL_LISTED):
+        alike = [each for each in lines if each.series == "check" and each.is_serious and each.is_open == note.is_open]
+        if longest := max(alike, key=lambda each: each.count, default=None):
+            lines[lines.index(longest)] = replace(longest, true_number=note.details[-1])
+        else:
+            lines.append(note)
+    return lines
 
 
 def _detail(stored: StoredFinding, series: Series, month: Month) -> str:
