@@ -48,3 +48,19 @@ def test_settings_are_shown_changed_and_kept_when_one_is_wrong(cli, dashboard, v
 def test_the_form_tracks_no_site(client):
     assert client.post("/settings", data={"site": "a.example"}).status_code == 404
     assert open_sites().get("a.example") is None
+
+
+def test_a_collected_sites_page_leads_to_its_group_and_settings(cli, client):
+    fill(cli)
+    page = client.get(f"/sites/{OTHER}").text
+    assert f'href="/settings?site={OTHER}"' in page
+    assert 'href="/?group=Birch"' in page
+
+
+def test_a_site_that_is_added_joins_the_chosen_group(cli, client):
+    fill(cli)
+    assert (
+        '<input type="hidden" name="group" value="Birch">' in client.get("/?group=Birch").text.split('action="/add"')[1]
+    )
+    client.post("/add", data={"url": "new.example", "group": "Birch"})
+    assert open_sites().get("new.example").group == "Birch"
