@@ -18,7 +18,7 @@ from sitegauge.capture.identity import request_headers
 from sitegauge.capture.limits import MAX_REDIRECTS
 from sitegauge.capture.redirects import redirect_location, request_url
 from sitegauge.capture.transfer import Fetch, Transfer
-from sitegauge.model.credentials import ANONYMOUS, Credentials
+from sitegauge.model.credentials import ANONYMOUS, Credentials, without_headers
 from sitegauge.model.failure import Failure
 from sitegauge.model.gatherer import Chain
 from sitegauge.model.response import Redirect, Response
@@ -58,6 +58,7 @@ class HttpClient:
         self._policy = policy
         self._limit = limit
         self._authorizations = credentials.authorizations
+        self._own_headers = credentials.headers
         self._multi = pycurl.CurlMulti()
         self._multi.setopt(pycurl.M_MAX_HOST_CONNECTIONS, connections_per_host)
         self._multi.setopt(pycurl.M_MAX_TOTAL_CONNECTIONS, max(128, connections_per_host))
@@ -231,6 +232,8 @@ class HttpClient:
             headers.append(f"Referer: {origin_of(fetch.referer)}/")
         if authorization := self._authorizations.get(origin_of(transfer.url)):
             headers.append(f"Authorization: {authorization}")
+        if self._own_headers:
+            headers = _with_own_headers(curl, headers, self._own_headers.get(origin_of(transfer.url), {}))
         if transfer.url.startswith("https:"):
             transfer.issuers = transfer.issuers or self._issuers.get(origin_of(transfer.url)) or ""
             _set_verification(curl, transfer)
@@ -271,6 +274,17 @@ def _set_verification(curl: pycurl.Curl, transfer: Transfer) -> None:
         curl.setopt(pycurl.OPT_CERTINFO, 1)
         curl.setopt(pycurl.SSL_SESSIONID_CACHE, 0)  # a resumed session shows no chain
         curl.setopt(pycurl.SSL_VERIFYPEER, transfer.fetch.handshake == "verified")
+
+
+def _with_own_headers(curl: pycurl.Curl, lines: list[str], own: Mapping[str, str]) -> list[str]:
+    """Returns the header lines with the user's among them. Their cookies join the site's, in a single header."""
+    cookies = [value for name, value in own.items() if name.lower() == "cookie"]
+    if cookies:
+        curl.setopt(pycurl.COOKIE, "; ".join(cookies))
+    else:  # The handle may have served the site before.
+        curl.unsetopt(pycurl.COOKIE)
+    ours = without_headers(dict(line.split(": ", 1) for line in lines), own)
+    return [f"{name}: {value}" for name, value in (ours | dict(own)).items() if name.lower() != "cookie"]
 
 
 def _certificate_chain(curl: pycurl.Curl) -> tuple[str, ...]:

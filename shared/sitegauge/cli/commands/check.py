@@ -50,6 +50,15 @@ class _Header(click.types.StringParamType):
 @click.option("--strict", is_flag=True, help="Fail on a URL that could not be verified.")
 @click.option("--accept", metavar="401,500-504", multiple=True, help="Statuses with which a link counts as working.")
 @click.option("--exclude", metavar="GLOB", multiple=True, help="Leave out the URLs that match, such as '*/private/*'.")
+@click.option(
+    "--header",
+    "headers",
+    type=_Header(),
+    metavar="'NAME: VALUE'",
+    multiple=True,
+    envvar="SITEGAUGE_HEADER",
+    help="Send this header to the site, and to no other host. Also SITEGAUGE_HEADER.",
+)
 @click.option("--cache", type=_FILE, help="Remember the working links to other sites here.")
 @click.option(
     "--cache-hours", metavar="N", type=float, default=_DEFAULTS.cache_hours, show_default=True, help="For this long."
@@ -94,6 +103,7 @@ def command(
     maps: tuple[str, ...],
     severities: tuple[str, ...],
     accept: tuple[str, ...],
+    headers: tuple[str, ...],
     **crawling: Any,
 ) -> None:
     """Find broken links, and hold a whole site or a build folder to SEO rules."""
@@ -103,6 +113,7 @@ def command(
         mapped=_pairs(maps),
         severities=_pairs(severities),
         accept=_statuses(accept),
+        headers=_headers(headers),
         **crawling,
     )
     options = _fitted_to_the_command_line(options, site)
