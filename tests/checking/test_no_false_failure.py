@@ -48,6 +48,8 @@ def for_browsers(reply, refusal):
     "oddity",
     [
         {"encoding": "gzip, then a newline"},
+        {"encoding": "gzip without its trailer, then a comment"},
+        {"framing": "negative length"},
         {"status": "http/1.1 200 ok"},
     ],
     ids=str,

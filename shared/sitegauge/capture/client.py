@@ -181,7 +181,7 @@ class HttpClient:
             lacks_intermediate = None if handshake == "unverified" else bool(transfer.issuers)
             self.chains[origin_of(transfer.url)] = Chain(pems, lacks_intermediate)
         self._multi.remove_handle(curl)
-        if handshake or transfer.issuers:  # no other request may inherit its way of verifying
+        if handshake or transfer.issuers or transfer.own_steps:  # no other request may inherit these options
             curl.close()
         else:
             self._idle.append(curl)
@@ -197,9 +197,7 @@ class HttpClient:
         self._has_timed_out |= error == pycurl.E_OPERATION_TIMEDOUT
         if self.on_header or self.on_cookie:
             self._report_headers(transfer)
-        if error == pycurl.E_BAD_CONTENT_ENCODING and transfer.decompress and _has_made_up_encoding(transfer):
-            again = Transfer(fetch, transfer.url, transfer.redirects, self._policy)
-            again.decompress = False
+        if isinstance(result, Failure) and (again := transfer.more_lenient(error, detail)):
             self._send(again)
             return None
         if isinstance(result, Failure) or not fetch.follow_redirects:
@@ -241,8 +239,10 @@ class HttpClient:
         left = min(left, fetch.max_seconds or left)
         curl.setopt(pycurl.TIMEOUT_MS, max(1, round(left * 1000)))
         curl.setopt(pycurl.URL, transfer.url)
+        if transfer.own_steps:
+            _leave_steps_to_us(curl, transfer)
+            headers.append("Connection: close")  # libcurl may no longer know where the body ends
         curl.setopt(pycurl.HTTPHEADER, headers)
-        curl.setopt(pycurl.HTTP_CONTENT_DECODING, transfer.decompress)
         curl.setopt(pycurl.OPENSOCKETFUNCTION, transfer.open_socket)
         curl.setopt(pycurl.HEADERFUNCTION, transfer.header_lines.append)
         curl.setopt(pycurl.WRITEFUNCTION, transfer.write)
@@ -260,6 +260,12 @@ class HttpClient:
         curl.setopt(pycurl.COOKIEFILE, "")
         curl.setopt(pycurl.OPT_CERTINFO, self._reads_certificates)
         return curl
+
+
+def _leave_steps_to_us(curl: pycurl.Curl, transfer: Transfer) -> None:
+    curl.setopt(pycurl.IGNORE_CONTENT_LENGTH, "length" in transfer.own_steps)
+    curl.setopt(pycurl.HTTP_TRANSFER_DECODING, "chunks" not in transfer.own_steps)
+    curl.setopt(pycurl.HTTP_CONTENT_DECODING, transfer.own_steps.isdisjoint({"chunks", "decoding"}))
 
 
 def _set_verification(curl: pycurl.Curl, transfer: Transfer) -> None:
@@ -299,12 +305,6 @@ def _cookie_line(cookie: Mapping[str, Any]) -> bytes:
     return "\t".join(
         [cookie["domain"], flags[0], cookie["path"], flags[1], str(expires), cookie["name"], cookie["value"]]
     ).encode()
-
-
-def _has_made_up_encoding(transfer: Transfer) -> bool:
-    """A browser ignores `Content-Encoding: utf-8` and the like, where libcurl gives up."""
-    encodings = ",".join(transfer.head[2].all("content-encoding")).lower()
-    return not any(real in encodings for real in ("gzip", "deflate", "br", "zstd"))
 
 
 @cache

@@ -70,7 +70,6 @@ class Transfer:
         self.header_lines: list[bytes] = []
         self.size = 0
         self.timeout = 0.0
-        self.decompress = True
         self.own_steps: frozenset[Step] = frozenset()
         """What libcurl is told to leave to us, since it refused an earlier answer."""
         self.issuers = fetch.issuers
