@@ -24,8 +24,6 @@ class Edition:
     noindex: bool = False
     error_page: bool = False
     """Whether the site answers with its database's error page, and status 200."""
-    wide_table: bool = False
-    """Whether the page has a table that is too wide for a phone."""
 
 
 _FRAMING = {"X-Frame-Options": "SAMEORIGIN"}
@@ -65,7 +63,6 @@ STORIES: dict[str, dict[int, dict[str, Any]]] = {
         },
         7: {"libraries": {"vue": "3.5.13", "chart": "4.4.1", "lodash": "4.17.21"}},
         12: {"look": 2, "libraries": {"vue": "3.5.13", "chart": "4.4.7"}},
-        20: {"wide_table": True},
         21: {"widget_kb": 310},
     },
     "the-estuary": {
@@ -95,6 +92,7 @@ STORIES: dict[str, dict[int, dict[str, Any]]] = {
 }
 
 ON_A_PHONE = ("northline",)
+"""Its chart is too wide for one."""
 CHECKED = ("northline",)
 """Every site's footer links to /jobs, which does not exist."""
 

@@ -16,6 +16,8 @@ import trustme
 from PIL import Image
 
 from sitegauge.metrics import select_metrics
+from sitegauge.model.profile import HistoryKey
+from sitegauge.model.target import Target
 from tests.cloud import ROOT, gateway_event, sample_event, sns_event
 from tests.environment import open_history
 from tests.sites.pages import FIVE_LONG_TASKS
@@ -146,6 +148,13 @@ def test_a_browser_function_that_is_frozen_between_sites_leaves_nothing_behind(s
         assert left_behind() == at_rest
     assert [failures(outcomes) for outcomes in stored(site.url())] == [{}] * 5
     assert site.paths.count("/") == 5
+
+
+def test_the_check_function_crawls_without_a_browser(start, site):
+    with start("check.daily") as function:
+        assert function.invoke(sample_event("check.daily", site.url()))["collected"] == 1
+    [day] = open_history().store.days.of_site(str(HistoryKey(Target.parse(site.url()).key, "check")))
+    assert day.records["check"].summary["complete"]
 
 
 def test_a_lighthouse_function_stores_scores_and_the_api_serves_the_report(start, site):
