@@ -1,6 +1,7 @@
 """Every list and view, narrowed to a group: in the command, the API and the dashboard, on both stores."""
 
 import json
+from functools import partial
 
 import pytest
 from starlette.testclient import TestClient
@@ -70,7 +71,7 @@ def test_an_empty_name_does_not_stand_for_all_sites(cli):
 
 
 @pytest.mark.parametrize("few", [0, 50])
-@pytest.mark.parametrize("listing", [Feed, FindingList])
+@pytest.mark.parametrize("listing", [Feed, FindingList, partial(FindingList, include_closed=True)])
 def test_small_and_large_groups_give_the_same_pages(listing, few, cli, monkeypatch):
     fill(cli)
     monkeypatch.setattr(merging, "FEW_SITES", few)

@@ -46,7 +46,8 @@ class FindingList:
 
     def with_places(self, after: str = "") -> Iterator[tuple[str, StoredFinding]]:
         """Yields each finding with its place in the list, which serves as a cursor."""
-        if self.among and not self.site and len(self.among) <= merging.FEW_SITES:
+        # The open findings of all sites are few enough to search. The closed ones grow with every day.
+        if self.include_closed and self.among and not self.site and len(self.among) <= merging.FEW_SITES:
             of_sites = (replace(self, site=site, whole_site=True) for site in self.among)
             yield from merging.by_places(each.with_places(after) for each in of_sites)
             return
