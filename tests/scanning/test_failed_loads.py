@@ -4,11 +4,14 @@ import pytest
 
 import sitegauge
 from sitegauge.capture import offline
-from sitegauge.capture.failures import unresolved
+from sitegauge.capture.failures import UnreadableAnswer, insecure, unresolved
+from sitegauge.metrics.content.rules import LOST_CONTENT_ADVICE
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.report import Outcome, Report
 from sitegauge.model.rule import EarlierDay
+from sitegauge.scanning.failed_loads import down_finding
 from sitegauge.scanning.findings import Past, judge
+from tests.environment import open_history
 from tests.sites.server import Reply
 
 URL = "https://example.com/"
@@ -16,7 +19,8 @@ SERVED = Outcome("ok", 0, "served")
 
 
 def failed(code, message):
-    return Outcome("failed", 1, error=Failure(code, message))
+    """Returns a failure as it is read from a day that was stored without a reason."""
+    return Outcome("failed", 1, error=Failure.from_dict({"code": code, "message": message, "retryable": False}))
 
 
 def rules(past=None, **outcomes):
@@ -52,6 +56,45 @@ def test_our_own_trouble_is_no_finding():
     assert rules(vitals=failed(ErrorCode.TIMEOUT, f"{URL} could not be rendered within 30 s")) == []
     for code in (ErrorCode.BLOCKED, ErrorCode.FORBIDDEN_ADDRESS, ErrorCode.INVALID_URL, ErrorCode.SIGN_IN):
         assert rules(html=failed(code, "No")) == []
+
+
+@pytest.mark.parametrize(
+    ("code", "message", "advice"),
+    [
+        ("http_status", f"{URL} answers 429 Too Many Requests", None),
+        ("http_status", f"{URL} answers 503 Service Unavailable", "maintenance"),
+        ("dns", "The name example.com could not be resolved, since this machine is offline", None),
+        ("connect", f"The browser could not load {URL}: ERR_NETWORK_CHANGED", None),
+        ("connect", f"The browser could not load {URL}ERR_PROXY: ERR_INVALID_RESPONSE", "compression"),
+        ("connect", "example.com closed the connection before its answer was complete", "worker"),
+        ("tls", "No secure connection to expired.example: self-signed certificate", "public authority"),
+        ("invalid_url", f"{URL} redirects to 'x:', which is no web address", "redirect"),
+    ],
+)
+def test_a_failure_that_was_stored_without_a_reason_is_understood(code, message, advice):
+    finding = down_finding(URL, failed(code, message).error)
+    assert advice in finding.advice if advice else finding is None
+
+
+def test_an_answer_that_a_browser_may_show_is_not_down():
+    assert down_finding(URL, UnreadableAnswer("example.com", "Invalid Content-Length")) is None
+
+
+def test_a_host_s_name_does_not_choose_the_advice():
+    failure = insecure("expired.example", "no alternative certificate subject name matches 'expired.example'")
+    assert "host name" in down_finding(URL, failure).advice
+
+
+def test_a_stored_failure_is_judged_rightly_when_its_message_was_cut_short(cli, serve):
+    site = serve({"*": Reply("Slow down", 429)})
+    cli("scan", "--save", "--no-browser", site.url("/" + "long/" * 90))
+    [day] = open_history().days(site.url("/" + "long/" * 90))
+    failure = day.records["page"].outcome.error
+    assert ("answers" in failure.message, failure.status, down_finding(URL, failure)) == (False, 429, None)
+
+
+def test_the_advice_by_which_stored_findings_are_known_stays_as_it_is():
+    assert LOST_CONTENT_ADVICE == "Look at what the page shows; if this is as you want it, dismiss the finding."
 
 
 def test_a_file_in_the_place_of_a_page_is_an_error_page():

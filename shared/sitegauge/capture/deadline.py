@@ -3,6 +3,7 @@
 import time
 
 from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.failure_reason import FailureReason
 
 _USUAL_SECONDS = 30
 
@@ -31,9 +32,9 @@ class Deadline:
         earlier._end, earlier._reserved = self._end - reserved, self._reserved + reserved
         return earlier
 
-    def missed(self, what: str) -> Failure:
+    def missed(self, what: str, reason: FailureReason | None = None) -> Failure:
         """Names the time that the step really had, which is less than the job's if some was reserved."""
         limit = f"{self.seconds:g} s"
         if self._reserved:
             limit = f"{round(self.seconds - self._reserved, 1):g} s, its share of the limit of {limit}"
-        return Failure(ErrorCode.TIMEOUT, f"{what} within {limit}")
+        return Failure(ErrorCode.TIMEOUT, f"{what} within {limit}", reason=reason)

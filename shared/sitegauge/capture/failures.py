@@ -3,13 +3,15 @@
 from sitegauge.capture.limits import MB
 from sitegauge.capture.offline import is_offline_for
 from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.failure_reason import FailureReason, reason_of_tls_error
 
 
 class DroppedConnection(Failure):
     """The server accepted the connection and closed it early, as some do to clients that they do not know."""
 
     def __init__(self, host: str) -> None:
-        super().__init__(ErrorCode.CONNECT, f"{host} closed the connection before its answer was complete")
+        message = f"{host} closed the connection before its answer was complete"
+        super().__init__(ErrorCode.CONNECT, message, reason=FailureReason.DROPPED)
 
 
 class UnreadableAnswer(Failure):
@@ -17,7 +19,7 @@ class UnreadableAnswer(Failure):
 
     def __init__(self, host: str, reason: str) -> None:
         message = f"The answer of {host} cannot be read, though a browser may show it: {reason}"
-        super().__init__(ErrorCode.CONNECT, message, retryable=False)
+        super().__init__(ErrorCode.CONNECT, message, retryable=False, reason=FailureReason.NEEDS_BROWSER)
 
 
 class Unreachable(Failure):
@@ -33,8 +35,14 @@ def forbidden(host: str) -> Failure:
 
 
 def unresolved(host: str) -> Failure:
-    reason = ", since this machine is offline" if is_offline_for(host) else ""
-    return Failure(ErrorCode.DNS, f"The name {host} could not be resolved{reason}")
+    message = f"The name {host} could not be resolved"
+    if is_offline_for(host):
+        return Failure(ErrorCode.DNS, f"{message}, since this machine is offline", reason=FailureReason.THIS_MACHINE)
+    return Failure(ErrorCode.DNS, message)
+
+
+def insecure(host: str, error: str) -> Failure:
+    return Failure(ErrorCode.TLS, f"No secure connection to {host}: {error}", reason=reason_of_tls_error(error))
 
 
 def too_large(what: str, limit: int) -> Failure:

@@ -6,6 +6,7 @@ from http import HTTPStatus
 from sitegauge.capture.challenges import challenge_vendor
 from sitegauge.capture.retries import TEMPORARY_STATUSES
 from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.failure_reason import FailureReason
 from sitegauge.model.response import HTML_TYPES, Headers, Response
 
 # For these a browser looks at the first bytes.
@@ -23,7 +24,9 @@ def why_not_a_page(response: Response) -> Failure | None:
         kind = "a download" if _is_attachment(response.headers) else response.headers.media_type
         return Failure(ErrorCode.NOT_HTML, f"{response.url} is {kind}, not an HTML page")
     if not response.body or response.body.isspace():
-        return Failure(ErrorCode.NOT_HTML, f"{response.url} answers with an empty body")
+        return Failure(
+            ErrorCode.NOT_HTML, f"{response.url} answers with an empty body", reason=FailureReason.EMPTY_BODY
+        )
     if not is_html(response):
         return Failure(ErrorCode.NOT_HTML, f"{response.url} names no content type and does not look like HTML")
     return None
@@ -42,7 +45,9 @@ def why_unusable(response: Response, *, as_sheet: bool) -> str | None:
 def status_failure(response: Response) -> Failure:
     phrase = next((f" {known.phrase}" for known in HTTPStatus if known == response.status), "")
     message = f"{response.url} answers {response.status}{phrase}"
-    return Failure(ErrorCode.HTTP_STATUS, message, retryable=response.status in TEMPORARY_STATUSES)
+    return Failure(
+        ErrorCode.HTTP_STATUS, message, retryable=response.status in TEMPORARY_STATUSES, status=response.status
+    )
 
 
 def may_be_html(headers: Headers) -> bool:

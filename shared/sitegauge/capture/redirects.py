@@ -1,6 +1,7 @@
 """Reads where a response redirects to."""
 
 from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.failure_reason import FailureReason
 from sitegauge.model.response import Response
 from sitegauge.model.target import without_credentials
 from sitegauge.page.urls import is_web_url, resolve, without_fragment
@@ -14,7 +15,8 @@ def redirect_location(response: Response) -> str | None:
         return None
     location = resolve(response.url, written)
     if location is None or not is_web_url(location):
-        raise Failure(ErrorCode.INVALID_URL, f"{response.url} redirects to {written[:200]!r}, which is no web address")
+        message = f"{response.url} redirects to {written[:200]!r}, which is no web address"
+        raise Failure(ErrorCode.INVALID_URL, message, reason=FailureReason.BAD_REDIRECT)
     return request_url(location)
 
 

@@ -15,12 +15,14 @@ from sitegauge.capture.failures import (
     Unreachable,
     UnreadableAnswer,
     forbidden,
+    insecure,
     too_large,
     unresolved,
 )
 from sitegauge.capture.guard import AddressPolicy
 from sitegauge.capture.limits import MAX_RESOURCE_BYTES
 from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.failure_reason import FailureReason
 from sitegauge.model.profile import Profile
 from sitegauge.model.response import Headers, Redirect, Response, Timings
 from sitegauge.page.urls import host_of
@@ -152,7 +154,7 @@ class Transfer:
 
     def _damaged(self, reason: str) -> Failure:
         message = f"The answer of {host_of(self.url)} cannot be read: {reason}"
-        return Failure(ErrorCode.CONNECT, message, retryable=False)
+        return Failure(ErrorCode.CONNECT, message, retryable=False, reason=FailureReason.UNREADABLE)
 
     def _failure(self, error: int, detail: str) -> Failure:
         host = host_of(self.url)
@@ -163,7 +165,7 @@ class Transfer:
         if error in _DROPPED and "hex-length longer" not in detail:
             return DroppedConnection(host)
         if error in _TLS_ERRORS:
-            return Failure(ErrorCode.TLS, f"No secure connection to {host}: {detail}")
+            return insecure(host, detail)
         match error:
             case pycurl.E_COULDNT_RESOLVE_HOST:
                 return unresolved(host)

@@ -163,7 +163,7 @@ def _short(outcome: Outcome) -> Outcome:
         outcome,
         value=None,
         incomplete=tuple(gap[:_MAX_TEXT_LENGTH] for gap in outcome.incomplete),
-        error=error and Failure(error.code, error.message[:_MAX_TEXT_LENGTH], error.retryable),
+        error=error and error.with_message(error.message[:_MAX_TEXT_LENGTH]),
     )
 
 

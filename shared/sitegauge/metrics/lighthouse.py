@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 from sitegauge.metrics.metric import Metric, Summary
 from sitegauge.model.capture import Need
 from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.failure_reason import FailureReason
 from sitegauge.model.shapes import Fact, KeyNumber, Listing, Shape
 from sitegauge.model.watched import Figure, Tolerance, Watched
 from sitegauge.page.page import Page
@@ -60,7 +61,9 @@ class LighthouseValue(TypedDict):
 def measure(page: Page) -> LighthouseValue:
     report = json.loads(page.capture.lighthouse or b"")
     if error := report.get("runtimeError"):
-        raise Failure(_ERROR_CODES.get(error["code"], ErrorCode.BROWSER_CRASH), f"Lighthouse: {error['message']}")
+        code = _ERROR_CODES.get(error["code"], ErrorCode.BROWSER_CRASH)
+        reason = FailureReason.THIS_MACHINE if code is ErrorCode.TIMEOUT else None
+        raise Failure(code, f"Lighthouse: {error['message']}", reason=reason)
     audits = {name: _audit(audit) for name, audit in report["audits"].items()}
     failing = [name for name in _by_weight(report) if _is_failing(audits[name]) and name not in _KEY_AUDITS]
     return {

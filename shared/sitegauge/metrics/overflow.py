@@ -8,6 +8,7 @@ from sitegauge.capture.gatherers.page_width import PAGE_WIDTH
 from sitegauge.metrics.metric import Metric
 from sitegauge.model.capture import Need
 from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.failure_reason import FailureReason
 from sitegauge.model.finding import Finding
 from sitegauge.model.rule import Evidence, Rule
 from sitegauge.model.shapes import Fact, Shape
@@ -24,7 +25,7 @@ class Overflow(TypedDict):
 
 def measure(page: Page) -> Overflow:
     if (width := PAGE_WIDTH.part_of(page.capture)) is None:
-        raise Failure(ErrorCode.TIMEOUT, "The page did not tell its width in time", True)
+        raise Failure(ErrorCode.TIMEOUT, "The page did not tell its width in time", reason=FailureReason.THIS_MACHINE)
     return {"screen_width": width["screen"], "page_width": width["page"], "element": width["element"]}
 
 

@@ -10,6 +10,7 @@ from typing_extensions import TypedDict
 from sitegauge.metrics.metric import Metric, Summary
 from sitegauge.model.capture import Need
 from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.failure_reason import FailureReason
 from sitegauge.model.shapes import Fact, Palette, Shape
 from sitegauge.model.watched import MAJOR, NOTABLE, Cells, Move, Watched
 from sitegauge.page.page import Page
@@ -55,7 +56,7 @@ def measure(page: Page) -> ScreenshotColorsValue:
 
     png = page.rendering.screenshot
     if png is None:
-        raise Failure(ErrorCode.TIMEOUT, "The page could not be drawn in time")
+        raise Failure(ErrorCode.TIMEOUT, "The page could not be drawn in time", reason=FailureReason.THIS_MACHINE)
     image = Image.open(BytesIO(png), formats=["PNG"])
     return {
         "colors": [

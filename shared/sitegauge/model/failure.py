@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import Any, Self
 
+from sitegauge.model.failure_reason import FailureReason, read_old_message
+
 
 class ErrorCode(StrEnum):
     INVALID_URL = "invalid_url"
@@ -31,13 +33,25 @@ _PASSING_TROUBLE = {ErrorCode.DNS, ErrorCode.CONNECT, ErrorCode.TIMEOUT, ErrorCo
 
 
 class Failure(Exception):  # noqa: N818 - it is stored and reported as data more often than it is raised
-    """Why a site could not be measured. `retryable` says whether another attempt may well succeed."""
+    """Why a site could not be measured. `retryable` says whether another attempt may well succeed.
 
-    def __init__(self, code: ErrorCode, message: str, retryable: bool | None = None) -> None:
+    The message is for people. Code decides by `code`, and within one code by `reason` or the HTTP `status`.
+    """
+
+    def __init__(
+        self,
+        code: ErrorCode,
+        message: str,
+        retryable: bool | None = None,
+        reason: FailureReason | None = None,
+        status: int | None = None,
+    ) -> None:
         self.code = code
         self.message = message
         self.retryable = code in _PASSING_TROUBLE if retryable is None else retryable
-        super().__init__(code, message, self.retryable)
+        self.reason = reason
+        self.status = status
+        super().__init__(code, message, self.retryable, reason, status)
 
     def __str__(self) -> str:
         return self.message
@@ -46,12 +60,25 @@ class Failure(Exception):  # noqa: N818 - it is stored and reported as data more
         """Copies and pickles as a plain failure, since subclasses take other arguments."""
         return Failure, self.args
 
+    def with_message(self, message: str) -> "Failure":
+        return Failure(self.code, message, self.retryable, self.reason, self.status)
+
     def to_dict(self) -> dict[str, Any]:
-        return {"code": self.code.value, "message": self.message, "retryable": self.retryable}
+        return {
+            "code": self.code.value,
+            "message": self.message,
+            "retryable": self.retryable,
+            **({"reason": self.reason.value} if self.reason else {}),
+            **({"status": self.status} if self.status else {}),
+        }
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
-        return cls(ErrorCode(fields["code"]), fields["message"], fields["retryable"])
+        reason = FailureReason(fields["reason"]) if "reason" in fields else None
+        status = fields.get("status")
+        if not (reason or status):
+            reason, status = read_old_message(fields["code"], fields["message"])
+        return cls(ErrorCode(fields["code"]), fields["message"], fields["retryable"], reason, status)
 
 
 class UsageError(ValueError):

@@ -183,7 +183,8 @@ class Day:
             return self
         cause = causes.get(headers.captured_at)
         if headers.is_error_page:
-            cause = cause or Failure(ErrorCode.HTTP_STATUS, f"{headers.url} answers {headers.summary['status']}")
+            status = headers.summary["status"]
+            cause = cause or Failure(ErrorCode.HTTP_STATUS, f"{headers.url} answers {status}", status=status)
         if cause is None:
             return self
         failed = replace(

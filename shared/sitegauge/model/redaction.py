@@ -237,7 +237,7 @@ def _map_texts(data: Any, change: Callable[[Any], Any]) -> Any:
                 changed[new_key] = _map_texts(each, change)
         case Failure():
             message = _map_texts(data.message, change)
-            return data if message is data.message else Failure(data.code, message, data.retryable)
+            return data if message is data.message else data.with_message(message)
         case _ if is_dataclass(data) and not isinstance(data, type):
             names = _text_fields(type(data))
             changed = replace(data, **{name: _map_texts(getattr(data, name), change) for name in names})

@@ -9,6 +9,7 @@ from sitegauge.metrics import find_metric, metric_names
 from sitegauge.metrics.content.rules import ERROR_PAGE, error_page_finding
 from sitegauge.model.capture import NEEDS_PAGE
 from sitegauge.model.failure import ErrorCode, Failure, StoreError
+from sitegauge.model.failure_reason import FailureReason
 from sitegauge.model.finding import Finding, worst_first
 from sitegauge.model.logs import get_logger
 from sitegauge.model.report import Outcome, Report
@@ -87,7 +88,7 @@ def _demand(name: str, outcome: Outcome) -> int:
 
 def _judge_what_is_no_page(report: Report, failure: Failure, past: Past) -> Finding | None:
     """Returns an `error-page` for an empty answer, or for a file where there was a page. A tracked PDF is neither."""
-    if failure.message.endswith("an empty body"):
+    if failure.reason is FailureReason.EMPTY_BODY:
         return error_page_finding(report.url, {"kind": "blank", "text": "", "conclusive": True})
     is_open = any((finding.rule, finding.message) == (ERROR_PAGE, failure.message) for finding in past.open)
     if is_open or ("content" in report.failures and any(islice(past.days_of("content"), 1))):

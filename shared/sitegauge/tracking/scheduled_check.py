@@ -54,7 +54,7 @@ def run_check(history: History, task: Task, *, trusts_target: bool, timeout: flo
         result = _crawl(task, policy, timeout)
         findings = _findings(history, task, result, policy, timeout)
     except Failure as failure:
-        error = Failure(failure.code, mask_parameters(failure.message)[:400], failure.retryable)
+        error = failure.with_message(mask_parameters(failure.message)[:400])
         record = replace(record, outcome=Outcome("failed", CHECK_VERSION, error=error))
     else:
         blob, content = value_blob(check_value(findings))

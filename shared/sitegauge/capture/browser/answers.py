@@ -7,8 +7,9 @@ from ada_url import URL
 
 from sitegauge.capture.browser.proxy import Route, Routes
 from sitegauge.capture.browser.traffic import Exchange
-from sitegauge.capture.failures import DroppedConnection, redirect_loop
+from sitegauge.capture.failures import DroppedConnection, insecure, redirect_loop
 from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.failure_reason import FailureReason, reason_of_browser_error
 from sitegauge.model.response import Headers, Redirect, Response, Timings
 from sitegauge.page.urls import host_of, is_web_url
 
@@ -39,19 +40,21 @@ def response_of(exchange: Exchange, body: str | bytes | None, routes: Routes) ->
 def failure_of(exchange: Exchange, routes: Routes) -> Failure:
     url, error = exchange.url, exchange.error or ""
     if not is_web_url(url) or error in ("ERR_UNSAFE_REDIRECT", "ERR_INVALID_REDIRECT", "ERR_UNKNOWN_URL_SCHEME"):
-        return Failure(ErrorCode.INVALID_URL, f"{exchange.steps[0].url} redirects to something that is no web address")
+        message = f"{exchange.steps[0].url} redirects to something that is no web address"
+        return Failure(ErrorCode.INVALID_URL, message, reason=FailureReason.BAD_REDIRECT)
     if "SOCKS" in error and isinstance(route := _route(url, routes), Failure):
         return route
     if error == "ERR_TOO_MANY_REDIRECTS":
         return redirect_loop(exchange.steps[0].url)
     if "_CERT" in error or "_SSL_" in error:
-        return Failure(ErrorCode.TLS, f"No secure connection to {host_of(url)}: {error}")
+        return insecure(host_of(url), error)
     if any(name in error for name in _DROPPED):
         return DroppedConnection(host_of(url))
     if "TIMED_OUT" in error:
         return Failure(ErrorCode.TIMEOUT, f"{url} did not answer in time")
     code = ErrorCode.TOO_LARGE if "TOO_BIG" in error else ErrorCode.CONNECT
-    return Failure(code, f"The browser could not load {url}: {error}", retryable="SOCKS" in error)
+    reason = reason_of_browser_error(error) if code is ErrorCode.CONNECT else None
+    return Failure(code, f"The browser could not load {url}: {error}", retryable="SOCKS" in error, reason=reason)
 
 
 def _heads(exchange: Exchange) -> Iterator[tuple[int, Headers]]:

@@ -23,6 +23,7 @@ from sitegauge.capture.page_failures import why_unusable
 from sitegauge.capture.plan import Plan
 from sitegauge.model.capture import NEEDS_BROWSER, NEEDS_PAGE, Capture, Gap, Need, Probe, Rendering, Script
 from sitegauge.model.failure import ErrorCode
+from sitegauge.model.failure_reason import FailureReason
 from sitegauge.model.gatherer import Gatherer, ReadPart
 from sitegauge.model.response import Response
 from sitegauge.model.target import without_credentials
@@ -107,7 +108,7 @@ class Tab:
         visit = visits[-1]
         is_looping = not await self._devtools.responds(deadline.remaining / 4)
         if is_looping and not visit.parsed_at:  # such a script also keeps the end of the answer from being reported
-            raise patience.missed(f"A script on {url} did not end")
+            raise patience.missed(f"A script on {url} did not end", FailureReason.SCRIPT_LOOP)
         if not settled and not visit.exchange.ended:
             raise patience.missed(f"{url} did not finish its answer")
         if settled and not is_looping:
@@ -118,7 +119,7 @@ class Tab:
             self._devtools.in_background(self._devtools.attempt("Runtime.terminateExecution"))
             is_looping = not await self._devtools.responds(deadline.scaled(_LOOPING_AFTER))
         if not visit.parsed_at and not await self._devtools.evaluate("document.body?.innerText.trim().length"):
-            raise patience.missed(f"{url} showed nothing")
+            raise patience.missed(f"{url} showed nothing", FailureReason.NOTHING_SHOWN)
         await self._devtools.attempt("Page.stopLoading")
 
     def _unfinished(self, visit: DocumentVisit, *, is_looping: bool) -> Iterator[Gap]:

@@ -17,6 +17,7 @@ from sitegauge.capture.guard import AddressPolicy
 from sitegauge.capture.plan import Plan
 from sitegauge.model.capture import Capture
 from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.failure_reason import FailureReason
 from sitegauge.model.profile import Profile
 from sitegauge.page.page import Page
 
@@ -123,7 +124,7 @@ async def browser_faults(plan: Plan, done: str) -> AsyncIterator[None]:
         async with asyncio.timeout(plan.deadline.remaining):
             yield
     except TimeoutError:
-        raise plan.deadline.missed(f"{plan.url} could not be {done}") from None
+        raise plan.deadline.missed(f"{plan.url} could not be {done}", FailureReason.THIS_MACHINE) from None
     except Exception as error:
         if isinstance(error, Error) or type(error) is Exception:  # the latter when playwright's driver has died
             raise Failure(ErrorCode.BROWSER_CRASH, f"The browser failed: {str(error).splitlines()[0]}") from None

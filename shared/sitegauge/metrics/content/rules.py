@@ -13,6 +13,8 @@ from sitegauge.page.urls import host_of, site_of
 
 ERROR_PAGE, REDIRECTS_AWAY, LEAKED_ERROR = "error-page", "redirects-away", "leaked-error"
 IF_INTENDED = "if this is as you want it, dismiss the finding"
+# A stored finding keeps no trace of how it was found but its advice, so this text is part of the stored format.
+LOST_CONTENT_ADVICE = f"Look at what the page shows; {IF_INTENDED}."
 
 LOGIN_WORD = re.compile(r"log[-_ ]?[io]n|sign[-_ ]?in|\b(?:sso|o?auth)\b", re.I)
 
@@ -63,13 +65,13 @@ def _error_page(evidence: Evidence[ContentValue]) -> list[Finding] | None:
         return []
     if usual is None:
         # An error may outlast the days that are at hand.
-        had_lost = [each for each in evidence.open.values() if each.advice.endswith(f"{IF_INTENDED}.")]
+        had_lost = [each for each in evidence.open.values() if each.advice == LOST_CONTENT_ADVICE]
         return had_lost if now["own_links"] <= 2 and _size(now) <= _LARGEST_ERROR_PAGE else []
     if not _has_lost_nearly_all(now, usual):
         return []
     message = f"The page has lost nearly all its content: it has {_amounts(now)}, and had {_amounts(usual)}"
     title = f". Its title is “{now['title']}”" if now["title"] else ""
-    return [Finding(ERROR_PAGE, evidence.url, message + title, advice=f"Look at what the page shows; {IF_INTENDED}.")]
+    return [Finding(ERROR_PAGE, evidence.url, message + title, advice=LOST_CONTENT_ADVICE)]
 
 
 def _has_lost_nearly_all(now: _Figures, usual: _Figures) -> bool:
