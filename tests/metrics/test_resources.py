@@ -67,6 +67,24 @@ class Days:
         return [(each.rule, each.subject, each.severity) for each in self.open]
 
 
+@pytest.mark.parametrize("browser", [False, True])
+@pytest.mark.parametrize("answer", [None, 503, 404])
+def test_the_files_of_a_dead_host_are_one_finding(serve, browser, answer):
+    cdn = serve({"*": Reply("No", answer or 200)}, host="127.0.0.2")
+    first, second = cdn.url("/a.js"), cdn.url("/b.js")
+    if not answer:
+        cdn.__exit__()
+    site, days = serve(), Days("resources")
+
+    def open_with(*scripts):
+        site.routes["/"] = DOCTYPE + "".join(f"<script src={url}></script>" for url in scripts)
+        return [subject for rule, subject, _ in days.add(load(site, browser=browser)[0]) if rule == "failed-resource"]
+
+    assert open_with(second) == [second]
+    assert open_with(first, second) == ([first, second] if answer == 404 else [second])
+    assert ("like 1 other file there" in days.open[0].message) == (answer != 404)
+
+
 def test_each_way_of_failing_has_its_reason(serve):
     other = serve({"/lib.js": "1", "/cors.woff2": b"x"}, host="127.0.0.2")
     closed = serve({}, host="127.0.0.3")

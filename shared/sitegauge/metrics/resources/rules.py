@@ -1,20 +1,22 @@
 """The rules `failed-resource`, `script-error` and `new-script-host`."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from hashlib import sha256
 from itertools import islice
 
 from sitegauge.metrics.resources.reasons import REASONS
-from sitegauge.metrics.resources.value import Resources, ScriptError
-from sitegauge.model.finding import Finding, Place, Severity
+from sitegauge.metrics.resources.value import FailedRequest, Resources, ScriptError
+from sitegauge.model.finding import Finding, Place
 from sitegauge.model.rule import Evidence
 from sitegauge.model.text import counted, shortened
-from sitegauge.page.urls import path_of
+from sitegauge.page.urls import origin_of, path_of
 
 _DAYS_LOOKED_BACK = 7
 _DAYS_OF_SCRIPT_HOSTS = 90
 _KINDS = {"script": "script", "stylesheet": "style sheet", "font": "font", "image": "image"}
+_OF_A_DEAD_HOST = ("dns", "connection", "tls")
 _QUERY = re.compile(r"(?<=\S)(?:\?[^\s'\")]+|;jsessionid=\w+)", re.I)
 # Numbers, times and generated names differ from load to load, and a bundle's hash from release to release.
 _VARYING = re.compile(r"\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\w*\d)\w{6,})\b|\d+(?:[.:]\d+)*", re.I)
@@ -25,24 +27,61 @@ _BUNDLE_HASH = re.compile(r"(?<=[.-])(?=[\w-]*[A-Z])[\w-]{8}(?=\.m?js$)")
 
 def failed_resource(evidence: Evidence[Resources]) -> Iterator[Finding]:
     value = evidence.value
-    findings: dict[str, Finding] = {}
-    for failure in (each for each in value["failed"] if each["is_missed"]):
-        subject = _QUERY.sub("", failure["url"])
-        what, advice = REASONS[failure["reason"]]
-        message = f"The {_KINDS[failure['type']]} {shortened(subject, 200)} "
-        message += what.format(detail=failure["detail"] or "another type")
-        if errors := [each["message"] for each in value["errors"] or () if each["follows_from"] == failure["url"]]:
-            message += f", which leads to {counted(len(errors), 'script error')}: {shortened(errors[0], 120)}"
-        severity: Severity = "error" if failure["type"] in ("script", "stylesheet") else "warning"
-        finding = Finding("failed-resource", failure["url"], message, severity, advice=advice, name=subject)
-        findings.setdefault(subject, finding._replace(distorts=_STYLED) if failure["type"] == "stylesheet" else finding)
+    findings = {_file_of(files[0]): _finding_of_files(files, value) for files in _files_by_cause(evidence)}
     # A file that this load did not get to, or gave up, has not been seen to work.
-    untried = {_QUERY.sub("", each["url"]) for each in value["failed"] if not REASONS[each["reason"]][1]}
+    untried = {_file_of(each) for each in value["failed"] if not REASONS[each["reason"]][1]}
     is_cut_short = value["failed_left_out"] and value["failed"][-1]["is_missed"]
     for subject, finding in evidence.open.items():
         if subject in untried or is_cut_short or not value["is_finished"]:
             findings.setdefault(subject, finding)
     yield from sorted(findings.values(), key=lambda each: (each.severity, each.subject not in evidence.open))
+
+
+def _file_of(failure: FailedRequest) -> str:
+    return _QUERY.sub("", failure["url"])
+
+
+def _files_by_cause(evidence: Evidence[Resources]) -> Iterator[list[FailedRequest]]:
+    """Yields the files of each finding, of which the first is its subject. Those of one dead host belong together."""
+    missed: dict[str, FailedRequest] = {}
+    for failure in (each for each in evidence.value["failed"] if each["is_missed"]):
+        missed.setdefault(_file_of(failure), failure)
+    by_host: defaultdict[tuple[str, str], list[FailedRequest]] = defaultdict(list)
+    # An open finding keeps its subject, so that it does not seem to end when another file of its host fails.
+    for file, failure in sorted(
+        missed.items(), key=lambda pair: (pair[0] not in evidence.open, not _is_vital(pair[1]))
+    ):
+        host = origin_of(file), failure["reason"]
+        is_dead = failure["reason"] in _OF_A_DEAD_HOST or (failure["reason"] == "status" and failure["detail"] >= "500")
+        if not is_dead or host[0] == origin_of(evidence.final_url) or (file in evidence.open and host in by_host):
+            yield [failure]
+        else:
+            by_host[host].append(failure)
+    yield from by_host.values()
+
+
+def _is_vital(failure: FailedRequest) -> bool:
+    return failure["type"] in ("script", "stylesheet")
+
+
+def _finding_of_files(files: list[FailedRequest], value: Resources) -> Finding:
+    first, urls = files[0], {each["url"] for each in files}
+    what, advice = REASONS[first["reason"]]
+    message = f"The {_KINDS[first['type']]} {shortened(_file_of(first), 200)} "
+    message += what.format(detail=first["detail"] or "another type")
+    if files[1:]:
+        message += f", like {counted(len(files) - 1, 'other file')} there"
+    if errors := [each["message"] for each in value["errors"] or () if each["follows_from"] in urls]:
+        message += f", which leads to {counted(len(errors), 'script error')}: {shortened(errors[0], 120)}"
+    return Finding(
+        "failed-resource",
+        first["url"],
+        message,
+        "error" if any(map(_is_vital, files)) else "warning",
+        advice=advice,
+        name=_file_of(first),
+        distorts=_STYLED if any(each["type"] == "stylesheet" for each in files) else (),
+    )
 
 
 def error_subject(error: ScriptError) -> str:
