@@ -66,6 +66,13 @@ def test_the_order():
     assert message() is None
 
 
+def test_an_outage_that_gave_way_to_another_is_not_resolved():
+    ended = [found(site, "It answers 500", is_outage=True, until=day(2)) for site in ("a.test", "b.test")]
+    told = message(opened=[found("a.test", "A database error", is_outage=True)], resolved=ended)
+    assert "1 resolved" in told.title
+    assert told.sections[1].entries == [f"• b.test: It answers 500 (began on {day(1)})"]
+
+
 def test_one_cause_on_many_sites_is_one_line():
     sites = [f"s{number:02}.test" for number in range(50)]
     body = text(

@@ -47,7 +47,7 @@ def compose_message(ledger: Ledger, news: News, *, follows_up: bool = False) -> 
     """Returns None when there is nothing to tell. `follows_up` says that an earlier message told the rest."""
     if not any(news):
         return None
-    news = news._replace(changes=_without_repeats_on_a_phone(news.changes))
+    news = news._replace(changes=_without_repeats_on_a_phone(news.changes), resolved=_really_resolved(news))
     errors = [each for each in news.opened if each.finding.severity == "error"]
     warnings = [each for each in news.opened if each.finding.severity != "error"]
     changed_sites = counted(len({change.site for change in news.changes}), "site")
@@ -68,6 +68,12 @@ def compose_message(ledger: Ledger, news: News, *, follows_up: bool = False) -> 
     ]
     title = f"sitegauge, {day}: {gist}; {ledger.collected:,} of {ledger.expected:,} sites collected"
     return Message(title, [section for section in sections if section.entries])
+
+
+def _really_resolved(news: News) -> list[StoredFinding]:
+    """Leaves out an outage that only gave way to another, such as a status 500 to a database's error page."""
+    still_out = {each.history_key for each in news.opened if each.is_outage and not each.until}
+    return [each for each in news.resolved if not (each.is_outage and each.history_key in still_out)]
 
 
 def _by_cause(items: Iterable[Item], key: Callable[[Item], Hashable]) -> tuple[list[list[Item]], list[Item]]:
