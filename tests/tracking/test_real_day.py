@@ -206,6 +206,14 @@ def test_a_missed_day_is_not_filled_with_today_s_page(collect, serve, cli):
     assert [change["date"] for change in lines(cli("changes", "--format", "json"))] == ["2026-03-04"]
 
 
+def test_a_sweep_that_leaves_every_site_alone_does_not_say_that_none_is_tracked(serve, cli):
+    cli("sites", "add", "--no-browser", serve({"/": "<title>Shop</title>"}).url())
+    cli("daily", "--date", day(3))
+    result = cli("daily", "--date", day(1))
+    assert (result.exit_code, result.stdout.partition(".")[0]) == (0, f"{day(1)}: nothing was collected")
+    assert "Leaving 1 site alone" in result.stderr
+
+
 def test_only_the_sites_with_a_later_day_are_left_alone_and_the_day_does_not_expect_them(cloud, serve, cli):
     site = serve({"*": "<title>Shop</title>"})
     cli("sites", "add", "--no-browser", site.url("/old"))

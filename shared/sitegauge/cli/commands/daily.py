@@ -60,14 +60,18 @@ def _collect(settings: Settings, date: str, concurrency: int | None, timeout: fl
         return True
     left = len({task.target.key for task in sweep.pending})
     done = f"; {sweep.sites - left:,} done already" if left < sweep.sites else ""
-    click.echo(f"Collecting {counted(left, 'site')} for {date}{done}", err=True)
+    if sweep.sites:
+        click.echo(f"Collecting {counted(left, 'site')} for {date}{done}", err=True)
     try:
         all_ok = _run_with_progress(sweep)
     except (KeyboardInterrupt, StoreError):
         click.echo(f"\nInterrupted. `sitegauge daily --date {date}` resumes.", err=True)
         raise
     ledger = sweep.ledger()
-    print_ledger(ledger, format_)
+    if ledger.expected or format_ == "json":
+        print_ledger(ledger, format_)
+    else:
+        click.echo(f"{date}: nothing was collected. A site's days can only be added in their order.")
     try:
         close_day(history.store, ledger, settings, say=lambda line: click.echo(line, err=True))
     except WebhookError as error:
