@@ -5,11 +5,12 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from sitegauge.history.changes import Feed
+from sitegauge.history.findings import FindingList
 from sitegauge.tracking import expiry
 from sitegauge.tracking.overview import site_states
 from sitegauge.tracking.told import Told
 from tests.cloud import invoke, sample_event
-from tests.days import SITE, report
+from tests.days import SITE, failed_report, report
 from tests.environment import open_history, open_store
 
 
@@ -65,6 +66,29 @@ def test_a_shorter_retention_takes_old_days_with_their_changes_and_states(cloud,
     assert [state.site for state in site_states(store)] == [SITE]
     # DynamoDB would pass over an expiry that is more than five years old.
     assert int(expiries(cloud)[SITE, ago(4000)]) > (datetime.now(UTC) - timedelta(1)).timestamp()
+
+
+def test_closed_findings_follow_the_setting_and_open_ones_never_expire(cloud, deploy):
+    def listed():
+        lists = (FindingList(open_store(), site, include_closed=True) for site in (None, SITE))
+        of_all, of_the_site = ([(each.since, each.until) for each in found] for found in lists)
+        assert of_all == of_the_site
+        return of_all
+
+    def of_findings():
+        return sorted(int(expires or 0) for (domain, _), expires in expiries(cloud).items() if "finding" in domain)
+
+    deploy(30)
+    open_history().save(failed_report(metrics="page"), ago(21))
+    save(20)
+    open_history().save(failed_report(metrics="page"), ago(19))
+    before = of_findings()
+    assert list(map(bool, before)) == [False, False, True, True]
+    deploy(90)
+    assert of_findings() == [expires and expires + 60 * 86_400 for expires in before]
+    assert listed() == [(ago(19), None), (ago(21), ago(20))]
+    deploy(7)
+    assert listed() == [(ago(19), None)]
 
 
 def test_a_command_follows_the_stack_and_not_its_own_setting(cloud, deploy, monkeypatch):

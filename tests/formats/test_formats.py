@@ -13,6 +13,7 @@ from starlette.testclient import TestClient
 from sitegauge.capture.serialization import unpack
 from sitegauge.crawling.state import CrawlState
 from sitegauge.history.changes import Feed
+from sitegauge.history.findings import FindingList
 from sitegauge.history.remeasure import can_serve
 from sitegauge.metrics import select_metrics
 from sitegauge.model.report import Report
@@ -103,6 +104,24 @@ def test_an_upgrade_opens_no_false_error_and_tells_no_change(sample, sites, is_r
     assert "content" in outcomes
     assert history.save(Report(last.url, last.final_url, last.captured_at, outcomes), "2027-01-01") == ([], [])
     assert list(Feed(history.store, since="2027-01-01")) == []
+
+
+@pytest.mark.parametrize("back_end", ["local", "cloud"])
+def test_replay_measures_content_and_indexability_in_old_captures(back_end, sample, sites, request):
+    restore_home(sample) if back_end == "local" else restore_aws(sample, request.getfixturevalue("cloud"))
+    history = open_history()
+    assert not any({"content", "indexability"} & day.records.keys() for day in history.days(sites[0]))
+    answer("replay")
+    reports = [history.report(day) for day in history.days(sites[0])]
+    assert [each.metrics["content"].value["heading"] for each in reports] == ["Shop", *["Shop: Café & more"] * 2]
+    # Format 1 kept no robots.txt, so what it allowed stays unknown.
+    indexability = [each.metrics["indexability"].value for each in reports]
+    assert [(each["noindex_in_markup"], each["disallowed_by_robots_txt"]) for each in indexability] == [([], None)] * 3
+    found = FindingList(history.store, include_closed=True)
+    assert [(each.site.rpartition("/")[2], each.finding.rule, each.since, each.until) for each in found] == [
+        ("blog", "failed-resource", DAYS[0], None),
+        ("news", "down", DAYS[1], DAYS[2]),
+    ]
 
 
 def test_a_saved_session(sample, sites):
