@@ -1,9 +1,12 @@
 """Works out what the before and after marks: the parts of the first screen that look different."""
 
 from collections.abc import Collection, Iterator, Sequence
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from sitegauge.history.changes import Feed
+from sitegauge.history.comparison.memory import Memory
+from sitegauge.history.comparison.stored_memory import read_memories
 from sitegauge.history.values import read_value
 from sitegauge.metrics.screenshot_colors import FIRST_SCREEN, METRIC, changed_area, describe_share
 from sitegauge.model.text import counted
@@ -40,7 +43,12 @@ def varying_cells(store: Store, site: str, compared: Sequence[Look]) -> list[int
         return []
     date = compared[1].first
     changes = Feed(store, site, METRIC.name, since=date, until=date)
-    names: list[str] = next((change.before for change in changes if change.subject == FIRST_SCREEN), [])
+    names = next((change.before for change in changes if change.subject == FIRST_SCREEN), None)
+    if names is None:
+        next_day = (datetime.fromisoformat(date) + timedelta(days=1)).date().isoformat()
+        remembered = read_memories(store, site, [METRIC.name], before=next_day).get(METRIC.name)
+        tracks = Memory.from_json(remembered.json).tracks if remembered else []
+        names = tracks[0].levels.get(f"Cells {FIRST_SCREEN}", {}).get("noise", ()) if tracks else ()
     return [int(name) for name in names if name.isdecimal()]  # an earlier release listed colours here
 
 

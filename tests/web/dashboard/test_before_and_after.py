@@ -9,8 +9,9 @@ from sitegauge.capture.browser.consent import ConsentBanner
 from sitegauge.history.changes import Feed
 from sitegauge.metrics import find_metric
 from sitegauge.model import clock
+from sitegauge.model.target import Target
 from sitegauge.scanning.scanner import Scanner
-from sitegauge.web.dashboard.rendering import days_after
+from sitegauge.web.dashboard.rendering import days_after, site_link
 from tests.environment import current_settings, open_history, open_store
 
 METRIC = "screenshot-colors"
@@ -63,3 +64,15 @@ def test_an_upgrade_does_not_tell_of_a_banner_that_is_now_hidden(serve):
     assert told() == []
     collect(site, page("maroon"), 0)
     assert told() == ["About 40% of the first screen looks different"]
+
+
+def test_a_region_that_varies_is_neither_told_again_nor_marked(serve, client):
+    site = serve()
+    for days_ago, hero in zip((4, 3, 2, 1), ("navy", "teal", "maroon", "olive"), strict=True):
+        collect(site, page(hero, banner=""), days_ago)
+    assert len(told()) == 2
+    address = site_link(Target.parse(site.url()).key)
+    assert "Mark the regions" not in client.get(address).text
+    collect(site, page("purple", banner="<div style='position:fixed;inset:80% 0 0;background:black'></div>"), 0)
+    assert told()[0].startswith("About 20% of the first screen looks different")
+    assert "About 20% of the first screen looks different, in 1 region." in client.get(address).text
