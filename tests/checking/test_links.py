@@ -155,9 +155,11 @@ def test_one_finding_and_one_request_for_each_url(serve):
 
 def test_markup_faults_have_each_line(serve):
     site = serve({"/": html('<a href="">a</a>\n<!-- <a href=""> -->\n<a href>b</a><a href="/">c</a>\n<img\nsrc="">')})
-    [finding] = sitegauge.check(site.url()).findings
-    assert [line for _, line in finding.found_on] == [2, 4, 5]
-    assert finding.message == "<a> has an empty href; <img> has an empty src"
+    findings = sitegauge.check(site.url()).findings
+    assert [(each.severity, each.message, [line for _, line in each.found_on]) for each in findings] == [
+        ("error", "<img> has an empty src", [5]),
+        ("warning", "<a> has an empty href", [2, 4]),
+    ]
 
 
 def test_other_sites_are_checked_but_not_crawled(serve, found):

@@ -72,7 +72,11 @@ class Fault(NamedTuple):
     rule: Literal["missing-attribute", "empty-attribute", "empty-script"]
     tag: str
     message: str
-    severity: Literal["error", "warning"] = "error"
+
+    @property
+    def severity(self) -> Literal["error", "warning"]:
+        """A visitor sees that an image has no source. The other faults do not show, or are even valid HTML."""
+        return "error" if self.tag == "img" else "warning"
 
 
 class PageReferences:
@@ -220,8 +224,7 @@ def _fault_of(element: Element) -> Fault | None:
         return None
     if tag == "script":
         return Fault("empty-script", tag, "<script> has neither src nor content")
-    # An <a> without href is valid HTML, and a common way to show the current page in a menu.
-    return Fault("missing-attribute", tag, f"<{tag}> has no {needed}", "warning" if tag == "a" else "error")
+    return Fault("missing-attribute", tag, f"<{tag}> has no {needed}")
 
 
 def _is_filled_in_from(name: str, needed: str) -> bool:
