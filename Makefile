@@ -60,6 +60,7 @@ requirements:
 	$(COMPILE_313) --group sam -o requirements/sam.txt
 	$(COMPILE_313) --group lambda-runtime -o requirements/lambda-runtime.txt
 	echo 'wagtail~=7.0.0' | $(COMPILE) - -o requirements/wagtail.txt
+	echo 'changedetection.io==0.60.10' | $(COMPILE) - -o requirements/changedetection.txt
 
 .venv/installed: requirements/run.txt pyproject.toml
 	@echo "Setting up .venv" >&2

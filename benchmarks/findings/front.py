@@ -27,11 +27,12 @@ class Front:
         self.answers[host] = answer
 
     @contextmanager
-    def listening(self):
+    def listening(self, without_tls=None):
+        """`without_tls` answers at port 80, for all hosts. By default they answer there as they do at port 443."""
         tls = self.network.certificate("front.test")
         tls.sni_callback = lambda connection, host, _: setattr(connection, "context", self.certificates.get(host, tls))
         routes = {"*": self._answer}
-        with Site(routes, fixed_port=80), Site(routes, tls=tls, fixed_port=443):
+        with Site({"*": without_tls or self._answer}, fixed_port=80), Site(routes, tls=tls, fixed_port=443):
             yield self
 
     def _answer(self, request):
