@@ -24,7 +24,9 @@ def save(*ages, site=SITE):
 
 
 def expiries(cloud):
+    """Leaves out the memories that last a week whatever the setting is."""
     items = (item for item in cloud.items() if item["domain"]["S"] != "#retention")
+    items = (item for item in items if item.get("entry.is_first_of_month") != {"BOOL": False})
     return {(item["domain"]["S"], item["date"]["S"]): item.get("expires_at", {}).get("N") for item in items}
 
 
