@@ -93,7 +93,8 @@ def test_the_feed_and_the_views_tell_what_happened(demo, visit):
     expect(tab.locator(".moves li")).to_have_text([re.compile(r"Adopted\s+Nginx.*ember-coffee", re.S)])
 
     tab.goto(f"{demo}/ranks")
-    expect(tab.locator("tbody th").nth(-2)).to_contain_text("the-estuary")
+    expect(tab.locator("tbody th").nth(-3)).to_contain_text("the-estuary")
+    expect(tab.locator("tbody th").nth(-2)).to_contain_text("ember-coffee")  # light only for want of its style sheet
     expect(tab.locator("tbody th").last).to_have_text(re.compile(r"quill-docs.*Down since", re.S))
 
     tab.goto(f"{demo}/ledger")

@@ -25,6 +25,7 @@ def test_a_groups_report_opens_with_its_styles_and_pictures_and_downloads(dashbo
 def test_a_sites_report_is_offered_and_an_empty_month_is_a_page_with_the_cause(client):
     open_sites().add([SiteRequest.parse(SITE)])
     open_history().save(report(), clock.today())
+    assert f'href="/reports?site={SITE}"' in client.get(f"/sites/{SITE}").text
     assert f'name="site" value="{SITE}"' in client.get(f"/reports?site={SITE}").text
     answer = client.get("/reports/monthly", params={"site": SITE, "month": "2020-02"})
     assert (answer.status_code, answer.headers["content-type"]) == (400, "text/html; charset=utf-8")
