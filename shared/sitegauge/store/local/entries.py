@@ -8,6 +8,7 @@ from sitegauge.store.local.database import Database
 from sitegauge.store.protocol import Entry
 
 _LIVE = "SELECT key, entry FROM entries WHERE (expires_at IS NULL OR expires_at > ?) AND kind = ?"
+_FIRST_PAGE = 16
 _PAGE = 1000
 
 
@@ -32,11 +33,11 @@ class SqliteEntries:
         return json.loads(rows[0][1]) if rows else None
 
     def of_kind(self, kind: str, after: str = "") -> Iterator[tuple[str, Entry]]:
-        while rows := self._database.query(
-            f"{_LIVE} AND key > ? ORDER BY key LIMIT ?", time.time(), kind, after, _PAGE
-        ):
+        """Reads pages that start small and grow, since a group's feed takes only a few entries of many lists."""
+        sql, limit = f"{_LIVE} AND key > ? ORDER BY key LIMIT ?", _FIRST_PAGE
+        while rows := self._database.query(sql, time.time(), kind, after, limit):
             yield from ((key, json.loads(text)) for key, text in rows)
-            after = rows[-1][0]
+            after, limit = rows[-1][0], min(8 * limit, _PAGE)
 
     def delete(self, kind: str, key: str) -> None:
         self._database.query("DELETE FROM entries WHERE kind = ? AND key = ?", kind, key)
