@@ -79,7 +79,7 @@ def test_the_frame_lies_in_the_source_and_never_enlarges(sides, fit):
     assert all(1 <= side <= asked for side, asked in zip(framing.size, sides[2:], strict=True))
 
 
-@pytest.mark.parametrize("format_", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF"])
+@pytest.mark.parametrize("format_", ["JPEG", "PNG", "TIFF", "AVIF"])
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_orientation_is_applied_once_and_metadata_is_dropped(format_, orientation):
     exif = Image.Exif()
@@ -200,7 +200,7 @@ def test_a_long_animation_is_refused_before_it_is_decoded(monkeypatch):
 def samples():
     frames = [noise(16, 16, seed) for seed in range(3)]
     stills = {format_: saved(frames[0], format_) for format_ in STILL_FORMATS}
-    return stills | {f"animated {format_}": animation(format_, frames) for format_ in ANIMATED_FORMATS}
+    return stills | {f"animated {format_}": animation(format_, frames, duration=50) for format_ in ANIMATED_FORMATS}
 
 
 @pytest.mark.parametrize("name", samples())

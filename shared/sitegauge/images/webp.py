@@ -5,10 +5,11 @@ from io import BytesIO
 from math import ceil, floor
 from typing import Any
 
-from PIL import Image, ImageFile, ImageOps, WebPImagePlugin  # noqa: F401 - or saving would import every plugin
+from PIL import Image, ImageFile, WebPImagePlugin  # noqa: F401 - or saving would import every plugin
 
 from sitegauge.images.conversion import Conversion, Webp
 from sitegauge.images.decoding import MAX_PIXELS, format_of, opened, refuse_pixel_bomb
+from sitegauge.images.formats.source import Source
 from sitegauge.images.geometry import Box, Framing, frame
 from sitegauge.images.srgb import in_srgb, resizable
 from sitegauge.model.failure import ErrorCode, Failure
@@ -20,7 +21,15 @@ MAX_ANIMATION_PIXELS = 1_000_000_000
 _METHOD = 2
 # Cheap averaging stops at this multiple of the size, and the bicubic filter does the rest.
 _REDUCING_GAP = 1.5
-_ORIENTATION = 0x0112
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 _ON_ITS_SIDE = (5, 6, 7, 8)
 _ANIMATED_FORMATS = ("GIF", "PNG", "WEBP", "AVIF")  # further images in a JPEG or TIFF are previews or pages
 _BROWSERS_SHORTEST_MS, _BROWSERS_DEFAULT_MS = 10, 100
@@ -28,11 +37,11 @@ _BROWSERS_SHORTEST_MS, _BROWSERS_DEFAULT_MS = 10, 100
 
 def to_webp(content: bytes, conversion: Conversion) -> Webp:
     format_ = format_of(content)
-    with opened(content, format_) as image:
+    with opened(content, format_) as (image, source):
         if format_ in _ANIMATED_FORMATS and getattr(image, "is_animated", False):
-            frames, options = _animation(image, conversion)
+            frames, options = _animation(image, source, conversion)
         else:
-            frames, options = [_still(image, conversion)], {}
+            frames, options = [_still(image, source, conversion)], {}
     first, encoded = frames[0], BytesIO()
     try:
         first.save(encoded, "WEBP", quality=conversion.quality, method=_METHOD, append_images=frames[1:], **options)
@@ -43,15 +52,15 @@ def to_webp(content: bytes, conversion: Conversion) -> Webp:
     return Webp(encoded.getvalue(), first.width, first.height, len(frames), format_, len(content))
 
 
-def _still(image: ImageFile.ImageFile, conversion: Conversion) -> Image.Image:
+def _still(image: ImageFile.ImageFile, source: Source, conversion: Conversion) -> Image.Image:
     if image.format == "TIFF":
         image.load()  # which turns it upright
-    is_turned = image.getexif().get(_ORIENTATION) in _ON_ITS_SIDE
+    is_turned = source.orientation in _ON_ITS_SIDE
     framing = frame(image.size[::-1] if is_turned else image.size, conversion)
     shrunk = _decode_smaller(image, framing.reduction)
     image.load()
     left, top, right, bottom = (edge / shrunk for edge in framing.box)
-    return _picture(_upright(image), Framing((left, top, right, bottom), framing.size), image.info.get("icc_profile"))
+    return _picture(_upright(image, source), Framing((left, top, right, bottom), framing.size), source)
 
 
 def _decode_smaller(image: ImageFile.ImageFile, factor: float) -> float:
@@ -61,18 +70,11 @@ def _decode_smaller(image: ImageFile.ImageFile, factor: float) -> float:
     return width / drafted[1][2] if drafted else 1
 
 
-def _upright(image: Image.Image) -> Image.Image:
-    if (orientation := image.getexif().get(_ORIENTATION)) not in range(2, 9):
-        return image
-    # On a copy that has only this tag: Pillow rewrites the others, and real cameras' tags make that fail.
-    bare = image.copy()
-    bare.info = {"transparency": image.info["transparency"]} if "transparency" in image.info else {}
-    bare.getexif()[_ORIENTATION] = orientation
-    ImageOps.exif_transpose(bare, in_place=True)
-    return bare
+def _upright(image: Image.Image, source: Source) -> Image.Image:
+    return image.transpose(_TURNS[source.orientation]) if source.orientation in _TURNS else image
 
 
-def _picture(image: Image.Image, framing: Framing, profile: bytes | None) -> Image.Image:
+def _picture(image: Image.Image, framing: Framing, source: Source) -> Image.Image:
     """Crops and then resizes one picture. The other way round, the filter would mix in what lies outside the crop."""
     left, top, right, bottom = framing.box
     whole = floor(left), floor(top), min(image.width, ceil(right)), min(image.height, ceil(bottom))
@@ -82,18 +84,20 @@ def _picture(image: Image.Image, framing: Framing, profile: bytes | None) -> Ima
     elif picture.size != framing.size:
         box: Box = left - whole[0], top - whole[1], min(right, whole[2]) - whole[0], min(bottom, whole[3]) - whole[1]
         picture = picture.resize(framing.size, Image.Resampling.BICUBIC, box, _REDUCING_GAP)
-    picture = in_srgb(picture, profile)
+    picture = in_srgb(picture, source.color)
     return picture.copy() if picture is image and getattr(image, "n_frames", 1) > 1 else picture
 
 
-def _animation(image: ImageFile.ImageFile, conversion: Conversion) -> tuple[list[Image.Image], dict[str, Any]]:
+def _animation(
+    image: ImageFile.ImageFile, source: Source, conversion: Conversion
+) -> tuple[list[Image.Image], dict[str, Any]]:
     count: int = getattr(image, "n_frames", 1)
-    profile, plays = image.info.get("icc_profile"), _plays(image)
-    framing = frame(_upright(image).size, conversion)
+    plays = _plays(image)
+    framing = frame(_upright(image, source).size, conversion)
     _refuse_long_animation(count, image, framing)
     frames, durations = [], []
     for _ in _each_frame(image, count):
-        frames.append(_picture(_upright(image), framing, profile))
+        frames.append(_picture(_upright(image, source), framing, source))
         duration = image.info.get("duration", 0)
         durations.append(duration if duration > _BROWSERS_SHORTEST_MS else _BROWSERS_DEFAULT_MS)
     # With kmax 0 no frame is encoded a second time as a key frame, which only seeking would need.
