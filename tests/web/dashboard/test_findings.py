@@ -113,3 +113,8 @@ def test_a_site_in_an_outage_is_marked_in_every_format(client, cli, outage, view
     [row] = [row for row in rows if row["outage"]]
     assert (row["outage"], row["outage_since"], row.get("date") or row["last_figures"]) == (outage, ago(1), ago(2))
     assert f'"rule": "{outage}", "since": "{ago(1)}"' in json.dumps(client.get(f"/api/v1/overview/{view}").json())
+
+
+def test_the_day_before_a_finding_is_one_that_showed_the_site(client):
+    live(report(), failed_report(), report(**ERROR_PAGE), report(body='<meta name="robots" content="noindex"><p>Tea'))
+    assert texts(client.get(SITE), "#findings .moments a")[0] == f"Before: {short_day(ago(3))}"

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
+from sitegauge.history.finding_calendar import FindingCalendar
 from sitegauge.history.stored_finding import StoredFinding
 from sitegauge.model.record import Day
 from sitegauge.reports.looks import screenshot_of
@@ -29,10 +30,15 @@ class Incident(NamedTuple):
         return len({moment.screenshot for moment in self.moments} - {None}) > 1
 
 
-def incidents_of(store: Store, findings: Iterable[StoredFinding]) -> list[Incident]:
+def incidents_of(store: Store, findings: Iterable[StoredFinding], calendar: FindingCalendar) -> list[Incident]:
     @cache
-    def latest_by(site: str, date: str) -> Day | None:
-        return next((day for day in store.days.of_site(site, until=date, newest_first=True) if day.records), None)
+    def latest_by(site: str, date: str, *, must_show_the_site: bool) -> Day | None:
+        days = (day for day in store.days.of_site(site, until=date, newest_first=True) if day.records)
+        return next(filter(shows_the_site, days) if must_show_the_site else days, None)
+
+    def shows_the_site(day: Day) -> bool:
+        is_measured = any(record.outcome.status == "ok" for record in day.of_the_site().records.values())
+        return is_measured and not calendar.wrong_page_on(day.date)
 
     def moments(stored: StoredFinding) -> Iterable[Moment]:
         if stored.series == "check":  # its days have no report to open
@@ -41,7 +47,7 @@ def incidents_of(store: Store, findings: Iterable[StoredFinding]) -> list[Incide
         if stored.until and stored.until != stored.since:
             dates["After"] = stored.until
         for label, date in dates.items():
-            if day := latest_by(stored.history_key, date):
+            if day := latest_by(stored.history_key, date, must_show_the_site=label == "Before"):
                 yield Moment(label, day.date, screenshot_of(day))
 
     return [Incident(stored, list(moments(stored))) for stored in findings]

@@ -106,8 +106,8 @@ def site_page(
         compared=compared,
         marks=marks_between(store.blobs, compared, varying_cells(store, series, compared)),
         changes=Feed(store, series, until=date).page(limit=_CHANGES),
-        lasting=incidents_of(store, lasting),
-        closed=incidents_of(store, closed[:_CLOSED_FINDINGS]),
+        lasting=incidents_of(store, lasting, calendar),
+        closed=incidents_of(store, closed[:_CLOSED_FINDINGS], calendar),
         varying=what_varies(store, series, latest.records),
         opened=opened and _open_day(history, opened, calendar, lasting),
     )
