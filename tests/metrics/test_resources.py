@@ -10,6 +10,7 @@ from threading import Event
 import pytest
 from PIL import Image
 
+import sitegauge
 from sitegauge.metrics import find_metric, select_metrics
 from sitegauge.model.rule import EarlierDay
 from sitegauge.model.settings import Settings
@@ -359,6 +360,15 @@ def test_a_tag_is_gone_after_three_days(serve, history, is_gone):
         today = replace(outcome, value=value, incomplete=("A script failed",) * (letter in "Pp"))
         found = days.add(replace(report, metrics={"technologies": today}))
     assert found == [("tag-gone", "Matomo", "warning")] * is_gone
+
+
+@pytest.mark.parametrize(("images", "found"), [(20, []), (5, ["down"])])
+def test_a_browser_that_falls_behind_a_flood_of_images_is_not_the_site_s_fault(serve, monkeypatch, images, found):
+    """The loop stands for a thread that is too busy to answer."""
+    monkeypatch.setattr("sitegauge.capture.browser.traffic._FLOOD_OF_IMAGES", 10)
+    markup = "".join(f"<img src=/{number}.png>" for number in range(images))
+    site = serve({"/": f"{DOCTYPE}{markup}<script src=/loop.js></script>", "/loop.js": "for (;;);"})
+    assert [each.rule for each in sitegauge.scan(site.url(), "network", timeout=12).findings] == found
 
 
 def test_a_page_with_too_many_requests_in_its_markup_is_not_down(serve, monkeypatch):

@@ -107,6 +107,8 @@ class Tab:
                 raise patience.missed(f"{url} did not answer")
         visit = visits[-1]
         is_looping = not await self._devtools.responds(deadline.remaining / 4)
+        if is_looping and not visit.parsed_at and self._traffic.is_flooded:
+            raise patience.missed(f"{url} could not be rendered", FailureReason.THIS_MACHINE)
         if is_looping and not visit.parsed_at:  # such a script also keeps the end of the answer from being reported
             raise patience.missed(f"A script on {url} did not end", FailureReason.SCRIPT_LOOP)
         if not settled and not visit.exchange.ended:

@@ -18,6 +18,7 @@ from sitegauge.page.urls import is_web_url
 # These may stay open for ever, so a page counts as settled without them once they are this old.
 _OPEN_ENDED = frozenset({"fetch", "xhr", "eventsource", "media", "ping", "other", "preflight", "prefetch"})
 _OPEN_ENDED_SECONDS = 1.0
+_FLOOD_OF_IMAGES = 1000
 _TEXT_FRAME = 1
 
 
@@ -111,6 +112,11 @@ class Traffic:
     def is_runaway(self) -> bool:
         """Whether there is too much traffic even to wait for the end of the markup that asks for it."""
         return self.size > MAX_PAGE_BYTES or len(self.exchanges) > 3 * MAX_REQUESTS
+
+    @property
+    def is_flooded(self) -> bool:
+        """Whether the page asks for so many images that the browser may fall behind, through no script's fault."""
+        return sum(exchange.type == "image" for exchange in self.exchanges.values()) > _FLOOD_OF_IMAGES
 
     def awaited(self, loader: str) -> list[Exchange]:
         """Returns the requests that the document named by `loader` is still waiting for."""
