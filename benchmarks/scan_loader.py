@@ -6,7 +6,7 @@ from functools import partial
 from playwright.sync_api import sync_playwright
 
 import sitegauge
-from sitegauge.capture.browser.chromium import HEIGHT, WIDTH
+from sitegauge.capture.browser.chromium import SCREENS
 from sitegauge.capture.browser.executable import browser_candidates
 
 
@@ -15,7 +15,7 @@ def full_scan(url):
 
 
 def bare_load(browser, url):
-    with browser.new_context(viewport={"width": WIDTH, "height": HEIGHT}) as context:
+    with browser.new_context(**SCREENS["desktop"]) as context:
         page = context.new_page()
         assert page.goto(url).ok
         page.screenshot()

@@ -147,7 +147,7 @@ def test_a_function_has_only_the_layers_that_it_needs():
     assert having("Browser") == both("scan", *rendering) | lighthouse | {"analyze.http"}
     assert having("Apprise") == {"health.handler"}
     assert having("Lighthouse") == lighthouse
-    assert having("Fingerprints") == both("scan", "technologies") | {"health.handler"}
+    assert having("Fingerprints") == both("scan", "technologies") | {"health.handler", "api.http"}
     assert all(len(function["Layers"]) <= 5 for function in stack().functions.values())
 
 

@@ -20,7 +20,7 @@ from sitegauge.model.profile import Profile
 
 Result = TypeVar("Result")
 
-_SCREENS: dict[Profile, dict[str, Any]] = {
+SCREENS: dict[Profile, dict[str, Any]] = {
     "desktop": {"viewport": {"width": 1280, "height": 800}},
     # The phone that Lighthouse emulates.
     "mobile": {
@@ -136,7 +136,7 @@ class Chromium:
             return launched, await launched.browser.new_context(
                 proxy={"server": f"socks5://127.0.0.1:{proxy_port}", "bypass": "<-loopback>"},
                 user_agent=user_agent if as_browser else f"{user_agent} {PRODUCT}",
-                **_SCREENS[profile],
+                **SCREENS[profile],
                 locale="en-US",
                 service_workers="block",
                 accept_downloads=False,
