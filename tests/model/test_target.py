@@ -1,4 +1,5 @@
 import pytest
+from ada_url import URL
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -68,3 +69,13 @@ def test_a_dash_is_no_host_but_a_site_stored_under_it_still_has_its_key(typed):
 @pytest.mark.parametrize("host", ["name-.example.com", "my_service", "a-b", "example.xn--p1ai.", "[::1]"])
 def test_unusual_hosts_may_be_entered(host):
     assert Target.entered(host).host == host
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["http://a", "a:8443/x@y", "HTTP://u:p@A.example:80?q=/", "https://[::1]:443#/@", "bücher.example\\x", "http://@a"],
+)
+def test_the_origin_is_the_parsers_own(text):
+    target = Target.parse(text)
+    assert target.origin == URL(target.url).origin
+    assert not URL(target.url).username

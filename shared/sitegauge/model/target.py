@@ -39,15 +39,18 @@ class Target:
             url = URL(text if _SCHEME.match(text) else f"https://{text}")
         except ValueError:
             raise _invalid(text, "is not a valid URL") from None
-        if url.protocol not in ("http:", "https:"):
+        href, host = url.href, url.hostname  # Each attribute is a call into the parser's library, and lists are long.
+        if not href.startswith(("http:", "https:")):
             raise _invalid(text, "is not an http or https URL")
-        if not _HOST.fullmatch(url.hostname) or (text.startswith("/") and not text.startswith("//")):
+        if not _HOST.fullmatch(host) or (text.startswith("/") and not text.startswith("//")):
             raise _invalid(text, "has no valid host name")
         authorization = None
-        if url.username or url.password:
+        if "@" in href and (url.username or url.password):
             authorization = basic_authorization(unquote_to_bytes(f"{url.username}:{url.password}"))
             url.username = url.password = ""
-        return cls(url.href, url.hostname, url.origin, authorization)
+            href = url.href
+        # Without credentials, the origin is what comes before the path.
+        return cls(href, host, href[: href.index("/", len("https://"))], authorization)
 
     @classmethod
     def entered(cls, text: str) -> Self:

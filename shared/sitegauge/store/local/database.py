@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -44,6 +44,10 @@ class Database:
     def query(self, sql: str, *parameters: object) -> list[Any]:
         with self._guarded():
             return self._connection.execute(sql, parameters).fetchall()
+
+    def execute_for_each(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        with self._guarded():
+            self._connection.executemany(sql, rows)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

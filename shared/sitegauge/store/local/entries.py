@@ -19,10 +19,8 @@ class SqliteEntries:
     def put(self, kind: str, entries: Mapping[str, Entry], *, expires_at: int | None = None) -> None:
         with self._database.transaction():
             self._database.query("DELETE FROM entries WHERE expires_at <= ?", time.time())
-            for key, entry in entries.items():
-                self._database.query(
-                    "REPLACE INTO entries VALUES (?, ?, ?, ?)", kind, key, json.dumps(entry), expires_at
-                )
+            rows = ((kind, key, json.dumps(entry), expires_at) for key, entry in entries.items())
+            self._database.execute_for_each("REPLACE INTO entries VALUES (?, ?, ?, ?)", rows)
 
     def update(self, kind: str, key: str, fields: Entry, *, expires_at: int | None = None) -> None:
         with self._database.transaction():
