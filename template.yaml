@@ -446,7 +446,13 @@ Resources:
       EphemeralStorage: {Size: 2048} # the pages are kept, to find the line of each fault
       Environment: {Variables: {AWS_MAX_ATTEMPTS: 8}}
       ReservedConcurrentExecutions: !If [HasConcurrencyCap, !Ref MaxConcurrency, !Ref AWS::NoValue]
-      Policies: [!Ref CollectPolicy]
+      Policies:
+        - !Ref CollectPolicy
+        - Statement:
+            - Effect: Allow
+              Action: dynamodb:BatchWriteItem
+              Resource: !GetAtt Table.Arn
+              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#success"]}}
       EventInvokeConfig:
         MaximumRetryAttempts: 0 # the catch-up tries again, hours later
         DestinationConfig: {OnFailure: {Type: SQS, Destination: !GetAtt FailureQueue.Arn}}
@@ -859,7 +865,7 @@ Resources:
             - Effect: Allow
               Action: dynamodb:UpdateItem
               Resource: !GetAtt Table.Arn
-              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#change", "#finding", "#memory", "#state", "#webhook"]}}
+              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["#change", "#finding", "#memory", "#state", "#success", "#webhook"]}}
             - Effect: Allow
               Action: [dynamodb:GetItem, dynamodb:BatchWriteItem]
               Resource: !GetAtt Table.Arn

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 
 from sitegauge.capture.serialization import pack
 from sitegauge.history.change_index import updating_index
+from sitegauge.history.due import note_success
 from sitegauge.history.finding_calendar import FindingCalendar
 from sitegauge.history.finding_lists import FindingList
 from sitegauge.history.stored_finding import StoredFinding
@@ -77,6 +78,7 @@ class History:
         self.store.blobs.put(blobs)  # first, so that no record ever names a blob that is not there
         with self.store.together(), updating_index(self.store, self.settings, site, date, records, blobs) as index:
             self.store.days.write(site, date, records, refresh=refresh)
+            note_success(self.store, site, date, records)
         return Saved(index.open_findings, [change for change in index.changes if change.date == date])
 
     def calendar(self, site: str) -> FindingCalendar:

@@ -9,6 +9,7 @@ from datetime import date, timedelta
 from sitegauge.capture.serialization import LostCaptureError, parts_of
 from sitegauge.history.changes import CHANGES
 from sitegauge.history.comparison.stored_memory import MEMORIES
+from sitegauge.history.due import SUCCESSES
 from sitegauge.history.finding_lists import FINDINGS
 from sitegauge.history.state import STATES, without_days_before
 from sitegauge.model import clock
@@ -106,7 +107,8 @@ def _utc(unix_time: float) -> str:
 
 def _drop_days(store: LocalStore, first_kept: str) -> int:
     """Deletes old days. What follows from them goes first, so that nothing points to a day that is gone."""
-    dated = ((kind, key, entry["date"]) for kind in (CHANGES, MEMORIES) for key, entry in store.entries.of_kind(kind))
+    kinds = (CHANGES, MEMORIES, SUCCESSES)
+    dated = ((kind, key, entry["date"]) for kind in kinds for key, entry in store.entries.of_kind(kind))
     old = [(kind, key) for kind, key, day in dated if day < first_kept]
     findings = store.entries.of_kind(FINDINGS)
     old += [(FINDINGS, key) for key, entry in findings if entry["until"] and entry["until"] < first_kept]

@@ -7,6 +7,7 @@ import time
 
 from sitegauge.history.changes import CHANGES
 from sitegauge.history.comparison.stored_memory import MEMORIES
+from sitegauge.history.due import SUCCESSES
 from sitegauge.history.finding_lists import FINDINGS
 from sitegauge.history.state import STATES
 from sitegauge.model.failure import UsageError
@@ -54,5 +55,6 @@ _DATES: EntryDates = {
     FINDINGS: lambda _, finding: finding["until"],  # one that lasts has no day, and never expires
     MEMORIES: lambda _, memory: memory["date"] if memory["is_first_of_month"] else None,  # the others last a week
     STATES: _newest_date,
+    SUCCESSES: lambda _, success: success["date"],
     TOLD: lambda key, told: key.partition("/")[0] if "items" in told else None,
 }

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Set
 from itertools import chain
 
+from sitegauge.history.due import due_on
 from sitegauge.history.task_kinds import SCAN
 from sitegauge.model.profile import HistoryKey
 from sitegauge.model.record import Day
 from sitegauge.model.stored_format import require_known_format
 from sitegauge.store.protocol import Store
-from sitegauge.tracking.due import is_due
 from sitegauge.tracking.ledger import Ledger, draw_up
 from sitegauge.tracking.sites import Sites
 
@@ -29,7 +29,7 @@ def ledger_of(store: Store, date: str, just_written: Set[str] = frozenset(), gro
     if members := sites.keys_in(group):
         tracked = {key: site for key, site in tracked.items() if key in members}
         days = (day for day in days if HistoryKey.parse(day.site).site in members)
-    return draw_up(date, tracked, days, metrics, lambda site, kind: is_due(store, site, kind, date))
+    return draw_up(date, tracked, days, metrics, due_on(store, date))
 
 
 def note_sweep(store: Store, date: str) -> None:

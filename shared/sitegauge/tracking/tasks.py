@@ -7,6 +7,7 @@ from enum import IntEnum
 from itertools import takewhile
 from typing import Any
 
+from sitegauge.history.due import due_on
 from sitegauge.history.expected import note_expectations, sites_revised_after
 from sitegauge.history.finding_lists import FindingList
 from sitegauge.history.stored_finding import StoredFinding
@@ -21,7 +22,6 @@ from sitegauge.model.record import Record
 from sitegauge.model.target import Target
 from sitegauge.scanning.failed_loads import DOWN
 from sitegauge.store.protocol import Store
-from sitegauge.tracking.due import is_due
 from sitegauge.tracking.health import note_sweep
 from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.tracked_site import TrackedSite
@@ -117,11 +117,10 @@ def plan_day(store: Store, date: str, *, read_stored: bool = True) -> DayPlan:
 
 def _due_tasks(store: Store, sites: Iterable[TrackedSite], date: str) -> dict[str, list[Task]]:
     """Returns the day's tasks by the key under which their results are stored."""
-    by_key = defaultdict(list)
+    by_key, is_due = defaultdict(list), due_on(store, date)
     for site in sites:
         for task in tasks_of(site, date):
-            is_overtaken = task.key != site.key and has_later_day(store, task.key, date)
-            if not is_overtaken and is_due(store, site.key, task.kind, date):
+            if is_due(site.key, task.kind) and not (task.key != site.key and has_later_day(store, task.key, date)):
                 by_key[task.key].append(task)
     return by_key
 
