@@ -69,8 +69,18 @@ class DayReader:
             yield from (("changes", [change_row(each, self.schema.tables["changes"])]) for each in changes)
         if "findings" in tables:
             # A removed site's findings never close, so only the sites of this day count.
-            lasting, columns = (each for each in findings if each.site in stored), self.schema.tables["findings"]
+            lasting = self._still_watched([each for each in findings if each.site in stored], date)
+            columns = self.schema.tables["findings"]
             yield from (("findings", [finding_row(each, date, columns)]) for each in lasting)
+
+    def _still_watched(self, findings: list[StoredFinding], date: str) -> list[StoredFinding]:
+        """Leaves out the findings of a phone or a check that was switched off on that day."""
+        if all(each.series == "desktop" for each in findings):
+            return findings
+        tracked = Sites(self._history.store.entries).tracked_on(date)
+        return [
+            each for each in findings if each.site not in tracked or tracked[each.site].watches(each.series, each.since)
+        ]
 
     def _admits(self, site: str) -> bool:
         return self._members is None or site in self._members

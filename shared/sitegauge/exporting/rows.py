@@ -64,8 +64,10 @@ def change_row(change: Change, columns: Columns) -> Row:
 
 
 def finding_row(stored: StoredFinding, date: str, columns: Columns) -> Row:
-    """Gives the finding as it was worded on that day."""
-    return row_of(stored.to_dict() | stored.said_on(date)._asdict(), columns)
+    """Gives the finding as it was worded on that day, with the first place where it was found."""
+    finding = stored.said_on(date)
+    place = finding.found_on[0]._asdict() if finding.found_on else {}
+    return row_of(stored.to_dict() | finding._asdict() | place, columns)
 
 
 def row_of(cells: Mapping[str, object], columns: Columns) -> Row:

@@ -42,6 +42,8 @@ def fixed_columns() -> dict[TableName, Columns]:
             "until": "date",
             "dismissed": "boolean",
             "confirmed": "boolean",
+            **_texts("task page"),
+            "line": "integer",
         },
         "sites": {
             **_KEY,

@@ -1,6 +1,6 @@
 """Reads the feeds of changes. They were worked out when the days were written, so a page costs one short read."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass, replace
 
 from sitegauge.history import feed_keys, merging
@@ -32,7 +32,7 @@ class Feed:
     """Whether a site's feed includes the changes on a phone. The feeds of all sites always do."""
     among: Set[str] | None = None
     """The keys of the sites to which the feed is narrowed, such as those of a group."""
-    only_desktop: bool = False
+    admits: Callable[[Change], bool] | None = None
 
     def __iter__(self) -> Iterator[Change]:
         return (change for _, change in self.with_places())
@@ -71,7 +71,7 @@ class Feed:
     def _admits(self, change: Change) -> bool:
         if self.among is not None and change.site not in self.among:
             return False
-        if self.only_desktop and change.profile != "desktop":
+        if self.admits and not self.admits(change):
             return False
         if self.technology and feed_keys.of_technology(self.technology) not in feed_keys.other_feeds(change):
             return False

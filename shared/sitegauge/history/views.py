@@ -63,6 +63,11 @@ class Move:
     after: str | None
     """`before` and `after` are versions, where they are known."""
 
+    @staticmethod
+    def is_told_by(change: Change) -> bool:
+        """Whether a change of the technologies is a move. Those on a phone and those of a theme are not."""
+        return change.profile == "desktop" and not is_theme_change(change)
+
     @classmethod
     def of(cls, change: Change) -> Self:
         before, after = change.before, change.after
@@ -104,6 +109,12 @@ class Ranking:
     def has_figures(self, name: str) -> bool:
         """Whether any site has this key number, even if none has a rank on it."""
         return any(name in standing.numbers for standing in self.standings)
+
+
+def is_theme_change(change: Change) -> bool:
+    from sitegauge.metrics.technologies.themes import THEME_SUBJECTS  # It needs the HTML parser, which loads slowly.
+
+    return change.subject in THEME_SUBJECTS.values()
 
 
 def usages_of(states: Sequence[SiteState], search: TechnologySearch) -> list[Usage]:

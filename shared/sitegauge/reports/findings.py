@@ -40,7 +40,7 @@ def _may_still_close(tracked: Callable[[str], TrackedSite | None], stored: Store
     """Returns False for a lasting finding of a phone or a check whose switch is off, unless a scan saw it since."""
     if stored.series == "desktop" or stored.until or (site := tracked(stored.site)) is None:
         return True
-    return site.switches[stored.series] or stored.since > site.since
+    return site.watches(stored.series, stored.since)
 
 
 def findings_table(findings: Iterable[StoredFinding]) -> Table:

@@ -88,7 +88,7 @@ def ranking(store: Store, by: str | None = None, group: str | None = None) -> Ra
 
 def _feed_of_moves(store: Store, technology: str | None, since: str | None, group: str | None) -> Feed:
     among = Sites(store.entries).keys_in(group)
-    return Feed(store, metric=TECHNOLOGIES, only_desktop=True, technology=technology, since=since, among=among)
+    return Feed(store, metric=TECHNOLOGIES, admits=Move.is_told_by, technology=technology, since=since, among=among)
 
 
 def _current_days(store: Store) -> Callable[[str], bool]:

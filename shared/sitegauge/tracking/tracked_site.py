@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from sitegauge.model.failure import ErrorCode, Failure, UsageError
+from sitegauge.model.profile import Series
 from sitegauge.model.stored_format import require_known_format
 from sitegauge.model.target import MAX_URL_LENGTH, Target
 from sitegauge.scanning.expectations import Expectations, Revision
@@ -42,6 +43,12 @@ class TrackedSite:
     @property
     def switches(self) -> dict[str, bool]:
         return {name: getattr(self, name) for name in SWITCHES}
+
+    def watches(self, series: Series, found_on: str) -> bool:
+        """Whether a finding that began on that day still counts. One of a phone or a check could never close once
+        its switch is off, so it counts only if a saved scan has found it since.
+        """
+        return series == "desktop" or self.switches[series] or found_on > self.since
 
     def to_dict(self) -> dict[str, Any]:
         """Returns the fields that users see."""

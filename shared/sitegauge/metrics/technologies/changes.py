@@ -7,6 +7,7 @@ from typing import Any
 
 from sitegauge.metrics.technologies.categories import PLATFORMS
 from sitegauge.metrics.technologies.conclusions import Evidence, Technology
+from sitegauge.metrics.technologies.themes import THEME_SUBJECTS
 from sitegauge.metrics.technologies.value import Technologies
 from sitegauge.model.watched import MAJOR, NOTABLE, Move, Text, Texts, Watched
 from sitegauge.page.urls import host_of, site_of
@@ -34,7 +35,7 @@ def watch(value: Technologies) -> Iterator[Watched]:
     yield Texts("Technologies", texts, importance=NOTABLE + 10, tell=partial(_tell, value))
     for platform, names in value["themes"].items():
         theme = " and ".join(names)
-        yield Text(f"{platform} theme", theme, is_version=True, is_in_page=True, importance=MAJOR + 15)
+        yield Text(THEME_SUBJECTS[platform], theme, is_version=True, is_in_page=True, importance=MAJOR + 15)
 
 
 def _grounds(technology: Technology, found: dict[str, Technology]) -> list[Evidence]:

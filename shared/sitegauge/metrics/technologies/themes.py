@@ -34,6 +34,9 @@ _SIGNS = {
 }
 _MAX_NAMES = 3
 
+THEME_SUBJECTS = {platform: f"{platform} theme" for platform in _SIGNS}
+"""The subject of the change that tells of each platform's new theme."""
+
 
 def themes_of(page: Page, technologies: Collection[str]) -> dict[str, list[str]]:
     """Returns the theme of each platform among the technologies. A child theme and its parent are two names."""

@@ -43,8 +43,11 @@ def monthly_report(store: Store, month: str, site: str | None = None, group: str
     if period.first > period.today:
         raise UsageError(f"{period.name} has not begun. Today is {long_day(period.today)} in UTC")
     room = _PICTURE_BYTES // len(subject.tracked_since)
+    at_the_end = Sites(store.entries).tracked_on(period.last)
     read = in_order(
-        lambda each: read_site_month(store, *each, period, room), list(subject.tracked_since.items()), _WORKERS
+        lambda key: read_site_month(store, key, subject.tracked_since[key], at_the_end.get(key), period, room),
+        list(subject.tracked_since),
+        _WORKERS,
     )
     sites = sorted(filter(None, read), key=lambda each: _WORST_FIRST.index(summary.verdict_on(each).rating))
     if not any(each.has_days for each in sites):

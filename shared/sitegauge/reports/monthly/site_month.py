@@ -18,6 +18,7 @@ from sitegauge.reports.monthly.plain_words import address_of, without_secrets
 from sitegauge.reports.monthly.problems import Problem, problems_of
 from sitegauge.reports.monthly.upgrades import SoftwareChange, software_changes
 from sitegauge.store.protocol import Store
+from sitegauge.tracking.tracked_site import TrackedSite
 
 _LONGEST_NAME = 100
 
@@ -64,14 +65,19 @@ class SiteMonth:
         return sum(change.is_upgrade for change in self.software)
 
 
-def read_site_month(store: Store, site: str, tracked_since: str | None, month: Month, room: int) -> SiteMonth | None:
-    """Returns None for a site that had not been added yet. `room` is the number of bytes that its pictures may take."""
+def read_site_month(
+    store: Store, site: str, tracked_since: str | None, at_the_end: TrackedSite | None, month: Month, room: int
+) -> SiteMonth | None:
+    """Returns None for a site that had not been added yet.
+
+    `at_the_end` is how it was tracked on the month's last day. `room` is the number of bytes for its pictures.
+    """
     days = {day.date: day.of_the_site() for day in store.days.of_site(site, month.first, month.last) if day.records}
     earliest = next((day.date for day in store.days.of_site(site) if day.records), None)
     start = min(filter(None, (earliest, tracked_since)), default=None)
     if start is None or start > month.last:
         return None
-    findings = {series: _findings_of(store, HistoryKey(site, series), month) for series in SERIES}
+    findings = {series: _findings_of(store, HistoryKey(site, series), month, at_the_end) for series in SERIES}
     seen = seen_by_day(month, days, findings["desktop"], start)
     calendar = FindingCalendar((), findings["desktop"])
     real_days = [day for date, day in days.items() if seen[date] in SHOWED_THE_SITE]
@@ -93,10 +99,18 @@ def read_site_month(store: Store, site: str, tracked_since: str | None, month: M
     )
 
 
-def _findings_of(store: Store, key: HistoryKey, month: Month) -> list[StoredFinding]:
-    """Returns the findings that lasted into the month. One that was gone by its first check did not."""
+def _findings_of(store: Store, key: HistoryKey, month: Month, at_the_end: TrackedSite | None) -> list[StoredFinding]:
+    """Returns the findings that lasted into the month. One that was gone by its first check did not.
+
+    Of a phone or a check that was switched off, nobody knows what is still open, so only what ended is told.
+    """
     found = FindingList(store, str(key), include_closed=True, closed_since=month.first)
-    return [each for each in found if each.since <= month.last and not each.since < month.first == each.until]
+    lasted = (each for each in found if each.since <= month.last and not each.since < month.first == each.until)
+    return [
+        each
+        for each in lasted
+        if not (at_the_end and each.lasts_on(month.last)) or at_the_end.watches(key.series, each.since)
+    ]
 
 
 def _covers(one: StoredFinding, other: StoredFinding) -> bool:

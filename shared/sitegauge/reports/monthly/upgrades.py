@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from sitegauge.history.technology_search import version_order
-from sitegauge.history.views import Move
+from sitegauge.history.views import Move, is_theme_change
 from sitegauge.model.change import Change
 from sitegauge.reports.monthly.plain_words import without_secrets
 
@@ -18,7 +18,14 @@ class SoftwareChange(NamedTuple):
 
 def software_changes(changes: Iterable[Change]) -> list[SoftwareChange]:
     """Returns the changes of the `technologies` metric, the upgrades first and then by date."""
-    return sorted(map(_worded, map(Move.of, changes)), key=lambda each: (not each.is_upgrade, each))
+    worded = (_worded_theme(each) if is_theme_change(each) else _worded(Move.of(each)) for each in changes)
+    return sorted(worded, key=lambda each: (not each.is_upgrade, each))
+
+
+def _worded_theme(change: Change) -> SoftwareChange:
+    """A theme has a name and no version, so another one is neither an upgrade nor a step back."""
+    text = f"changed from {change.before or 'an unknown one'} to {change.after or 'an unknown one'}"
+    return SoftwareChange(change.date, change.subject, without_secrets(text))
 
 
 def _worded(move: Move) -> SoftwareChange:
