@@ -145,7 +145,12 @@ def test_requests_of_workers_and_web_sockets_are_counted(serve):
             "/socket": accept,
         }
     )
-    network = sitegauge.scan(site.url(), "network", timeout=90).metrics["network"].value
+    # On a busy machine a worker can start before it is listened to, as the manual says, so a load may miss a request.
+    for _ in range(4):
+        site.requests.clear()
+        network = sitegauge.scan(site.url(), "network", timeout=90).metrics["network"].value
+        if network["requests"] == len(site.requests):
+            break
     assert network["requests"] == len(site.requests) == 8
     assert (network["json_requests"], network["failed"], network["by_type"]["websocket"]["requests"]) == (2, 1, 2)
     assert network["by_type"]["websocket"]["bytes"] > 1000

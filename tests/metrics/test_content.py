@@ -183,3 +183,9 @@ def test_an_app_that_crashes_in_the_browser_is_an_error_page(serve):
     crash = "<script>document.body.innerHTML = '<h2>Unexpected Application Error!</h2>'</script>"
     [finding] = sitegauge.scan(serve({"/": HOME + crash}).url(), metrics=["content"], browser=True).findings
     assert finding.rule == "error-page"
+
+
+def test_a_leaked_error_is_no_part_of_the_wording():
+    broken = value_of(HOME + PHP.format("site", 12))
+    assert broken["leaked_errors"]
+    assert broken["blocks"] == value_of(HOME)["blocks"]

@@ -26,6 +26,7 @@ _FATAL_ERROR = re.compile(r"(?!Warning|Notice|Deprecated|Strict)")
 _MAX_CHARACTERS_OF_A_SHELL = 200
 _MAX_CHARACTERS_OF_A_LOGIN_PAGE = 1000
 _MAX_LEAKED_ERRORS = 5
+_TELLING_START = 30  # characters, by which a leaked error is known again
 
 
 def measure(page: Page) -> ContentValue:
@@ -51,7 +52,7 @@ def measure(page: Page) -> ContentValue:
         "leaked_errors_left_out": len(leaks[_MAX_LEAKED_ERRORS:]),
         "description": wording.description,
         "heading": wording.heading,
-        "blocks": wording.blocks,
+        "blocks": [block for block in wording.blocks if not _is_leaked(block, leaks)],
         "has_all_blocks": wording.has_all_blocks,
     }
     sign = error_sign(document, text, value["own_links"])
@@ -63,6 +64,11 @@ def measure(page: Page) -> ContentValue:
     else:
         value["error_sign"] = sign if sign and sign["conclusive"] else _crash(value, leaks) or sign
     return value
+
+
+def _is_leaked(block: str, leaks: list[LeakedError]) -> bool:
+    """Tells whether a block of text is a leaked error, which is a finding and must not also be a change of wording."""
+    return any(leak["text"][:_TELLING_START] in block for leak in leaks)
 
 
 def _needs_scripts(page: Page, text: str) -> bool:
