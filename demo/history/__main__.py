@@ -1,5 +1,6 @@
 """Collects each day of the demo's sites in a real browser, then serves the dashboard on that history."""
 
+import shlex
 import signal
 from collections.abc import Iterator
 from datetime import date, timedelta
@@ -20,6 +21,12 @@ from sitegauge.tracking.sweep import Sweep
 from sitegauge.tracking.tracked_site import SiteRequest
 from sitegauge.web.server import serve
 
+TOUR = """\
+Each client is a group, by which the tabs filter, and the tab Reports has each client's monthly report.
+Northline's page has a phone's history and the findings of a weekly check.
+The tab Ledger offers a day's tables as CSV. While the demo runs, this exports all days:
+  SITEGAUGE_HOME={home} .venv/bin/sitegauge export {export}"""
+
 
 @click.command()
 @click.option("--days", type=click.IntRange(1, DAYS), default=DAYS, show_default=True, help="Days of history.")
@@ -38,7 +45,7 @@ def main(days: int, port: int) -> None:
                 return
             click.echo(line, err=True)
         click.echo(f"\nA page to try in the URL box: {sites.url(next(iter(STORIES)))}", err=True)
-        click.echo("The tab Reports has each client's monthly report.", err=True)
+        click.echo(TOUR.format(home=shlex.quote(home), export=shlex.quote(f"{home}/export")), err=True)
         try:
             serve(
                 "127.0.0.1",
