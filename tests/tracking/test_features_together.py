@@ -4,6 +4,7 @@ import csv
 from dataclasses import replace
 
 import pytest
+from starlette.testclient import TestClient
 
 from sitegauge.history.check_findings import CHECK_RECORD, CHECK_VERSION, check_value
 from sitegauge.history.due import SUCCESSES
@@ -18,8 +19,9 @@ from sitegauge.tracking.health import ledger_of
 from sitegauge.tracking.overview import all_technology_moves
 from sitegauge.tracking.tasks import plan_day
 from sitegauge.tracking.tracked_site import SiteRequest
+from sitegauge.web.dashboard.routes import with_dashboard
 from tests.days import SITE, day, report
-from tests.environment import open_history, open_sites, open_store
+from tests.environment import create_app, open_history, open_sites, open_store
 
 BROKEN = Finding(
     "http-error", f"https://{SITE}/gone", "/gone: It answers 404", "error", (Place(f"https://{SITE}/a", 7),), "Mend it."
@@ -94,3 +96,15 @@ def test_the_export_says_where_a_check_found_a_fault(store, cli, tmp_path):
     cli("export", str(folder := tmp_path / "export"), "--format", "csv")
     [row] = exported_findings(folder, day(1))
     assert (row["task"], row["page"], row["line"]) == ("check", f"https://{SITE}/a", "7")
+
+
+def test_a_change_that_both_profiles_saw_is_one_line_to_read(store, cli):
+    for profile, versions in (("desktop", ("3.6.0", "3.7.1", "3.7.1")), ("mobile", ("3.6.0", "3.7.1", "4.0.0"))):
+        for number, version in enumerate(versions, 1):
+            keep(day(number), profile, jquery=version)
+    for text in (
+        cli("changes").stdout,
+        TestClient(with_dashboard(create_app()), "http://127.0.0.1").get("/changes").text,
+    ):
+        assert (text.count("jQuery 3.6.0 to 3.7.1"), text.count("jQuery 3.7.1 to 4.0.0")) == (1, 1)
+    assert cli("changes", "--format", "json").stdout.count("jQuery 3.6.0 to 3.7.1") == 2

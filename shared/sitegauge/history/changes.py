@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from sitegauge.history import feed_keys, merging
 from sitegauge.metrics import require_metric
-from sitegauge.model.change import Change
+from sitegauge.model.change import Change, without_repeats_on_a_phone
 from sitegauge.model.clock import parse_day
 from sitegauge.model.profile import HistoryKey
 from sitegauge.model.target import Target
@@ -40,6 +40,11 @@ class Feed:
     def page(self, after: str = "", limit: int = 100) -> Paged[Change]:
         placed, cursor = page_of(self.with_places(after), limit, lambda found: found[0])
         return Paged([change for _, change in placed], cursor)
+
+    def page_to_read(self, after: str = "", limit: int = 100) -> Paged[Change]:
+        """Returns a page for a person, on which what both profiles saw is one line."""
+        page = self.page(after, limit)
+        return Paged(without_repeats_on_a_phone(page.items), page.next)
 
     def with_places(self, after: str = "") -> Iterator[tuple[str, Change]]:
         """Yields each change with its place in the feed, which serves as a cursor."""

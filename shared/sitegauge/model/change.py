@@ -1,7 +1,8 @@
 """Describes one line of the feed of changes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, Self
 
 from sitegauge.model.profile import HistoryKey, Profile
@@ -54,3 +55,19 @@ class Change:
     def from_entry(cls, entry: Mapping[str, Any]) -> Self:
         require_known_format(entry["format"], FORMAT)
         return cls(**{name: entry[name] for name in cls.__dataclass_fields__ if name in entry})
+
+
+def without_repeats_on_a_phone(changes: Sequence[Change]) -> list[Change]:
+    """Leaves out a phone's change if the desktop has one of the same thing and day, and of about the same size."""
+    about = attrgetter("site", "date", "metric", "subject")
+    on_desktop = {about(each): each for each in changes if each.profile == "desktop"}
+
+    def is_repeat(change: Change) -> bool:
+        if change.profile == "desktop" or not (twin := on_desktop.get(about(change))):
+            return False
+        if all(isinstance(each, int | float) for each in (change.before, change.after, twin.before, twin.after)):
+            step, twins_step = change.after - change.before, twin.after - twin.before
+            return bool(step * twins_step > 0 and abs(step) <= 2 * abs(twins_step))
+        return not isinstance(change.after, str) or change.after == twin.after
+
+    return [change for change in changes if not is_repeat(change)]

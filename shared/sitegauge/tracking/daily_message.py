@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from sitegauge.history.finding_causes import cause_of, check_wording, shared_wording
 from sitegauge.history.stored_finding import StoredFinding
-from sitegauge.model.change import Change
+from sitegauge.model.change import Change, without_repeats_on_a_phone
 from sitegauge.model.profile import HistoryKey
 from sitegauge.model.redaction import mask_parameters
 from sitegauge.model.text import counted, printable, shortened
@@ -47,7 +47,7 @@ def compose_message(ledger: Ledger, news: News, *, follows_up: bool = False) -> 
     """Returns None when there is nothing to tell. `follows_up` says that an earlier message told the rest."""
     if not any(news):
         return None
-    news = news._replace(changes=_without_repeats_on_a_phone(news.changes), resolved=_really_resolved(news))
+    news = news._replace(changes=without_repeats_on_a_phone(news.changes), resolved=_really_resolved(news))
     errors = [each for each in news.opened if each.finding.severity == "error"]
     warnings = [each for each in news.opened if each.finding.severity != "error"]
     changed_sites = counted(len({change.site for change in news.changes}), "site")
@@ -118,21 +118,6 @@ def _finding_entries(findings: Sequence[StoredFinding], remark: Callable[[Sequen
 
 def _name(item: StoredFinding | Change) -> str:
     return HistoryKey(item.site, item.profile).label
-
-
-def _without_repeats_on_a_phone(changes: Sequence[Change]) -> list[Change]:
-    """Leaves out a phone's change if the desktop has one of the same thing, and of about the same size."""
-    on_desktop = {(each.site, each.metric, each.subject): each for each in changes if each.profile == "desktop"}
-
-    def is_repeat(change: Change) -> bool:
-        if change.profile == "desktop" or not (twin := on_desktop.get((change.site, change.metric, change.subject))):
-            return False
-        if all(isinstance(each, int | float) for each in (change.before, change.after, twin.before, twin.after)):
-            step, twins_step = change.after - change.before, twin.after - twin.before
-            return bool(step * twins_step > 0 and abs(step) <= 2 * abs(twins_step))
-        return not isinstance(change.after, str) or change.after == twin.after
-
-    return [change for change in changes if not is_repeat(change)]
 
 
 def _advice(group: Sequence[StoredFinding]) -> str:

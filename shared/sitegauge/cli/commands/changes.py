@@ -48,7 +48,7 @@ def command(
 
 
 def _print_text(feed: Feed, limit: int) -> None:
-    page = feed.page(limit=limit)
+    page = feed.page_to_read(limit=limit)
     for (date, site), changes in groupby(
         page.items, lambda change: (change.date, HistoryKey(change.site, change.profile).label)
     ):
@@ -56,7 +56,7 @@ def _print_text(feed: Feed, limit: int) -> None:
         for change in changes:
             click.echo(f"  {printable(change.summary)}")
     if page.next:
-        click.echo(f"These are the newest {limit:,}. --limit shows more.", err=True)
+        click.echo(f"These are the newest {len(page.items):,}. --limit shows more.", err=True)
     elif not page.items and feed.site and site_state(feed.store, feed.site) is None:
         click.echo(f"Nothing is stored for {feed.site}. `sitegauge sites add` tracks a site.", err=True)
     elif not page.items:

@@ -29,7 +29,7 @@ def changes(settings: AppSettings, chosen: Chosen, site: str = "", metric: str =
     return page(
         "changes.html",
         **chosen._asdict(),
-        changes=feed.page(after, _ROWS),
+        changes=feed.page_to_read(after, _ROWS),
         site=feed.site,
         metric=feed.metric,
         metrics=[AVAILABILITY, *metric_names()],
