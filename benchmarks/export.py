@@ -14,7 +14,7 @@ from subprocess import DEVNULL
 from benchmarks.harness import DOWNLOADS, SITEGAUGE, print_table, run_process
 from benchmarks.history import ORIGINALS, copy_sites, new_look, site_name
 from sitegauge.history.days import History
-from sitegauge.tracking.site_import import import_sites
+from sitegauge.tracking.lists.site_import import import_sites
 from sitegauge.tracking.sites import Sites
 from tests.days import report
 from tests.environment import current_settings

@@ -16,7 +16,7 @@ from PIL import Image
 
 from benchmarks.harness import SITEGAUGE, print_table, run_process
 from benchmarks.history import site_name, write_site
-from sitegauge.model.blob_names import screenshot_blob
+from sitegauge.model.stored.blob_names import screenshot_blob
 from sitegauge.store.local import LocalStore
 from sitegauge.tracking.tracked_site import TrackedSite
 

@@ -5,10 +5,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from sitegauge.history.changes import Feed
-from sitegauge.history.findings import FindingList
+from sitegauge.history.findings.access import FindingList
 from sitegauge.tracking import expiry
+from sitegauge.tracking.messages.told import Told
 from sitegauge.tracking.overview import site_states
-from sitegauge.tracking.told import Told
 from tests.cloud import invoke, sample_event
 from tests.days import SITE, failed_report, report
 from tests.environment import open_history, open_store

@@ -8,10 +8,10 @@ from playwright.sync_api import sync_playwright
 
 import sitegauge
 from sitegauge.capture.browser.executable import browser_candidates
-from sitegauge.capture.client import HttpClient
 from sitegauge.capture.failures import UnreadableAnswer
 from sitegauge.capture.guard import AddressPolicy
-from sitegauge.capture.transfer import Fetch
+from sitegauge.capture.http.client import HttpClient
+from sitegauge.capture.http.transfer import Fetch
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.settings import Settings
 from tests.capture.odd_answers import PARTS, answer, page

@@ -22,11 +22,11 @@ from sitegauge.scanning.login import save_session
 from sitegauge.scanning.sign_in import session_path
 from sitegauge.store.cloud import CloudStore
 from sitegauge.store.local import LocalStore
+from sitegauge.tracking.messages.webhook import announce
 from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.sweep import Sweep
 from sitegauge.tracking.tasks import plan_day
 from sitegauge.tracking.tracked_site import SiteRequest
-from sitegauge.tracking.webhook import announce
 from tests.cloud import Cloud, moto_server
 from tests.environment import current_settings
 from tests.formats.answers import DAYS, answer

@@ -13,7 +13,7 @@ from starlette.testclient import TestClient
 from sitegauge.capture.serialization import unpack
 from sitegauge.crawling.state import CrawlState
 from sitegauge.history.changes import Feed
-from sitegauge.history.findings import FindingList
+from sitegauge.history.findings.access import FindingList
 from sitegauge.history.remeasure import can_serve
 from sitegauge.metrics import select_metrics
 from sitegauge.model.report import Report

@@ -12,7 +12,7 @@ from starlette.testclient import TestClient
 from sitegauge.history.change_index import finish_indexing, updating_index
 from sitegauge.history.changes import Feed
 from sitegauge.history.days import History
-from sitegauge.history.findings import FindingList, NoSuchFindingError, dismiss, undismiss
+from sitegauge.history.findings.access import FindingList, NoSuchFindingError, dismiss, undismiss
 from sitegauge.history.retention import prune
 from sitegauge.metrics import find_metric
 from sitegauge.model.failure import ErrorCode, Failure

@@ -11,8 +11,8 @@ from sitegauge.history.days import History
 from sitegauge.history.retention import prune
 from sitegauge.metrics import find_metric, metric_names
 from sitegauge.model.capture import Gap, Need, Request
-from sitegauge.model.record import Record
 from sitegauge.model.report import BROUGHT_IN
+from sitegauge.model.stored.record import Record
 from sitegauge.model.target import Target
 from sitegauge.scanning.measure import measure
 from sitegauge.tracking.tasks import Progress, progress_of

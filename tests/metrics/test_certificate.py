@@ -8,10 +8,10 @@ import pytest
 from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
 
 import sitegauge
-from sitegauge.capture.client import HttpClient
 from sitegauge.capture.gatherers.certificates import CERTIFICATES
 from sitegauge.capture.guard import AddressPolicy
-from sitegauge.capture.transfer import Fetch
+from sitegauge.capture.http.client import HttpClient
+from sitegauge.capture.http.transfer import Fetch
 from sitegauge.metrics.certificate import check_certificates
 from sitegauge.model.rule import Evidence
 from tests.sites.authority import Issued

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitegauge.model.credentials import Credentials, basic_authorization
-from sitegauge.model.logs import get_logger
-from sitegauge.model.redaction import Secrets, mask_parameters
 from sitegauge.model.response import Headers
+from sitegauge.model.secrets.credentials import Credentials, basic_authorization
+from sitegauge.model.secrets.logs import get_logger
+from sitegauge.model.secrets.redaction import Secrets, mask_parameters
 
 
 def receiving(cookie):

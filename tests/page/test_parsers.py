@@ -5,7 +5,7 @@ import tinycss2
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitegauge.capture.transfer import parse_head
+from sitegauge.capture.http.transfer import parse_head
 from sitegauge.page.css.imports import imported_urls
 from sitegauge.page.refresh import Refresh, parse_refresh
 from sitegauge.page.urls import host_of, origin_of, site_of

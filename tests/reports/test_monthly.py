@@ -6,9 +6,9 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 from starlette.testclient import TestClient
 
-from sitegauge.history.finding_lists import by_place, file_findings
-from sitegauge.history.findings import dismiss
-from sitegauge.history.stored_finding import StoredFinding
+from sitegauge.history.findings.access import dismiss
+from sitegauge.history.findings.lists import by_place, file_findings
+from sitegauge.history.findings.stored import StoredFinding
 from sitegauge.model import clock
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.finding import Finding, Place

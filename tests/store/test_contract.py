@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from sitegauge.model.failure import ErrorCode, Failure
-from sitegauge.model.record import Record
 from sitegauge.model.report import Outcome
+from sitegauge.model.stored.record import Record
 from sitegauge.store.cloud.days import DynamoDays
 from sitegauge.store.cloud.table import DynamoTable
 from tests.environment import open_store

@@ -6,14 +6,14 @@ from dataclasses import replace
 import pytest
 from starlette.testclient import TestClient
 
-from sitegauge.history.check_findings import CHECK_RECORD, CHECK_VERSION, check_value
 from sitegauge.history.due import SUCCESSES
+from sitegauge.history.findings.from_checks import CHECK_RECORD, CHECK_VERSION, check_value
 from sitegauge.history.retention import prune
 from sitegauge.history.values import value_blob
 from sitegauge.model import clock
 from sitegauge.model.finding import Finding, Place
-from sitegauge.model.record import Record
 from sitegauge.model.report import Outcome
+from sitegauge.model.stored.record import Record
 from sitegauge.reports.monthly.report import monthly_report
 from sitegauge.tracking.health import ledger_of
 from sitegauge.tracking.overview import all_technology_moves

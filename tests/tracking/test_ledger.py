@@ -1,6 +1,6 @@
 from sitegauge.model.failure import ErrorCode, Failure
-from sitegauge.model.record import Day, Record
 from sitegauge.model.report import Outcome
+from sitegauge.model.stored.record import Day, Record
 from sitegauge.tracking.ledger import draw_up
 from sitegauge.tracking.tracked_site import TrackedSite
 

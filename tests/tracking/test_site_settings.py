@@ -2,8 +2,8 @@
 
 import pytest
 
-from sitegauge.tracking import own_columns
 from sitegauge.tracking.groups import UnknownGroupError
+from sitegauge.tracking.lists import own_columns
 from tests.environment import open_sites
 from tests.tracking.test_sites import listed
 

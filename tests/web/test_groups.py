@@ -8,7 +8,7 @@ from starlette.testclient import TestClient
 
 from sitegauge.history import merging
 from sitegauge.history.changes import Feed
-from sitegauge.history.findings import FindingList
+from sitegauge.history.findings.access import FindingList
 from sitegauge.model import clock
 from sitegauge.web.dashboard.routes import with_dashboard
 from tests.cloud import gateway_event, invoke

@@ -8,8 +8,8 @@ from typing import Any
 from aws_lambda_powertools import Logger, Metrics
 from aws_lambda_powertools.metrics import MetricUnit
 
-from sitegauge.model.redaction import mask_parameters
 from sitegauge.model.report import Report
+from sitegauge.model.secrets.redaction import mask_parameters
 from sitegauge.model.settings import Settings
 
 Handler = Callable[[dict[str, Any], Any], Any]

@@ -6,9 +6,9 @@ from urllib.parse import unquote_plus
 
 from sitegauge.aws.telemetry import count, lambda_handler, logger
 from sitegauge.history.screenshots import Converted, backfill, write_thumbnails
-from sitegauge.model.blob_names import SCREENSHOTS
 from sitegauge.model.failure import UsageError
 from sitegauge.model.settings import Settings
+from sitegauge.model.stored.blob_names import SCREENSHOTS
 from sitegauge.store.opening import open_store
 
 _BACKFILL = {"prefix": SCREENSHOTS, "after": "", "limit": 10_000}

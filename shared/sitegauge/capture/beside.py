@@ -4,10 +4,10 @@ from threading import Event, Thread
 from time import monotonic
 from typing import Any, Self
 
-from sitegauge.capture.client import HttpClient
 from sitegauge.capture.gathering import contain_faults
+from sitegauge.capture.http.client import HttpClient
+from sitegauge.capture.http.transfer import ACCEPT_PAGE, Fetch
 from sitegauge.capture.plan import Plan
-from sitegauge.capture.transfer import ACCEPT_PAGE, Fetch
 from sitegauge.model.failure import Failure
 from sitegauge.model.gatherer import Chain, Gatherer
 from sitegauge.model.response import Response

@@ -7,7 +7,7 @@ from typing import Any
 from sitegauge.capture.plan import Plan
 from sitegauge.model.failure import Failure
 from sitegauge.model.gatherer import Gatherer, ServedLoad
-from sitegauge.model.logs import get_logger
+from sitegauge.model.secrets.logs import get_logger
 
 
 @contextmanager

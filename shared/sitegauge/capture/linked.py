@@ -6,13 +6,13 @@ from dataclasses import replace
 from tinycss2.bytes import decode_stylesheet_bytes
 from webencodings import lookup
 
-from sitegauge.capture.client import HttpClient
 from sitegauge.capture.failures import too_large
+from sitegauge.capture.http.client import HttpClient
+from sitegauge.capture.http.transfer import ACCEPT_SHEET, Fetch
 from sitegauge.capture.limits import MAX_IMPORT_DEPTH, MAX_PAGE_BYTES, MAX_SCRIPTS, MAX_SHEETS
 from sitegauge.capture.page_failures import why_unusable
 from sitegauge.capture.plan import Plan
 from sitegauge.capture.retries import rejects_our_user_agent
-from sitegauge.capture.transfer import ACCEPT_SHEET, Fetch
 from sitegauge.model.capture import Capture, Gap, Need, Script, StyleSheet
 from sitegauge.model.failure import Failure
 from sitegauge.model.response import Headers, Response

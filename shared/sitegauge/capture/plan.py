@@ -7,11 +7,11 @@ from typing import Any
 from sitegauge.capture.deadline import Deadline
 from sitegauge.capture.guard import AddressPolicy
 from sitegauge.model.capture import Need, Probe
-from sitegauge.model.credentials import ANONYMOUS, Credentials
 from sitegauge.model.gatherer import Gatherer
 from sitegauge.model.profile import Profile
-from sitegauge.model.redaction import Secrets
 from sitegauge.model.response import Response
+from sitegauge.model.secrets.credentials import ANONYMOUS, Credentials
+from sitegauge.model.secrets.redaction import Secrets
 
 
 @dataclass(frozen=True, slots=True)

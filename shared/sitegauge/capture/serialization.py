@@ -13,11 +13,11 @@ from hashlib import sha256
 from operator import or_
 from typing import Any, TypeVar
 
-from sitegauge.model.blob_names import CAPTURES, lighthouse_blob, screenshot_blob
 from sitegauge.model.capture import Capture, Gap, Need, Rendering, Request, Script, StoredCapture, StyleSheet
 from sitegauge.model.failure import Failure
 from sitegauge.model.response import Headers, Redirect, Response, Timings
-from sitegauge.model.stored_format import require_known_format
+from sitegauge.model.stored.blob_names import CAPTURES, lighthouse_blob, screenshot_blob
+from sitegauge.model.stored.formats import require_known_format
 
 FORMAT = 1
 

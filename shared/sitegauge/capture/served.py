@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from sitegauge.capture.client import HttpClient
 from sitegauge.capture.failures import redirect_loop
 from sitegauge.capture.gathering import gather_served
+from sitegauge.capture.http.client import HttpClient
+from sitegauge.capture.http.transfer import ACCEPT_PAGE, Fetch
 from sitegauge.capture.limits import MAX_DOCUMENT_BYTES, MAX_PAGE_REDIRECTS
 from sitegauge.capture.page_failures import may_be_html, why_not_a_page
 from sitegauge.capture.plan import Plan
-from sitegauge.capture.transfer import ACCEPT_PAGE, Fetch
 from sitegauge.model.capture import Capture, Need
 from sitegauge.model.failure import Failure
 from sitegauge.model.gatherer import ServedLoad

@@ -10,9 +10,9 @@ from sitegauge.capture.guard import AddressPolicy
 from sitegauge.checking.crawler.link_list import LinkState, check_links
 from sitegauge.frontier.scope import Scope
 from sitegauge.metrics import find_metric
-from sitegauge.model.credentials import Credentials
-from sitegauge.model.redaction import Secrets
 from sitegauge.model.report import Report
+from sitegauge.model.secrets.credentials import Credentials
+from sitegauge.model.secrets.redaction import Secrets
 from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target, printable_url
 from sitegauge.page.links import link_targets, written_links

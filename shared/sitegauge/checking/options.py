@@ -11,9 +11,9 @@ from sitegauge.checking.crawler.folder import Folder
 from sitegauge.checking.extraction.anchors import names_a_view
 from sitegauge.files.user_files import File
 from sitegauge.frontier.scope import Scope, allowed_patterns
-from sitegauge.model.credentials import ANONYMOUS, Credentials, require_sendable
 from sitegauge.model.failure import Failure, UsageError
 from sitegauge.model.finding import FOLDER_URL
+from sitegauge.model.secrets.credentials import ANONYMOUS, Credentials, require_sendable
 from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target
 from sitegauge.page.urls import without_fragment

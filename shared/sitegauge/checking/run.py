@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sitegauge.capture.client import HttpClient
 from sitegauge.capture.guard import AddressPolicy
+from sitegauge.capture.http.client import HttpClient
 from sitegauge.checking.baseline import read_baseline
 from sitegauge.checking.checker_runner import CheckerRunner
 from sitegauge.checking.checkers.built_in import built_in_checkers
@@ -31,7 +31,7 @@ from sitegauge.files.user_files import File, about, read_text
 from sitegauge.frontier.queue import UNLIMITED
 from sitegauge.model.failure import UsageError
 from sitegauge.model.finding import Finding, Place
-from sitegauge.model.redaction import Secrets
+from sitegauge.model.secrets.redaction import Secrets
 from sitegauge.model.settings import Settings
 from sitegauge.page.urls import host_of
 

@@ -13,7 +13,7 @@ from sitegauge.frontier.scope import Scope
 from sitegauge.frontier.traps import Traps
 from sitegauge.model.finding import Place
 from sitegauge.model.gatherer import Chain
-from sitegauge.model.redaction import Secrets
+from sitegauge.model.secrets.redaction import Secrets
 from sitegauge.page.document import Document
 from sitegauge.page.robots import Robots
 

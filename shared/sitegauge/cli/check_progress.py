@@ -8,7 +8,7 @@ import time
 from typing import Any, Self
 
 from sitegauge.checking.resource import Resource
-from sitegauge.model.redaction import mask_parameters
+from sitegauge.model.secrets.redaction import mask_parameters
 from sitegauge.model.text import printable
 
 _REDRAW_SECONDS = 0.1

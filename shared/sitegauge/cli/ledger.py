@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import click
 
 from sitegauge.model.counts import largest_first
-from sitegauge.model.redaction import mask_parameters
+from sitegauge.model.secrets.redaction import mask_parameters
 from sitegauge.model.text import counted, printable
 from sitegauge.tracking.ledger import Ledger
 

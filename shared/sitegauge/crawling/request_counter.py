@@ -18,10 +18,10 @@ from sitegauge.frontier.actions import without_keys
 from sitegauge.frontier.restraint import Restraint
 from sitegauge.metrics import network
 from sitegauge.model.capture import Need
-from sitegauge.model.credentials import Credentials
 from sitegauge.model.failure import ErrorCode, Failure
-from sitegauge.model.redaction import Secrets
 from sitegauge.model.response import is_json
+from sitegauge.model.secrets.credentials import Credentials
+from sitegauge.model.secrets.redaction import Secrets
 from sitegauge.page.document import Document
 from sitegauge.page.login import sign_in_failure
 from sitegauge.page.page import Page

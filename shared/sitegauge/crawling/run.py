@@ -17,9 +17,9 @@ from sitegauge.crawling.tables import read_starts, refuse_to_overwrite_other_fil
 from sitegauge.frontier.actions import without_keys
 from sitegauge.frontier.queue import Frontier
 from sitegauge.frontier.traps import Traps
-from sitegauge.model.credentials import Credentials
 from sitegauge.model.failure import ErrorCode, UsageError
-from sitegauge.model.redaction import REDACTED, Secrets
+from sitegauge.model.secrets.credentials import Credentials
+from sitegauge.model.secrets.redaction import REDACTED, Secrets
 from sitegauge.model.settings import Settings
 from sitegauge.model.target import MAX_URL_LENGTH, Target
 from sitegauge.page.links import link_targets

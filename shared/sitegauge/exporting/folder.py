@@ -15,7 +15,7 @@ from sitegauge.exporting.formats import TableFile, file_kind
 from sitegauge.exporting.schema import DATE, Columns, Row, TableName
 from sitegauge.files.atomic import write_whole
 from sitegauge.model.failure import UsageError
-from sitegauge.model.stored_format import require_known_format
+from sitegauge.model.stored.formats import require_known_format
 
 FORMAT = 1
 

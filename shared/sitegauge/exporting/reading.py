@@ -13,13 +13,13 @@ from sitegauge.exporting.rows import MEASUREMENTS, change_row, finding_row, row_
 from sitegauge.exporting.schema import Columns, Row, Schema, TableName
 from sitegauge.history.changes import Feed
 from sitegauge.history.days import History, in_report_order
-from sitegauge.history.finding_lists import FindingList
+from sitegauge.history.findings.lists import FindingList
+from sitegauge.history.findings.stored import StoredFinding
 from sitegauge.history.replay import sites_with_history
-from sitegauge.history.stored_finding import StoredFinding
 from sitegauge.model.profile import HistoryKey
-from sitegauge.model.record import Day, Record
+from sitegauge.model.stored.record import Day, Record
 from sitegauge.store.protocol import Store
-from sitegauge.tracking.own_columns import headings_of
+from sitegauge.tracking.lists.own_columns import headings_of
 from sitegauge.tracking.sites import Labels, Sites
 
 _SITES_AT_ONCE = 64

@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 from sitegauge.exporting.schema import Columns, Row, TableName
-from sitegauge.history.stored_finding import StoredFinding
+from sitegauge.history.findings.stored import StoredFinding
 from sitegauge.metrics import key_numbers
-from sitegauge.model.change import Change
-from sitegauge.model.record import Record
+from sitegauge.model.stored.change import Change
+from sitegauge.model.stored.record import Record
 
 
 def _technologies(value: Any) -> Iterator[Row]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from sitegauge.metrics import key_numbers
-from sitegauge.tracking.own_columns import PREFIX
+from sitegauge.tracking.lists.own_columns import PREFIX
 
 ColumnType = Literal["text", "integer", "number", "boolean", "date"]
 Columns = Mapping[str, ColumnType]

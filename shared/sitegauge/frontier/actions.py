@@ -8,8 +8,7 @@ from collections.abc import Iterator, Mapping
 from urllib.parse import unquote, unquote_plus
 
 from sitegauge.frontier import action_words as words
-from sitegauge.model.redaction import REDACTED
-from sitegauge.model.secret_names import (
+from sitegauge.model.secrets.names import (
     NONCE_NAME,
     PAGING_NAME,
     is_identifier,
@@ -17,6 +16,7 @@ from sitegauge.model.secret_names import (
     is_nonce_as_name,
     looks_like_nonce,
 )
+from sitegauge.model.secrets.redaction import REDACTED
 from sitegauge.model.target import without_credentials
 from sitegauge.page.document import Document, all_attributes, spaced_text
 from sitegauge.page.urls import is_web_url, page_address, path_of

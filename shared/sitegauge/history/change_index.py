@@ -18,18 +18,18 @@ from sitegauge.history import feed_keys, state
 from sitegauge.history.changes import CHANGES, Feed
 from sitegauge.history.comparison.days import Comparison
 from sitegauge.history.comparison.stored_memory import Remembered, write_memories
-from sitegauge.history.finding_calendar import is_missing_file
-from sitegauge.history.finding_life import FindingLives
-from sitegauge.history.finding_lists import file_findings
+from sitegauge.history.findings.life import FindingLives
+from sitegauge.history.findings.lists import file_findings
+from sitegauge.history.findings.site_calendar import is_missing_file
+from sitegauge.history.findings.stored import StoredFinding
 from sitegauge.history.state import STATES, Outage
-from sitegauge.history.stored_finding import StoredFinding
 from sitegauge.history.values import read_value
 from sitegauge.metrics import find_metric, metric_names
 from sitegauge.model import clock
-from sitegauge.model.change import Change
-from sitegauge.model.record import Record
 from sitegauge.model.settings import Settings
-from sitegauge.model.stored_format import require_known_format
+from sitegauge.model.stored.change import Change
+from sitegauge.model.stored.formats import require_known_format
+from sitegauge.model.stored.record import Record
 from sitegauge.scanning.failed_loads import DOWN
 from sitegauge.store.protocol import Entry, Store
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from sitegauge.history import feed_keys, merging
 from sitegauge.metrics import require_metric
-from sitegauge.model.change import Change, without_repeats_on_a_phone
 from sitegauge.model.clock import parse_day
 from sitegauge.model.profile import HistoryKey
+from sitegauge.model.stored.change import Change, without_repeats_on_a_phone
 from sitegauge.model.target import Target
 from sitegauge.store.paging import Paged, page_of
 from sitegauge.store.protocol import Store

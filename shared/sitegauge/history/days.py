@@ -9,19 +9,19 @@ from typing import Any, NamedTuple, Self
 from sitegauge.capture.serialization import pack
 from sitegauge.history.change_index import updating_index
 from sitegauge.history.due import note_success
-from sitegauge.history.finding_calendar import FindingCalendar
-from sitegauge.history.finding_lists import FindingList
-from sitegauge.history.stored_finding import StoredFinding
+from sitegauge.history.findings.lists import FindingList
+from sitegauge.history.findings.site_calendar import FindingCalendar
+from sitegauge.history.findings.stored import StoredFinding
 from sitegauge.history.values import basis_of, read_value, value_blob
 from sitegauge.metrics import find_metric, metric_names
-from sitegauge.model.blob_names import screenshot_blob
-from sitegauge.model.change import Change
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.finding import worst_first
 from sitegauge.model.profile import HistoryKey, Profile
-from sitegauge.model.record import Day, Record
 from sitegauge.model.report import Outcome, Report
 from sitegauge.model.settings import Settings
+from sitegauge.model.stored.blob_names import screenshot_blob
+from sitegauge.model.stored.change import Change
+from sitegauge.model.stored.record import Day, Record
 from sitegauge.model.target import MAX_URL_LENGTH, Target
 from sitegauge.store.opening import open_store
 from sitegauge.store.protocol import FIRST_DAY, LAST_DAY, Store

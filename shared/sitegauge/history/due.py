@@ -10,8 +10,8 @@ from itertools import takewhile
 
 from sitegauge.history.task_kinds import TASK_KINDS, TaskKind
 from sitegauge.model.profile import HistoryKey
-from sitegauge.model.record import Record
-from sitegauge.model.stored_format import require_known_format
+from sitegauge.model.stored.formats import require_known_format
+from sitegauge.model.stored.record import Record
 from sitegauge.store.protocol import Store
 
 SUCCESSES = "success"

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from sitegauge.history import feed_keys
-from sitegauge.model.stored_format import require_known_format
+from sitegauge.model.stored.formats import require_known_format
 from sitegauge.scanning.expectations import Expectations
 from sitegauge.store.protocol import Entries
 

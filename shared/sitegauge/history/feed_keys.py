@@ -7,7 +7,7 @@ The keys that release 0.1 wrote have no rank. The spaces sort before anything th
 from hashlib import sha256
 from urllib.parse import quote
 
-from sitegauge.model.change import Change
+from sitegauge.model.stored.change import Change
 
 TECHNOLOGIES = "technologies"
 AVAILABILITY = "availability"

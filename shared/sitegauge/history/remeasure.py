@@ -9,8 +9,8 @@ from sitegauge.history.comparison.memory import differences
 from sitegauge.history.values import basis_of
 from sitegauge.metrics.metric import Metric
 from sitegauge.model.capture import Need, StoredCapture
-from sitegauge.model.record import Record
 from sitegauge.model.settings import Settings
+from sitegauge.model.stored.record import Record
 from sitegauge.page.page import Page, ReferenceData
 from sitegauge.scanning.measure import measure
 from sitegauge.scanning.reference_data import load_reference_data

@@ -18,9 +18,9 @@ from sitegauge.history.values import read_value
 from sitegauge.metrics.metric import Metric
 from sitegauge.model.capture import StoredCapture
 from sitegauge.model.profile import HistoryKey
-from sitegauge.model.record import Day, FirstLoad, Record
 from sitegauge.model.report import Outcome, Report
 from sitegauge.model.settings import Settings
+from sitegauge.model.stored.record import Day, FirstLoad, Record
 from sitegauge.page.page import Page
 from sitegauge.scanning.measure import measure
 from sitegauge.scanning.reference_data import load_reference_data

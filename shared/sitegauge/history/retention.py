@@ -10,10 +10,12 @@ from sitegauge.capture.serialization import LostCaptureError, parts_of
 from sitegauge.history.changes import CHANGES
 from sitegauge.history.comparison.stored_memory import MEMORIES
 from sitegauge.history.due import SUCCESSES
-from sitegauge.history.finding_lists import FINDINGS
+from sitegauge.history.findings.lists import FINDINGS
 from sitegauge.history.state import STATES, without_days_before
 from sitegauge.model import clock
-from sitegauge.model.blob_names import (
+from sitegauge.model.failure import StoreError
+from sitegauge.model.shapes import format_amount
+from sitegauge.model.stored.blob_names import (
     CAPTURES,
     LIGHTHOUSE_REPORTS,
     SCREENSHOTS,
@@ -22,8 +24,6 @@ from sitegauge.model.blob_names import (
     screenshot_blob,
     thumbnail_blob,
 )
-from sitegauge.model.failure import StoreError
-from sitegauge.model.shapes import format_amount
 from sitegauge.model.text import counted
 from sitegauge.store.local import LocalStore
 from sitegauge.store.protocol import FIRST_DAY

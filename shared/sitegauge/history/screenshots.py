@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from sitegauge.images.conversion import Conversion
-from sitegauge.model.blob_names import screenshot_blob, thumbnail_blob
 from sitegauge.model.failure import Failure, UsageError
+from sitegauge.model.stored.blob_names import screenshot_blob, thumbnail_blob
 from sitegauge.scanning.concurrency import in_order
 from sitegauge.store.protocol import Blobs, Store
 

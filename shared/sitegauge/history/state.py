@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Self
 from sitegauge.history.feed_keys import TECHNOLOGIES
 from sitegauge.metrics import key_numbers
 from sitegauge.model.failure import Failure
-from sitegauge.model.record import Record
-from sitegauge.model.stored_format import require_known_format
+from sitegauge.model.stored.formats import require_known_format
+from sitegauge.model.stored.record import Record
 
 STATES = "state"
 FORMAT = 1

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count, islice
 from typing import NamedTuple
 
-from sitegauge.model.record import Day, Record
+from sitegauge.model.stored.record import Day, Record
 
 OTHER_PROBE = "Replayed with the browser's answers to an earlier release or other fingerprint packs"
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
-from sitegauge.model.blob_names import VALUES
+from sitegauge.model.stored.blob_names import VALUES
 from sitegauge.store.protocol import Blobs
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from sitegauge.history.feed_keys import TECHNOLOGIES
 from sitegauge.history.state import Outage, SiteState
 from sitegauge.history.technology_search import TechnologySearch, version_order
 from sitegauge.metrics import key_numbers
-from sitegauge.model.change import Change
+from sitegauge.model.stored.change import Change
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,16 +3,16 @@
 from dataclasses import replace
 
 from sitegauge.capture.challenges import challenge_vendor
-from sitegauge.capture.client import HttpClient
 from sitegauge.capture.deadline import Deadline
 from sitegauge.capture.guard import AddressPolicy
+from sitegauge.capture.http.client import HttpClient
+from sitegauge.capture.http.transfer import Fetch
 from sitegauge.capture.page_failures import status_failure
 from sitegauge.capture.retries import retry_as_browser
-from sitegauge.capture.transfer import Fetch
 from sitegauge.images.conversion import MAX_IMAGE_BYTES, Conversion, Webp
 from sitegauge.images.webp import to_webp
-from sitegauge.model.credentials import ANONYMOUS
 from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.secrets.credentials import ANONYMOUS
 from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target
 

@@ -9,8 +9,8 @@ from sitegauge.capture.gatherers.visibility import VISIBILITY, LinkedHost
 from sitegauge.metrics.metric import Metric, Summary
 from sitegauge.model.capture import Need
 from sitegauge.model.finding import Finding
-from sitegauge.model.redaction import mask_parameters
 from sitegauge.model.rule import Evidence, Rule
+from sitegauge.model.secrets.redaction import mask_parameters
 from sitegauge.model.shapes import Fact, Listing, Shape
 from sitegauge.model.target import without_credentials
 from sitegauge.model.text import shortened

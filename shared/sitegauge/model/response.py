@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
-from sitegauge.model.redaction import REDACTED
-from sitegauge.model.secret_names import is_secret_name
+from sitegauge.model.secrets.names import is_secret_name
+from sitegauge.model.secrets.redaction import REDACTED
 from sitegauge.model.target import without_credentials
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")

@@ -7,8 +7,8 @@ from urllib.parse import unquote_to_bytes
 
 from ada_url import URL
 
-from sitegauge.model.credentials import basic_authorization
 from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.secrets.credentials import basic_authorization
 
 MAX_URL_LENGTH = 8000
 _MAX_KEY_LENGTH = 1000  # DynamoDB takes 1,024 bytes in a sort key

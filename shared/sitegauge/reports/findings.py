@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from functools import cache, partial
 from operator import itemgetter
 
-from sitegauge.history.finding_lists import FindingList
-from sitegauge.history.stored_finding import StoredFinding
+from sitegauge.history.findings.lists import FindingList
+from sitegauge.history.findings.stored import StoredFinding
 from sitegauge.reports.tables import Table
 from sitegauge.store.protocol import Store
 from sitegauge.tracking.overview import site_state

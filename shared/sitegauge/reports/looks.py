@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from sitegauge.model.record import Day, Record
+from sitegauge.model.stored.record import Day, Record
 
 _METRIC = "screenshot-colors"
 

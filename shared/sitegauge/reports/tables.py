@@ -8,9 +8,9 @@ from sitegauge.files.text_list import write_texts
 from sitegauge.history.state import Outage, SiteState
 from sitegauge.history.views import Move, Ranking, Usage
 from sitegauge.metrics import key_numbers
-from sitegauge.model.change import Change
-from sitegauge.tracking.list_columns import WRITTEN_COLUMNS, written_heading
-from sitegauge.tracking.own_columns import headings_of
+from sitegauge.model.stored.change import Change
+from sitegauge.tracking.lists.columns import WRITTEN_COLUMNS, written_heading
+from sitegauge.tracking.lists.own_columns import headings_of
 from sitegauge.tracking.tracked_site import TrackedSite
 
 _OUTAGE_COLUMNS = ("outage", "outage_since")

@@ -6,8 +6,8 @@ from datetime import date
 from typing import NamedTuple
 
 from sitegauge.metrics import key_numbers
-from sitegauge.model.record import Day
 from sitegauge.model.shapes import KeyNumber, format_amount
+from sitegauge.model.stored.record import Day
 
 _TOP, _BOTTOM = 12, 94  # room for the points at either end
 

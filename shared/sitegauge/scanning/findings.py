@@ -11,9 +11,9 @@ from sitegauge.model.capture import NEEDS_PAGE
 from sitegauge.model.failure import ErrorCode, Failure, StoreError
 from sitegauge.model.failure_reason import FailureReason
 from sitegauge.model.finding import Finding, worst_first
-from sitegauge.model.logs import get_logger
 from sitegauge.model.report import Outcome, Report
 from sitegauge.model.rule import EarlierDay, Evidence, Rule
+from sitegauge.model.secrets.logs import get_logger
 from sitegauge.scanning.failed_loads import DOWN, down_finding
 
 MAX_FINDINGS_OF_A_RULE = 20

@@ -5,7 +5,7 @@ from typing import Any
 
 import requests
 
-from sitegauge.model.redaction import mask_parameters
+from sitegauge.model.secrets.redaction import mask_parameters
 from sitegauge.model.settings import Settings
 from sitegauge.store.parameters import ParameterError, read_parameter
 

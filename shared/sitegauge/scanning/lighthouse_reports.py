@@ -4,10 +4,10 @@ import gzip
 from dataclasses import replace
 from hashlib import sha256
 
-from sitegauge.model.blob_names import lighthouse_blob
 from sitegauge.model.failure import StoreError, UsageError
 from sitegauge.model.report import NO_GIST, REPORT_NOT_STORED, Outcome
 from sitegauge.model.settings import Settings
+from sitegauge.model.stored.blob_names import lighthouse_blob
 from sitegauge.store.opening import open_store
 
 REPORTS_ROUTE = "/api/v1/lighthouse/reports"

@@ -10,8 +10,8 @@ from sitegauge.capture.plan import Plan
 from sitegauge.metrics.metric import Metric
 from sitegauge.model.capture import NEEDS_PAGE, Capture, Gap, Need
 from sitegauge.model.failure import ErrorCode, Failure
-from sitegauge.model.logs import get_logger
-from sitegauge.model.redaction import mask_parameters
+from sitegauge.model.secrets.logs import get_logger
+from sitegauge.model.secrets.redaction import mask_parameters
 from sitegauge.model.settings import Settings
 from sitegauge.page.login import sign_in_failure
 from sitegauge.page.page import Page

@@ -6,9 +6,9 @@ from typing import Any
 from sitegauge.metrics.metric import Metric
 from sitegauge.model.capture import NEEDS_PAGE
 from sitegauge.model.failure import NOT_THE_SITE, ErrorCode, Failure
-from sitegauge.model.logs import get_logger
-from sitegauge.model.redaction import Secrets
 from sitegauge.model.report import BROUGHT_IN, Outcome
+from sitegauge.model.secrets.logs import get_logger
+from sitegauge.model.secrets.redaction import Secrets
 from sitegauge.page.page import Page
 from sitegauge.page.urls import host_of
 

@@ -13,12 +13,12 @@ from sitegauge.capture.plan import Plan
 from sitegauge.metrics import select_metrics
 from sitegauge.metrics.metric import Metric
 from sitegauge.model.capture import Need
-from sitegauge.model.credentials import ANONYMOUS, Credentials
 from sitegauge.model.failure import Failure, UsageError
 from sitegauge.model.finding import worst_first
 from sitegauge.model.profile import Profile, profile_for
-from sitegauge.model.redaction import Secrets
 from sitegauge.model.report import Outcome, Report
+from sitegauge.model.secrets.credentials import ANONYMOUS, Credentials
+from sitegauge.model.secrets.redaction import Secrets
 from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target, printable_url
 from sitegauge.page.page import Page

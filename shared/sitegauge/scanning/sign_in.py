@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sitegauge.model.credentials import Credentials, basic_authorization
 from sitegauge.model.failure import Failure, UsageError
+from sitegauge.model.secrets.credentials import Credentials, basic_authorization
 from sitegauge.model.settings import TOKEN_VARIABLE, Settings
 from sitegauge.model.target import Target, printable_url
 

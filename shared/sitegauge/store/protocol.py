@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
-from sitegauge.model.record import Day, Record
+from sitegauge.model.stored.record import Day, Record
 
 FIRST_DAY, LAST_DAY = "0000-00-00", "9999-99-99"
 

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from sitegauge.checking.site import Site
-from sitegauge.history.check_findings import MAX_PLACES
+from sitegauge.history.findings.from_checks import MAX_PLACES
 from sitegauge.model.finding import Finding, Place, Severity
-from sitegauge.model.redaction import mask_parameters
+from sitegauge.model.secrets.redaction import mask_parameters
 from sitegauge.page.urls import origin_of, without_fragment
 
 MAX_ERRORS = 100

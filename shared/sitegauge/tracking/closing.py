@@ -8,7 +8,7 @@ from sitegauge.model.settings import Settings
 from sitegauge.store.local import LocalStore
 from sitegauge.store.protocol import Store
 from sitegauge.tracking.ledger import Ledger
-from sitegauge.tracking.webhook import announce
+from sitegauge.tracking.messages.webhook import announce
 
 
 def close_day(store: Store, ledger: Ledger, settings: Settings, say: Callable[[str], None]) -> None:

@@ -9,13 +9,13 @@ from typing import Any
 from sitegauge.capture.retries import PAUSE_BEFORE_RELOAD
 from sitegauge.history.change_index import finish_indexing
 from sitegauge.history.days import History, SecondLoad
-from sitegauge.history.finding_lists import FindingList
-from sitegauge.history.stored_finding import finding_id
+from sitegauge.history.findings.lists import FindingList
+from sitegauge.history.findings.stored import finding_id
 from sitegauge.metrics.metric import Metric
 from sitegauge.model.failure import Failure
 from sitegauge.model.finding import Finding
-from sitegauge.model.record import Record
 from sitegauge.model.report import Report
+from sitegauge.model.stored.record import Record
 from sitegauge.scanning.failed_loads import DOWN
 from sitegauge.scanning.loading import BROWSER_FAULTS
 from sitegauge.scanning.scanner import Scanner

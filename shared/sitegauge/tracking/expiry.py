@@ -8,7 +8,7 @@ import time
 from sitegauge.history.changes import CHANGES
 from sitegauge.history.comparison.stored_memory import MEMORIES
 from sitegauge.history.due import SUCCESSES
-from sitegauge.history.finding_lists import FINDINGS
+from sitegauge.history.findings.lists import FINDINGS
 from sitegauge.history.state import STATES
 from sitegauge.model.failure import UsageError
 from sitegauge.model.settings import Settings
@@ -16,7 +16,7 @@ from sitegauge.store.cloud import CloudStore
 from sitegauge.store.cloud.retention import EntryDates
 from sitegauge.store.opening import open_store
 from sitegauge.store.protocol import Entry
-from sitegauge.tracking.told import TOLD
+from sitegauge.tracking.messages.told import TOLD
 
 _WORK_SECONDS = 240  # of the five minutes between two runs
 # A writer remembers the setting for a minute, and may then be held up by throttling.

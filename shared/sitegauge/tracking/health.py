@@ -6,8 +6,8 @@ from itertools import chain
 from sitegauge.history.due import due_on
 from sitegauge.history.task_kinds import SCAN
 from sitegauge.model.profile import HistoryKey
-from sitegauge.model.record import Day
-from sitegauge.model.stored_format import require_known_format
+from sitegauge.model.stored.formats import require_known_format
+from sitegauge.model.stored.record import Day
 from sitegauge.store.protocol import Store
 from sitegauge.tracking.ledger import Ledger, draw_up
 from sitegauge.tracking.sites import Sites

@@ -9,7 +9,7 @@ from sitegauge.history.task_kinds import TASK_KINDS, TaskKind, kinds_wanted
 from sitegauge.model.counts import largest_first
 from sitegauge.model.failure import Failure
 from sitegauge.model.profile import HistoryKey
-from sitegauge.model.record import Day, Record
+from sitegauge.model.stored.record import Day, Record
 from sitegauge.tracking.tracked_site import TrackedSite
 
 State = Literal["collected", "failed", "never_attempted"]

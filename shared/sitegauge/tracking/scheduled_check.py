@@ -13,18 +13,18 @@ from sitegauge.checking.crawler.link_list import check_links
 from sitegauge.checking.options import CrawlOptions
 from sitegauge.checking.result import CheckResult
 from sitegauge.checking.run import check
-from sitegauge.history.check_findings import CHECK_RECORD, CHECK_VERSION, NOT_ALL_LISTED, check_value
 from sitegauge.history.days import History
-from sitegauge.history.finding_lists import FindingList
-from sitegauge.history.stored_finding import StoredFinding, finding_id
+from sitegauge.history.findings.from_checks import CHECK_RECORD, CHECK_VERSION, NOT_ALL_LISTED, check_value
+from sitegauge.history.findings.lists import FindingList
+from sitegauge.history.findings.stored import StoredFinding, finding_id
 from sitegauge.history.values import value_blob
 from sitegauge.metrics import find_metric
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.finding import Finding
-from sitegauge.model.logs import get_logger
-from sitegauge.model.record import Record
-from sitegauge.model.redaction import mask_parameters
 from sitegauge.model.report import Outcome, Report
+from sitegauge.model.secrets.logs import get_logger
+from sitegauge.model.secrets.redaction import mask_parameters
+from sitegauge.model.stored.record import Record
 from sitegauge.model.text import counted
 from sitegauge.page.urls import host_of
 from sitegauge.scanning.scanner import Scanner

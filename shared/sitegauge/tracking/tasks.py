@@ -9,8 +9,8 @@ from typing import Any
 
 from sitegauge.history.due import due_on
 from sitegauge.history.expected import note_expectations, sites_revised_after
-from sitegauge.history.finding_lists import FindingList
-from sitegauge.history.stored_finding import StoredFinding
+from sitegauge.history.findings.lists import FindingList
+from sitegauge.history.findings.stored import StoredFinding
 from sitegauge.history.task_kinds import SCAN, TASK_KINDS, TaskKind, kinds_wanted
 from sitegauge.metrics import find_metric
 from sitegauge.metrics.metric import Metric
@@ -18,7 +18,7 @@ from sitegauge.model import clock
 from sitegauge.model.failure import Failure, UsageError
 from sitegauge.model.finding import Finding
 from sitegauge.model.profile import HistoryKey
-from sitegauge.model.record import Record
+from sitegauge.model.stored.record import Record
 from sitegauge.model.target import Target
 from sitegauge.scanning.failed_loads import DOWN
 from sitegauge.store.protocol import Store

@@ -6,11 +6,11 @@ from typing import Any, Self
 
 from sitegauge.model.failure import ErrorCode, Failure, UsageError
 from sitegauge.model.profile import Series
-from sitegauge.model.stored_format import require_known_format
+from sitegauge.model.stored.formats import require_known_format
 from sitegauge.model.target import MAX_URL_LENGTH, Target
 from sitegauge.scanning.expectations import Expectations, Revision
-from sitegauge.tracking import own_columns
 from sitegauge.tracking.groups import parse_group
+from sitegauge.tracking.lists import own_columns
 
 FORMAT = 1
 SWITCHES = ("browser", "lighthouse", "mobile", "check")

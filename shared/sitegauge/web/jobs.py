@@ -12,9 +12,9 @@ from itertools import takewhile
 from typing import Any
 
 from sitegauge.model.failure import ErrorCode, Failure, StoreError
-from sitegauge.model.logs import get_logger
+from sitegauge.model.secrets.logs import get_logger
 from sitegauge.model.settings import Settings
-from sitegauge.model.stored_format import require_known_format
+from sitegauge.model.stored.formats import require_known_format
 from sitegauge.store.opening import open_store
 
 Work = Callable[[dict[str, Any], Settings], Any]

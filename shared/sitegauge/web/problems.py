@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from sitegauge.model.failure import ErrorCode, Failure, StoreError, UsageError
-from sitegauge.model.logs import get_logger
+from sitegauge.model.secrets.logs import get_logger
 from sitegauge.web.answers import json_answer
 
 MEDIA_TYPE = "application/problem+json"

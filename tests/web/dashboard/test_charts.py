@@ -1,6 +1,6 @@
 from sitegauge.model.failure import ErrorCode, Failure
-from sitegauge.model.record import Day, Record
 from sitegauge.model.report import Outcome
+from sitegauge.model.stored.record import Day, Record
 from sitegauge.reports.looks import looks_of, to_compare
 from sitegauge.reports.trends import trends_of
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from sitegauge.capture.browser.devtools import DevTools, Event
 from sitegauge.capture.plan import Plan
-from sitegauge.model.credentials import HEADER_NAME, Credentials, without_headers
 from sitegauge.model.response import Response
+from sitegauge.model.secrets.credentials import HEADER_NAME, Credentials, without_headers
 from sitegauge.model.target import without_credentials
 from sitegauge.page.urls import is_web_url, origin_of
 

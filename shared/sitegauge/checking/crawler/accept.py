@@ -1,6 +1,6 @@
 """Chooses the Accept header as a browser does, since some hosts answer a request for HTML with a viewer page."""
 
-from sitegauge.capture.transfer import ACCEPT_IMAGE, ACCEPT_PAGE, ACCEPT_SHEET, Fetch
+from sitegauge.capture.http.transfer import ACCEPT_IMAGE, ACCEPT_PAGE, ACCEPT_SHEET, Fetch
 from sitegauge.checking.crawler.fetcher import Answer
 from sitegauge.checking.crawler.resource_requests import describe, is_small
 from sitegauge.checking.extraction.references import Kind

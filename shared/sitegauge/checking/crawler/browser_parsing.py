@@ -6,9 +6,9 @@ from html import escape
 
 from sitegauge.capture.browser.chromium import Chromium
 from sitegauge.capture.browser.visitor import Visitor
-from sitegauge.capture.client import HttpClient
 from sitegauge.capture.deadline import Deadline
 from sitegauge.capture.guard import AddressPolicy
+from sitegauge.capture.http.client import HttpClient
 from sitegauge.capture.plan import Plan
 from sitegauge.checking.checker import Item
 from sitegauge.checking.crawler.cookie_relay import CookieRelay
@@ -16,10 +16,10 @@ from sitegauge.checking.crawler.parsing import PageParser
 from sitegauge.checking.extraction.anchors import names_a_view
 from sitegauge.frontier.restraint import Restraint
 from sitegauge.model.capture import Need
-from sitegauge.model.credentials import Credentials
 from sitegauge.model.failure import ErrorCode, Failure
-from sitegauge.model.redaction import Secrets
 from sitegauge.model.response import Response
+from sitegauge.model.secrets.credentials import Credentials
+from sitegauge.model.secrets.redaction import Secrets
 from sitegauge.page.document import Document
 from sitegauge.page.login import sign_in_failure
 from sitegauge.page.urls import without_fragment

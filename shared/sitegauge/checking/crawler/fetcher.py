@@ -4,9 +4,9 @@ import time
 from collections import deque
 from typing import Literal
 
-from sitegauge.capture.client import HttpClient
+from sitegauge.capture.http.client import HttpClient
+from sitegauge.capture.http.transfer import Fetch
 from sitegauge.capture.retries import is_rate_limit, rejects_our_user_agent
-from sitegauge.capture.transfer import Fetch
 from sitegauge.checking.crawler.folder import Folder
 from sitegauge.checking.crawler.hosts import Host
 from sitegauge.frontier.scope import Scope

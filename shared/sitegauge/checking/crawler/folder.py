@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote, unquote_to_bytes
 
-from sitegauge.capture.transfer import Fetch
+from sitegauge.capture.http.transfer import Fetch
 from sitegauge.model.response import Headers, Response
 
 _INDEXES = ("index.html", "index.htm")

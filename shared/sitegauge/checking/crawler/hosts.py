@@ -3,8 +3,8 @@
 import time
 from collections import deque
 
+from sitegauge.capture.http.transfer import Fetch
 from sitegauge.capture.retries import is_rate_limit, pause_before_retry, retry_after
-from sitegauge.capture.transfer import Fetch
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.response import Response
 from sitegauge.page.robots import Robots

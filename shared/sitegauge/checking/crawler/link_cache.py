@@ -10,7 +10,7 @@ from sitegauge.checking.checkers.links import Links
 from sitegauge.checking.resource import Resource
 from sitegauge.checking.site import Site
 from sitegauge.files.user_files import File, write_file
-from sitegauge.model.redaction import mask_parameters
+from sitegauge.model.secrets.redaction import mask_parameters
 from sitegauge.model.version import __version__
 from sitegauge.page.urls import is_web_url, origin_of, without_fragment
 

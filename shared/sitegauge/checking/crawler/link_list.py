@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from sitegauge.capture.client import HttpClient
 from sitegauge.capture.deadline import Deadline
 from sitegauge.capture.guard import AddressPolicy
+from sitegauge.capture.http.client import HttpClient
 from sitegauge.checking.crawler.fetcher import Fetcher, Obeying
 from sitegauge.checking.crawler.resource_requests import ResourceRequests, is_small
 from sitegauge.checking.link_status import link_finding
 from sitegauge.checking.resource import Resource, follow
 from sitegauge.frontier.scope import Scope
-from sitegauge.model.credentials import ANONYMOUS, Credentials
 from sitegauge.model.response import Headers
+from sitegauge.model.secrets.credentials import ANONYMOUS, Credentials
 from sitegauge.model.target import without_credentials
 from sitegauge.page.urls import without_fragment
 

@@ -1,6 +1,6 @@
 """Turns each fetched page into a document, and reads its facts."""
 
-from sitegauge.capture.client import HttpClient
+from sitegauge.capture.http.client import HttpClient
 from sitegauge.checking.checker import Item
 from sitegauge.checking.extraction.facts import read_facts
 from sitegauge.model.response import Response

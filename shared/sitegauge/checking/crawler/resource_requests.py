@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from sitegauge.capture.challenges import challenge_vendor
 from sitegauge.capture.failures import UnreadableAnswer, redirect_loop
+from sitegauge.capture.http.transfer import ACCEPT_PAGE, Fetch
 from sitegauge.capture.limits import MAX_REDIRECTS
 from sitegauge.capture.page_failures import is_html
 from sitegauge.capture.redirects import redirect_location
 from sitegauge.capture.retries import is_rate_limit
-from sitegauge.capture.transfer import ACCEPT_PAGE, Fetch
 from sitegauge.checking.crawler.fetcher import Answer, Fetcher
 from sitegauge.checking.resource import Resource, follow
 from sitegauge.frontier.scope import Scope

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from sitegauge.capture.failures import too_large
+from sitegauge.capture.http.transfer import ACCEPT_PAGE, Fetch
 from sitegauge.capture.limits import MAX_DOCUMENT_BYTES
 from sitegauge.capture.page_failures import is_html, may_be_html
-from sitegauge.capture.transfer import ACCEPT_PAGE, Fetch
 from sitegauge.checking.checker import Item
 from sitegauge.checking.checker_runner import CheckerRunner
 from sitegauge.checking.crawler.accept import AcceptHeaders

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sitegauge.cli.progress import with_progress
-from sitegauge.model.redaction import mask_parameters
+from sitegauge.model.secrets.redaction import mask_parameters
 from sitegauge.model.settings import Settings
 from sitegauge.model.text import counted, printable
 

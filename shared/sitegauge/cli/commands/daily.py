@@ -13,13 +13,13 @@ from sitegauge.history.task_kinds import SCAN
 from sitegauge.model import clock
 from sitegauge.model.failure import StoreError
 from sitegauge.model.profile import HistoryKey
-from sitegauge.model.redaction import mask_parameters
+from sitegauge.model.secrets.redaction import mask_parameters
 from sitegauge.model.settings import Settings
 from sitegauge.model.text import counted, printable
 from sitegauge.scanning.scanner import MAX_TIMEOUT
 from sitegauge.tracking.closing import close_day
 from sitegauge.tracking.machine import sweep_lock
-from sitegauge.tracking.posting import WebhookError
+from sitegauge.tracking.messages.posting import WebhookError
 from sitegauge.tracking.sweep import Sweep
 
 _LOG_LINES = 10

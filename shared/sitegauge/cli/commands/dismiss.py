@@ -3,7 +3,7 @@
 import click
 
 from sitegauge.history.days import History
-from sitegauge.history.findings import dismiss, undismiss
+from sitegauge.history.findings.access import dismiss, undismiss
 from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target
 from sitegauge.model.text import printable

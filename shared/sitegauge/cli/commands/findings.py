@@ -7,8 +7,8 @@ import click
 
 from sitegauge.cli.export import print_csv, print_json_lines
 from sitegauge.cli.options import format_option, group_option, refuse_site_with_group
-from sitegauge.history.finding_causes import place_wording
-from sitegauge.history.stored_finding import StoredFinding
+from sitegauge.history.findings.causes import place_wording
+from sitegauge.history.findings.stored import StoredFinding
 from sitegauge.model.profile import HistoryKey
 from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target

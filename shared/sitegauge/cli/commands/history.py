@@ -8,12 +8,12 @@ import click
 from sitegauge.cli.export import print_csv, print_json_lines
 from sitegauge.cli.options import day_option, format_option
 from sitegauge.history.days import History, in_report_order
-from sitegauge.history.finding_calendar import FindingCalendar
+from sitegauge.history.findings.site_calendar import FindingCalendar
 from sitegauge.metrics import key_numbers
 from sitegauge.model.profile import HistoryKey, profile_for
-from sitegauge.model.record import Day
 from sitegauge.model.settings import Settings
 from sitegauge.model.shapes import format_amount
+from sitegauge.model.stored.record import Day
 from sitegauge.model.target import Target
 from sitegauge.reports.tables import Table
 

@@ -107,7 +107,7 @@ def command(
 
 
 def _piped_urls() -> Iterator[str]:
-    from sitegauge.tracking.site_list import MAX_LIST_BYTES, UnusableRow, read_site_list
+    from sitegauge.tracking.lists.site_list import MAX_LIST_BYTES, UnusableRow, read_site_list
 
     rows = list(read_site_list(sys.stdin.buffer.read(MAX_LIST_BYTES + 1)))
     if not rows:

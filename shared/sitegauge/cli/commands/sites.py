@@ -14,9 +14,9 @@ from sitegauge.model.target import Target
 from sitegauge.model.text import counted, printable
 from sitegauge.reports.tables import sites_table
 from sitegauge.scanning.expectations import Expectations, Revision
+from sitegauge.tracking.lists.site_import import import_sites
+from sitegauge.tracking.lists.site_list import MAX_LIST_BYTES
 from sitegauge.tracking.machine import machine_id
-from sitegauge.tracking.site_import import import_sites
-from sitegauge.tracking.site_list import MAX_LIST_BYTES
 from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.tracked_site import SiteRequest, TrackedSite
 

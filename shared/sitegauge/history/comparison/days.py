@@ -10,16 +10,16 @@ from sitegauge.history.changes import Feed
 from sitegauge.history.comparison.level import MAX_TEXT_LENGTH, Line
 from sitegauge.history.comparison.memory import Memory, Track, is_explained
 from sitegauge.history.comparison.stored_memory import Remembered, read_memories
-from sitegauge.history.finding_calendar import FindingCalendar
+from sitegauge.history.findings.site_calendar import FindingCalendar
 from sitegauge.history.remeasure import measured_by_same_rules
 from sitegauge.history.timeline import OTHER_PROBE, Measured, Timeline
 from sitegauge.metrics import find_metric
 from sitegauge.metrics.metric import Metric
-from sitegauge.model.change import Change
 from sitegauge.model.failure import StoreError
-from sitegauge.model.logs import get_logger
-from sitegauge.model.record import Record
+from sitegauge.model.secrets.logs import get_logger
 from sitegauge.model.settings import Settings
+from sitegauge.model.stored.change import Change
+from sitegauge.model.stored.record import Record
 from sitegauge.model.watched import Figure, Watched
 from sitegauge.store.protocol import Store
 

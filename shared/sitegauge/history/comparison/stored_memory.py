@@ -14,7 +14,7 @@ from typing import NamedTuple
 from sitegauge.history import feed_keys
 from sitegauge.history.comparison.memory import Memory
 from sitegauge.metrics import metric_names
-from sitegauge.model.stored_format import require_known_format
+from sitegauge.model.stored.formats import require_known_format
 from sitegauge.store.protocol import LAST_DAY, Entry, Store
 
 MEMORIES = "memory"

@@ -5,7 +5,7 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from sitegauge.model.redaction import REDACTED, mask_parameters
+from sitegauge.model.secrets.redaction import REDACTED, mask_parameters
 
 Kind = Literal["crash", "database", "maintenance", "not-found", "default", "listing", "parked", "suspended", "blank"]
 

@@ -14,8 +14,8 @@ from sitegauge.metrics.resources.value import FailedRequest, Resources, ScriptEr
 from sitegauge.metrics.resources.weight import weigh
 from sitegauge.metrics.resources.weight_changes import watch_weight
 from sitegauge.model.capture import Need
-from sitegauge.model.redaction import mask_parameters
 from sitegauge.model.rule import Rule
+from sitegauge.model.secrets.redaction import mask_parameters
 from sitegauge.model.shapes import Distribution, Fact, Listing, Shape
 from sitegauge.page.document import attribute
 from sitegauge.page.page import Page

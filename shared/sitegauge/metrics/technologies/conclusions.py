@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 from sitegauge.metrics.technologies.definitions import Rule
 from sitegauge.metrics.technologies.patterns import Signal
 from sitegauge.metrics.technologies.sightings import Sighting
-from sitegauge.model.redaction import REDACTED
+from sitegauge.model.secrets.redaction import REDACTED
 from sitegauge.model.target import without_credentials
 
 MIN_CONFIDENCE = 50

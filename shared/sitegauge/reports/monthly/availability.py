@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
 
-from sitegauge.history.stored_finding import StoredFinding
-from sitegauge.model.record import Day
+from sitegauge.history.findings.stored import StoredFinding
+from sitegauge.model.stored.record import Day
 from sitegauge.reports.monthly.month import Month
 from sitegauge.scanning.failed_loads import DOWN, down_finding
 

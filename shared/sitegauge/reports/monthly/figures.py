@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import median_low
 
-from sitegauge.history.finding_calendar import FindingCalendar
+from sitegauge.history.findings.site_calendar import FindingCalendar
 from sitegauge.history.timeline import have_same_rules
-from sitegauge.model.record import Day, Record
+from sitegauge.model.stored.record import Day, Record
 from sitegauge.reports.monthly.month import Month
 from sitegauge.reports.monthly.plain_words import FIGURES, Wording
 from sitegauge.reports.trends import Trend, trends_of

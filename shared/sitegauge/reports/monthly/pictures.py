@@ -6,7 +6,7 @@ from io import BytesIO
 from typing import NamedTuple
 
 from sitegauge.history.screenshots import stored_screenshot
-from sitegauge.model.record import Day
+from sitegauge.model.stored.record import Day
 from sitegauge.reports.looks import looks_of
 from sitegauge.reports.screen_marks import marks_between
 from sitegauge.store.protocol import Blobs

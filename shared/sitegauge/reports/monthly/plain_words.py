@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from sitegauge.model.finding import Finding
-from sitegauge.model.redaction import mask_parameters
+from sitegauge.model.secrets.redaction import mask_parameters
 
 
 class Wording(NamedTuple):

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from sitegauge.history.check_findings import NOT_ALL_LISTED
-from sitegauge.history.stored_finding import StoredFinding
+from sitegauge.history.findings.from_checks import NOT_ALL_LISTED
+from sitegauge.history.findings.stored import StoredFinding
 from sitegauge.model.profile import Series
 from sitegauge.model.text import counted, shortened
 from sitegauge.reports.html import long_day, short_day

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sitegauge.history.changes import Feed
-from sitegauge.history.finding_calendar import FindingCalendar
-from sitegauge.history.finding_lists import FindingList
-from sitegauge.history.stored_finding import StoredFinding
+from sitegauge.history.findings.lists import FindingList
+from sitegauge.history.findings.site_calendar import FindingCalendar
+from sitegauge.history.findings.stored import StoredFinding
 from sitegauge.model.profile import SERIES, HistoryKey
-from sitegauge.model.record import Day
+from sitegauge.model.stored.record import Day
 from sitegauge.model.text import shortened
 from sitegauge.reports.monthly.availability import CHECKED, SHOWED_THE_SITE, Seen, seen_by_day
 from sitegauge.reports.monthly.figures import Figure, figures_of, whole_part_of

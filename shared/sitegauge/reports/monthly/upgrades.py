@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sitegauge.history.technology_search import version_order
 from sitegauge.history.views import Move, is_theme_change
-from sitegauge.model.change import Change
+from sitegauge.model.stored.change import Change
 from sitegauge.reports.monthly.plain_words import without_secrets
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 
 from sitegauge.model.failure import StoreError
-from sitegauge.model.record import DECIDING_FIELDS, Day, Record
+from sitegauge.model.stored.record import DECIDING_FIELDS, Day, Record
 from sitegauge.store.cloud.table import DynamoItem, DynamoTable, expiring
 from sitegauge.store.protocol import FIRST_DAY, LAST_DAY
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
-from sitegauge.model.stored_format import require_known_format
+from sitegauge.model.stored.formats import require_known_format
 from sitegauge.store.cloud.days import is_day
 from sitegauge.store.cloud.entries import DynamoEntries, as_entry
 from sitegauge.store.cloud.table import EXPIRES, DynamoItem, DynamoTable, is_live

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sitegauge.model.failure import StoreError
-from sitegauge.model.stored_format import require_known_format
+from sitegauge.model.stored.formats import require_known_format
 
 # Step n takes a file from user_version n to n + 1. A released step never changes: add another.
 _MIGRATIONS = (

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Callable, Iterator, Mapping
 
-from sitegauge.model.record import FORMAT, Day, Record
-from sitegauge.model.stored_format import require_known_format
+from sitegauge.model.stored.formats import require_known_format
+from sitegauge.model.stored.record import FORMAT, Day, Record
 from sitegauge.store.local.database import Database
 from sitegauge.store.protocol import FIRST_DAY, LAST_DAY
 

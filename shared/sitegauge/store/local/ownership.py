@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import Any, Literal
 
 from sitegauge.model.failure import StoreError
-from sitegauge.model.stored_format import require_known_format
+from sitegauge.model.stored.formats import require_known_format
 from sitegauge.store.local.database import Database
 from sitegauge.store.local.entries import SqliteEntries
 from sitegauge.store.local.folder import FolderBlobs

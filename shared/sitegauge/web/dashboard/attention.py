@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sitegauge.history.finding_causes import cause_of, shared_wording
+from sitegauge.history.findings.causes import cause_of, shared_wording
+from sitegauge.history.findings.stored import StoredFinding
 from sitegauge.history.state import SiteState
-from sitegauge.history.stored_finding import StoredFinding
 from sitegauge.model import clock
 from sitegauge.reports.findings import listed_findings
 from sitegauge.store.protocol import Store

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from sitegauge.history.finding_calendar import FindingCalendar
-from sitegauge.history.stored_finding import StoredFinding
-from sitegauge.model.record import Day
+from sitegauge.history.findings.site_calendar import FindingCalendar
+from sitegauge.history.findings.stored import StoredFinding
+from sitegauge.model.stored.record import Day
 from sitegauge.reports.looks import screenshot_of
 from sitegauge.store.protocol import Store
 from sitegauge.web.dashboard.rendering import days_after

@@ -6,7 +6,7 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import BaseModel, ConfigDict
 
 from sitegauge.history.days import History
-from sitegauge.history.findings import FindingList, NoSuchFindingError, dismiss, undismiss
+from sitegauge.history.findings.access import FindingList, NoSuchFindingError, dismiss, undismiss
 from sitegauge.reports.findings import findings_table, listed_findings
 from sitegauge.store.opening import open_store
 from sitegauge.tracking.overview import site_state

@@ -8,7 +8,7 @@ from sitegauge.history.days import History
 from sitegauge.history.screenshots import latest_screenshot
 from sitegauge.model.clock import parse_day
 from sitegauge.model.profile import HistoryKey, profile_for
-from sitegauge.model.record import Day
+from sitegauge.model.stored.record import Day
 from sitegauge.scanning.concurrency import in_order
 from sitegauge.store.paging import page_of
 from sitegauge.store.protocol import FIRST_DAY, LAST_DAY

@@ -10,8 +10,8 @@ from sitegauge.model.target import Target
 from sitegauge.scanning.expectations import Revision
 from sitegauge.store.paging import page_of
 from sitegauge.tracking.groups import count_groups
-from sitegauge.tracking.site_import import import_sites
-from sitegauge.tracking.site_list import MAX_LIST_BYTES
+from sitegauge.tracking.lists.site_import import import_sites
+from sitegauge.tracking.lists.site_list import MAX_LIST_BYTES
 from sitegauge.tracking.sites import Sites
 from sitegauge.tracking.tracked_site import SiteRequest
 from sitegauge.web.answers import json_answer

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from fastapi import APIRouter, Query, Response
 
 from sitegauge.history.days import History
-from sitegauge.history.findings import dismiss, undismiss
+from sitegauge.history.findings.access import dismiss, undismiss
 from sitegauge.model.target import Target
 from sitegauge.reports.findings import listed_findings
 from sitegauge.store.opening import open_store

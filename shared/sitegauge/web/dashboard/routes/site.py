@@ -9,12 +9,12 @@ from starlette.concurrency import run_in_threadpool
 from sitegauge.history.changes import Feed
 from sitegauge.history.comparison.stored_memory import what_varies
 from sitegauge.history.days import History
-from sitegauge.history.finding_calendar import FindingCalendar
-from sitegauge.history.findings import StoredFinding
+from sitegauge.history.findings.access import StoredFinding
+from sitegauge.history.findings.site_calendar import FindingCalendar
 from sitegauge.model import clock
 from sitegauge.model.clock import parse_day
 from sitegauge.model.profile import HistoryKey, Profile
-from sitegauge.model.record import Day
+from sitegauge.model.stored.record import Day
 from sitegauge.model.target import Target
 from sitegauge.reports.findings import listed_findings
 from sitegauge.reports.layout import Layout, NotMeasured, lay_out

@@ -1,0 +1,1 @@
+"""The HTTP client, for everything that is fetched without a browser."""

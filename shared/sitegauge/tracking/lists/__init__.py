@@ -1,0 +1,1 @@
+"""Reads the lists of sites that users import."""
