@@ -29,6 +29,7 @@ BANNERS = {
     "raised": f"<div style='position:absolute;bottom:0;z-index:999;background:red'>{NOTICE}</div>",
     "deep in a large page": f"<div>{'<p>' * 100}</div>" * 50 + f"<div><div><div><div style='{BAR}'>{NOTICE}",
     "backdrop": f"{BACKDROP}<div style='{BOX}'>{NOTICE}</div>",
+    "opaque backdrop": f"{BACKDROP.replace('#0008', '#222')}<div style='{BOX}'>{NOTICE}</div>",
     "modal dialog": f"<dialog id=d onclose=\"fetch('/answered')\">{NOTICE}</dialog><script>d.showModal()</script>",
     "shadow root": f"<x-y><template shadowrootmode=open>{BACKDROP}<div style='{BOX}'>{NOTICE}</div></template></x-y>",
     "frame": f"{BACKDROP}<iframe style='{BOX}' src=/notice></iframe>",

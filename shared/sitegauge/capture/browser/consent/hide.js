@@ -19,10 +19,13 @@
     if (element.matches(listed)) return true;
     const style = getComputedStyle(element);
     const isFadingIn = element.getAnimations().length > 0;
-    if (!(dims(style) || isFadingIn) || element.querySelector("img, video, canvas")) return false;
+    if (element.querySelector("img, video, canvas")) return false;
     const isOnTop = (share) => element.getRootNode().elementFromPoint(innerWidth / 2, innerHeight * share) === element;
+    const coversThePage = () => [0.02, 0.25, 0.5, 0.75].every(isOnTop);
+    // One that lets nothing through may be the site's own, unless it is a plain sheet over all the rest.
+    if (!(dims(style) || isFadingIn)) return !element.firstElementChild && style.backgroundImage === "none" && coversThePage();
     const holdsBanner = banners.some((banner) => ancestry(banner).includes(element));
-    return holdsBanner || style.zIndex >= ABOVE_THE_PAGE || [0.02, 0.25, 0.5, 0.75].every(isOnTop);
+    return holdsBanner || style.zIndex >= ABOVE_THE_PAGE || coversThePage();
   }
 
   for (const banner of banners) force(banner, "display", "none");
