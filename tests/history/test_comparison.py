@@ -13,7 +13,7 @@ ADS = [f"ad{number}.example" for number in range(25)]
 
 
 class Watcher:
-    """Loads as the collector does: once, and once more if that shows a change."""
+    """Loads as the collector does: once, and once more if that shows a change, or up to three times on a new site."""
 
     def __init__(self):
         self.stored, self.days, self.loads = None, 0, 0
@@ -27,9 +27,12 @@ class Watcher:
             track, lines = Track.starting("", "", date, gaps), []
             track.adopt([thing])
         elif lines := (track := self.track()).see(date, [thing], (), gaps):
-            self.loads += 1
-            first, thing = thing, load()
-            lines = (track := self.track()).see(date, [thing], [first], gaps)
+            for _ in range(3 if self.days <= 8 else 1):
+                self.loads += 1
+                first, thing = thing, load()
+                lines = (track := self.track()).see(date, [thing], [first], gaps)
+                if all(line.varies for line in lines):
+                    break
         self.stored = Memory([track]).to_json()
         return lines, thing
 
@@ -113,6 +116,30 @@ def test_a_title_that_varies_is_told_twice_and_its_defacement_too(titles):
     ]
 
 
+@pytest.mark.parametrize("watched", [title, hosts])
+def test_a_running_count_is_never_told_and_an_edited_number_is(watched):
+    def days(sentence, *numbers):
+        return [number for number, _ in told(watched(sentence.format(each)) for each in numbers)]
+
+    assert days("Search {} open positions", "1,224", "1,052", 987, "1,100", "1,353") == []
+    assert days("Search {} open positions", 912, 934, 934, 934) == [3]
+    assert days("Search {} open positions", 912, 934, *[951] * 9) == [10]
+    for sentence in ("Only ${} for members", "{} euros for members", "EUR {} for members", "Call 555 {} on weekdays"):
+        assert days(sentence, 124, 137, 137) == [2], sentence
+    assert days("With {} free minutes", 500, 250, 250) == days("Delivery in {} days", 3, 7, 7) == [2]
+    offers = [f"{count} pots from ${price}" for count, price in ((124, 5), (137, 5), (141, 5), (152, 6))]
+    assert [number for number, _ in told(map(watched, offers))] == [4]
+
+
+def test_content_that_jumps_twice_varies_and_code_that_does_has_grown():
+    def days(*amounts, is_content):
+        figures = (Figure("Images", amount, is_content=is_content) for amount in amounts)
+        return [(number, "(varies)" in line) for number, line in told(figures)]
+
+    assert days(60, 130, 170, 120, 60, 200, is_content=True) == [(2, False), (3, True)]
+    assert days(60, 130, 170, 220, is_content=False) == [(2, False), (3, False), (4, False)]
+
+
 def test_noise_that_has_stopped_is_watched_again():
     lines = told(map(nginx, ["1.24", "1.26", "1.24", "1.26", "1.24", *["1.26"] * 20, "1.24"]))
     assert [number for number, _ in lines] == [2, 3, 13, 26]
@@ -154,6 +181,7 @@ NOISE = {
     "servers": lambda rng, changed: nginx("1.28" if changed else rng.choice(["1.24", "1.26"])),
     "two bundles": lambda rng, changed: scripts(rng.choice([300, 360]) + 200 * changed),
     "any weight": lambda rng, changed: scripts(rng.uniform(300, 500) + 900 * changed),
+    "pictures": lambda rng, changed: Figure("Images", rng.uniform(60, 220) + 900 * changed, is_content=True),
     "headlines": lambda rng, changed: title("Hacked" if changed else f"{''.join(rng.sample('ghijklmn', 6))} | Post"),
 }
 
@@ -170,10 +198,12 @@ def test_noise_is_quiet_and_cheap_and_hides_no_real_change(kind, changes_daily):
             lines, _ = watcher.day(lambda: fixed if changes_daily else NOISE[kind](rng, number == 31))  # noqa: B023
             counts["early" if number <= 12 else "late" if number <= 30 else "real"] += len(lines)
             counts["later loads"] += (watcher.loads - loads) * (12 < number <= 30)
-    assert counts["early"] <= (3 if changes_daily else 1.2) * sites, counts
-    assert counts["late"] <= 0.5 * sites, counts
+    # Scripts that grow twice in a row are taken at their word, which can cost a third line.
+    most_by_day = 2.8 if kind == "any weight" else 2.2
+    assert counts["early"] <= (most_by_day if changes_daily else 0.7) * sites, counts
+    assert counts["late"] <= 0.2 * sites, counts
     assert counts["later loads"] <= 1.2 * 18 * sites, counts
-    assert counts["real"] >= 0.9 * sites, counts
+    assert counts["real"] >= 0.95 * sites, counts
 
 
 def generated_history(rng, draw):

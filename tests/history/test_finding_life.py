@@ -349,6 +349,19 @@ def test_a_second_load_decides_on_a_new_error(store, serve, cli, loads, expected
     assert list(FindingList(open_history().store, include_closed=True)) == before
 
 
+def test_a_style_sheet_that_answers_503_for_a_day_changes_no_first_screen(serve, cli):
+    site = serve({"/": "<title>Shop</title><link rel=stylesheet href=a.css><p>Welcome to the shop"})
+    sheet = Reply("html{background:#112233}", headers={"Content-Type": "text/css"})
+    cli("sites", "add", site.url())
+    for number, reply in enumerate([sheet, Reply("", 503), sheet], 1):
+        site.routes["/a.css"] = reply
+        cli("daily", "--date", day(number))
+    [stored] = FindingList(open_store(), include_closed=True)
+    assert (stored.finding.rule, stored.since, stored.until) == ("failed-resource", day(2), day(3))
+    assert "Nearly all of the first screen looks different" in stored.effects
+    assert feed(open_store()) == []
+
+
 def test_a_failed_style_sheet_is_one_finding_and_no_change(serve, cli):
     site = serve({"/": "<title>Shop</title><link rel=stylesheet href=a.css><p>Welcome to the shop"})
     sheet = Reply("p{color:#112233;margin:0}", headers={"Content-Type": "text/css"})

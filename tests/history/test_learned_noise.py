@@ -3,6 +3,7 @@
 import itertools
 from dataclasses import replace
 
+import pytest
 from fastapi.testclient import TestClient
 
 from sitegauge.history.changes import Feed
@@ -41,7 +42,7 @@ def test_servers_that_take_turns_cost_one_more_load_and_replay_agrees(serve, cli
         cli("daily", "--date", day(number))
         loads.append(site.loaded_paths.count("/"))
     told = list(Feed(store))
-    assert (loads, [each.summary for each in told]) == ([1, 2, 1, 2, 1], ["Title changed from “Shop” to “Sale”"])
+    assert (loads, [each.summary for each in told]) == ([1, 2, 1, 4, 1], ["Title changed from “Shop” to “Sale”"])
     assert "Nginx" in [each.subject for each in what_varies(store, key, metric_names())]
     monkeypatch.setattr("sitegauge.history.retention._GRACE_SECONDS", -60)
     prune(store, 0)
@@ -49,6 +50,60 @@ def test_servers_that_take_turns_cost_one_more_load_and_replay_agrees(serve, cli
     for _ in range(2):
         assert cli("replay").exit_code == 0
         assert list(Feed(store)) == told
+
+
+@pytest.mark.parametrize(
+    ("known_days", "titles", "lines"),
+    [(1, "BBA", 0), (1, "BBBA", 0), (1, "BBBB", 1), (8, "BB", 1)],
+)
+def test_a_change_of_a_new_site_must_show_in_four_loads(serve, cli, monkeypatch, known_days, titles, lines):
+    monkeypatch.setattr("sitegauge.tracking.collect.PAUSE_BEFORE_RELOAD", 0)
+    answers = iter("A" * known_days + titles)
+    site = serve({"/": lambda _: Reply(f"<title>{next(answers)}</title>{TEXT}")})
+    cli("sites", "add", "--no-browser", site.url())
+    for number in range(1, known_days + 2):
+        cli("daily", "--date", day(number))
+    told = list(Feed(open_store()))
+    assert (site.loaded_paths.count("/"), len(told)) == (known_days + len(titles), lines)
+    assert cli("replay").exit_code == 0
+    assert list(Feed(open_store())) == told
+
+
+def test_one_edit_in_several_places_is_one_line(store):
+    for number, (price, rest) in enumerate([(20, "green"), (25, "green"), (30, "black")], 1):
+        body = f"<h1>Tea for ${price}</h1><p>Order {rest} tea from the hills today, for only ${price} a box."
+        save(store, number * 10, "page,content", title=f"Tea for ${price} | Shop", body=body)
+    assert [each.summary for each in Feed(store, until=day(20))] == [
+        "Title changed from “Tea for $20 | Shop” to “Tea for $25 | Shop”, also in the main heading and the text"
+    ]
+    assert "Text" in [each.subject for each in Feed(store, since=day(30))]
+
+
+def test_a_header_that_is_also_a_technology_has_one_line(store):
+    for number, headers in enumerate([{"Strict-Transport-Security": "max-age=31536000"}, {}], 1):
+        save(store, number, "headers,technologies", headers=headers)
+    (change,) = Feed(store)
+    assert "Strict-Transport-Security removed" in change.summary
+
+
+def test_a_redesign_is_told_with_the_largest_changes_first(store):
+    secure = {"Strict-Transport-Security": "max-age=31536000", "X-Frame-Options": "DENY", "Server": "nginx/1.24.0"}
+    secure |= {"X-Content-Type-Options": "nosniff", "Content-Language": "en", "X-Old": "1"}
+    save(store, 1, None, body=TEXT, headers=secure, jquery="3.6.0", scripts={"https://example.com/a.js": 20_000})
+    save(
+        store,
+        2,
+        None,
+        title="Coffee house",
+        body="<h1>Beans</h1><p>Roasted on the quay every morning, and ground as you wait." + "<a href=/a>More</a>" * 60,
+        css="p{color:#ff0000;font-family:Georgia}",
+        background="#102030",
+        headers={"Server": "Apache/2.4.62", "X-Powered-By": "PHP/8.3.1", "Cache-Control": "no-store", "X-New": "1"},
+        scripts={"https://example.com/a.js": 420_000, "https://cdn.example.net/b.js": 30_000},
+    )
+    subjects = [each.subject for each in Feed(store)]
+    assert len(subjects) >= 18
+    assert subjects[:3] == ["Security grade", "Scripts", "Title"]
 
 
 def test_a_file_that_never_loads_is_not_tried_again_every_day(serve, cli):

@@ -240,6 +240,14 @@ def test_a_theme_is_named_where_the_markup_makes_it_plain(markup, themes):
     assert find_metric("technologies").measure(look(markup))["themes"] == themes
 
 
+def test_growth_is_told_after_one_third_party_has_replaced_another():
+    days = [("old", 50), ("new", 200), ("new", 200), ("new", 200), ("new", 290)]
+    assert feed("network", [look(files={f"https://{name}.example/a.js": size}) for name, size in days]) == [
+        (2, "Third parties changed: new.example added; old.example removed; 150 kB more"),
+        (5, "Third-party scripts up 90 kB, to 290 kB, mostly from new.example"),
+    ]
+
+
 def test_dead_advertisements_hide_no_upgrade_and_no_removal():
     def one_day(number):
         scripts = jquery("3.6.0" if number < 3 else "3.7.1") if number < 7 else None

@@ -101,7 +101,10 @@ def test_a_second_sweep_waits_and_repeats_nothing(serve, cli, monkeypatch):
             may_answer.set()
             second.communicate()
     assert (first.returncode, second.returncode, "Another sweep is running" in said) == (0, 0, True)
-    assert Counter(site.loaded_paths) == {"/a": 2, "/b": 2, "/hook": 1}  # each change takes a second load
+    loads = Counter(site.loaded_paths)
+    assert loads.pop("/hook") == 1
+    assert loads.keys() == {"/a", "/b"}
+    assert set(loads.values()) <= {2, 3, 4}  # a new site's change takes up to four loads, as time allows
 
 
 @pytest.fixture
@@ -124,7 +127,8 @@ def dynamodb(cloud, serve, monkeypatch):
     return front
 
 
-def test_throttled_requests_and_unprocessed_items_are_sent_again(dynamodb, serve, cli):
+def test_throttled_requests_and_unprocessed_items_are_sent_again(dynamodb, serve, cli, monkeypatch):
+    monkeypatch.setattr("sitegauge.tracking.collect._FURTHER_LOADS_OF_A_NEW_SITE", 0)  # they depend on the time left
     site, calls = second_day_due(serve, cli), Counter()
 
     def busy(operation, request):

@@ -83,6 +83,8 @@ class Watched:
     """Small JSON data that `tell` needs, such as the bytes of each host. It is stored with the level every day."""
     explained_by: Collection[str] = ()
     """Subjects, of any metric and in any letter case. If one has a line that day, this one's is the same fact."""
+    is_wording: bool = False
+    """Whether these are words that a visitor reads. The same edit in several such things is one line."""
 
     def sentence(self, move: Move) -> str:
         """Words the line, unless there is a `tell`. This wording suits a text."""
@@ -104,6 +106,11 @@ class Figure(Watched):
     """The default is the unit's, from `TOLERANCES`."""
     days: int = 1
     """On how many days in a row it must have moved. A figure that depends on how busy our machine is needs several."""
+    is_content: bool = False
+    """Whether it follows what the page shows that day. Then a second jump in a row means that it varies, either way."""
+    has_parts: bool = False
+    """Whether `detail` gives the amount of each of its parts by name. When one part has taken the place of another,
+    which a `Members` has to tell, the level goes on with the new part."""
 
     def sentence(self, move: Move) -> str:
         before, after = (format_amount(amount, self.unit) for amount in (move.before, move.after))

@@ -32,6 +32,8 @@ from sitegauge.tracking.tasks import (
 )
 
 _HAS_VALUE = (Progress.DONE, Progress.INCOMPLETE)
+_DAYS_TO_GET_TO_KNOW_A_SITE = 8
+_FURTHER_LOADS_OF_A_NEW_SITE = 2
 
 
 class LaterDayError(Exception):
@@ -53,6 +55,8 @@ class Attempt:
     """Whether the day now has an error that a second load has yet to confirm. The next attempt is that load."""
     has_new_change: bool = False
     """Whether the day's first load showed a change, which may be noise. Only a second load at once can tell."""
+    repeats_change: bool = False
+    """Whether this load checked a change, and agreed with the load before it."""
 
 
 def collect(history: History, task: Task) -> Report | None:
@@ -71,13 +75,28 @@ def collect(history: History, task: Task) -> Report | None:
 
 def confirm(history: History, made: Attempt, timeout: float | None = None) -> Attempt:
     """Loads the site again if this attempt found a new error or a change, and returns the last attempt."""
-    return _again(history, made, timeout) if made.has_new_error or made.has_new_change else made
+    if not (made.has_new_error or made.has_new_change):
+        return made
+    limit, started = timeout or made.task.kind.time_limit, time.monotonic()
+    made = _again(history, made, timeout)
+    # Two loads meet the same arm of an A/B test half of the time, and of a new site no noise is known yet.
+    for _ in range(_FURTHER_LOADS_OF_A_NEW_SITE):
+        left = limit - (time.monotonic() - started)  # all these loads share the time of one
+        if not (made.repeats_change and left >= limit * 2 / 3 and _is_new_site(history.store, made.task)):
+            break
+        made = _again(history, replace(made, has_new_change=True), left)
+    return made
 
 
 def _again(history: History, made: Attempt, timeout: float | None = None) -> Attempt:
     time.sleep(PAUSE_BEFORE_RELOAD)
     later = attempt(history, made.task, timeout, checks_change=made.has_new_change)
-    return later if later.report else replace(made, has_new_error=False, has_new_change=False)
+    return later if later.report else replace(made, has_new_error=False, has_new_change=False, repeats_change=False)
+
+
+def _is_new_site(store: Store, task: Task) -> bool:
+    days = store.days.of_site(task.key, until=task.date, newest_first=True)
+    return next(islice(days, _DAYS_TO_GET_TO_KNOW_A_SITE, None), None) is None
 
 
 def attempt(history: History, task: Task, timeout: float | None = None, *, checks_change: bool = False) -> Attempt:
@@ -124,7 +143,9 @@ def attempt(history: History, task: Task, timeout: float | None = None, *, check
     is_worth_repeating = has_new_error or is_newly_partial or any(failure.retryable for failure in failures)
     is_first_load = task.kind.own_metric is None and not (unconfirmed or checks_change)
     has_new_change = is_first_load and any(change.metric in report.metrics for change in saved.changes)
-    return Attempt(task, report, failures, is_worth_repeating, has_new_error, has_new_change)
+    is_plain_check = checks_change and report.ok and not (unconfirmed or is_worth_repeating)
+    repeats_change = is_plain_check and any(each.metric in report.metrics and not each.varies for each in saved.changes)
+    return Attempt(task, report, failures, is_worth_repeating, has_new_error, has_new_change, repeats_change)
 
 
 def _attempt_check(history: History, task: Task, timeout: float | None) -> Attempt:

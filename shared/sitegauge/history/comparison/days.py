@@ -7,6 +7,7 @@ from itertools import islice, takewhile
 from typing import Any
 
 from sitegauge.history.changes import Feed
+from sitegauge.history.comparison.echoes import without_echoes
 from sitegauge.history.comparison.level import MAX_TEXT_LENGTH, Line
 from sitegauge.history.comparison.memory import Memory, Track, is_explained
 from sitegauge.history.comparison.stored_memory import Remembered, read_memories
@@ -67,14 +68,12 @@ class Comparison:
             subjects = {each.subject.casefold() for each in day.standing}
             subjects |= {line.subject.casefold() for _, line in day.lines}
             yield from day.standing
-            for metric, line in day.lines:
-                if not is_explained(line, subjects):
-                    told = map(_cut, (line.summary, line.before, line.after, line.subject))
-                    summary, before, after, subject = told
-                    importance = min(max(line.importance, 0), 99)
-                    yield Change(
-                        self.site, date, metric, summary, before, after, subject, line.since, importance, line.varies
-                    )
+            for metric, line in without_echoes([each for each in day.lines if not is_explained(each[1], subjects)]):
+                summary, before, after, subject = map(_cut, (line.summary, line.before, line.after, line.subject))
+                importance = min(max(line.importance, 0), 99)
+                yield Change(
+                    self.site, date, metric, summary, before, after, subject, line.since, importance, line.varies
+                )
 
     def _go_through(self, metric: Metric[Any], remembered: Remembered | None) -> None:
         text, last = (remembered.json, remembered.date) if remembered else ("[]", "")

@@ -12,6 +12,7 @@ from sitegauge.model.watched import TOLERANCES, Figure, Move, Tolerance
 _RECENT_DAYS = 10
 _DAYS_TO_WARM_UP = 3
 _MOST_FOR_SIZE = 19
+_JUMPS_IN_A_RUN = 3
 
 
 @dataclass(kw_only=True)
@@ -27,6 +28,9 @@ class FigureLevel(Level):
     """How far the noise may reach beyond the band. It is 0 for a figure that takes turns between fixed amounts."""
     days_away: int = 0
     """On how many days in a row it has been above its level. Below it, the count is negative."""
+    run: list[float] = field(default_factory=list)
+    """The levels from which it has jumped, with less than a week between one jump and the next."""
+    last_parts: dict[str, float] = field(default_factory=dict)
 
     @classmethod
     def first(cls, thing: Figure, date: str) -> Self:
@@ -42,6 +46,8 @@ class FigureLevel(Level):
     def see(self, thing: Figure, first_load: Figure | None, today: Today) -> Iterator[Line]:
         if (amount := thing.amount) is None:
             return
+        if thing.has_parts:
+            self._follow_parts(thing.detail)
         if self.amount is None or (today.mends_gap and amount > self.amount):
             self.adopt(thing, today.date)
             return
@@ -73,6 +79,13 @@ class FigureLevel(Level):
         if self.band:
             low, high = (format_amount(amount, self.unit) for amount in self.band)
             yield subject, f"between {low} and {high}"
+
+    def _follow_parts(self, parts: dict[str, float]) -> None:
+        """Puts parts that have replaced others into the level, once they have stayed for a second day."""
+        old, last, self.last_parts = self.detail, self.last_parts, parts
+        if self.amount is not None and parts.keys() == last.keys() and old.keys() - parts and parts.keys() - old:
+            self.detail = {name: old.get(name, amount) for name, amount in last.items()}
+            self.amount, self.earlier = sum(self.detail.values()), None
 
     def _side(self, amount: float, level: float, tolerance: Tolerance) -> int:
         """Returns 1 for an amount above what is usual, -1 for one below it, and otherwise 0."""
@@ -119,11 +132,16 @@ class FigureLevel(Level):
         if thing.days == 1 and not is_gradual:
             self.since = today.previous
         undone = 0 if earlier is None else (level - amount) / (level - earlier)
-        swings = (undone >= 0.5 and self._was_just_told(today)) or (undone > 0 and self._was_just_told(today, days=2))
+        is_restless = undone > 0 or (thing.is_content and earlier is not None and not is_gradual and bool(self.run))
+        swings = (undone >= 0.5 and self._was_just_told(today)) or (is_restless and self._was_just_told(today, days=2))
+        run = self.run if self._was_just_told(today) else []
         if (line := self._tell_amount(thing, level, today, varies=swings)) is None:
             return None
+        self.run = [] if is_gradual else [*run, level][-_JUMPS_IN_A_RUN:]
         if swings and earlier is not None:
-            self._widen([earlier, level, amount], takes_turns=abs(amount - earlier) <= abs(level - earlier) / 10)
+            # A figure that goes back to the very amount it had says nothing about the amounts before that.
+            takes_turns = abs(amount - earlier) <= abs(level - earlier) / 50
+            self._widen([earlier, level, amount, *(() if takes_turns else run)], takes_turns=takes_turns)
         elif self.margin:  # the noise goes on around the new level
             reach = (self.band[1] - self.band[0]) / 2
             self.band, self.is_stated = [max(0, amount - reach), amount + reach], False

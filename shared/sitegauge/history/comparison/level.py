@@ -39,6 +39,7 @@ class Line(NamedTuple):
     importance: int
     varies: bool
     explained_by: Collection[str]
+    is_wording: bool = False
 
 
 @dataclass(kw_only=True)
@@ -87,6 +88,7 @@ class Level:
             importance,
             varies,
             thing.explained_by,
+            thing.is_wording,
         )
         self.since, self.detail, self.told_on, self.is_stated = today.date, thing.detail, today.number, not varies
         return line

@@ -1,15 +1,18 @@
 """Follows a set. Its noise is a pool of members that come and go, and the pool may keep bringing up new ones."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Self
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
+from sitegauge.history.comparison.counts import Counts
 from sitegauge.history.comparison.level import WEEK, Level, Line, Today
+from sitegauge.model.text import shortened
 from sitegauge.model.watched import Members, Move, listed
 
 _MAX_MEMBERS = 300
 _MAX_NAME_LENGTH = 400
 _MAX_IN_A_LINE = 20
+_MAX_SHOWN = 70
 _DAYS_TO_BE_STEADY = 5
 _DAYS_TO_LEAVE_THE_POOL = 2 * WEEK
 
@@ -28,6 +31,7 @@ class MembersLevel(Level):
     """Whether the last line told both of members that came and of members that went."""
     stated: list[str] = field(default_factory=list)
     """The names of which the feed's last word is that they came or went for good."""
+    counts: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @classmethod
     def first(cls, thing: Members, date: str) -> Self:
@@ -44,6 +48,8 @@ class MembersLevel(Level):
         self.since, self.detail, self.faint = date, thing.detail, _faint(thing)
 
     def see(self, thing: Members, first_load: Members | None, today: Today) -> Iterator[Line]:
+        Counts(self.counts).see(_names(thing.members), self.members)
+        thing, first_load = self._with_told_counts(thing), first_load and self._with_told_counts(first_load)
         names, faint = _names(thing.members), _faint(thing)
         there = {*names, *faint}
         if today.mends_gap:
@@ -72,8 +78,13 @@ class MembersLevel(Level):
         self.faint = faint
 
     def varying(self, subject: str) -> Iterator[tuple[str, str]]:
-        if self.pool:
-            yield subject, f"in {listed(sorted(self.pool))}"
+        if names := [*Counts(self.counts).varying(), *sorted(self.pool)]:
+            shown = [f"“{shortened(name, _MAX_SHOWN)}”" if " " in name else name for name in names]
+            yield subject, f"in {listed(shown)}"
+
+    def _with_told_counts(self, thing: Members) -> Members:
+        texts = [name[:_MAX_NAME_LENGTH] for name in thing.members]
+        return replace(thing, members=Counts(self.counts).as_last_told(texts, self.members))
 
     def _learn_from_loads(self, one: Members, other: Members) -> bool:
         """Puts what only one of two loads had into the pool, and says whether there was any."""

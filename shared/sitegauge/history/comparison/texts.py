@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Any, Self
 
+from sitegauge.history.comparison.counts import Counts
 from sitegauge.history.comparison.level import MAX_TEXT_LENGTH, Level, Line, Today
 from sitegauge.model.watched import Move, Text, Texts, listed, quoted, steady
 
@@ -29,6 +30,7 @@ class TextLevel(Level):
     """The text without its numbers, if those are what varies."""
     steady_words: list[str] | None = None
     """The words with which all its variants begin and end, if the rest is ever new."""
+    counts: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @classmethod
     def first(cls, thing: Text, date: str) -> Self:
@@ -43,6 +45,9 @@ class TextLevel(Level):
             self.last = self.meaning
 
     def see(self, thing: Text, first_load: Text | None, today: Today) -> Iterator[Line]:
+        if self.meaning and not thing.is_version:
+            Counts(self.counts).see([_meaning(thing) or ""], [self.meaning])
+            thing, first_load = self._with_told_counts(thing), first_load and self._with_told_counts(first_load)
         meaning = _meaning(thing)
         is_lost = meaning is None and self.meaning is not None and not self.is_in_page
         if self._holds_back(may_be_gap=is_lost and today.has_new_gap):
@@ -65,7 +70,7 @@ class TextLevel(Level):
     def varying(self, subject: str) -> Iterator[tuple[str, str]]:
         if self.steady_words is not None:
             yield subject, f"apart from {quoted(' '.join(self.steady_words))}" if self.steady_words else "as a whole"
-        elif self.numbered is not None:
+        elif self.numbered is not None or Counts(self.counts).varying():
             yield subject, "in its numbers"
         elif self.variants:
             names = ["absent" if each is None else quoted(each) if each else "present" for each in self.variants]
@@ -73,6 +78,11 @@ class TextLevel(Level):
 
     def is_worth_keeping(self, today: Today) -> bool:
         return self.text is not None or bool(self.variants) or self._was_just_told(today)
+
+    def _with_told_counts(self, thing: Text) -> Text:
+        meaning = _meaning(thing) or ""
+        is_kept = Counts(self.counts).as_last_told([meaning], [self.meaning or ""]) == [meaning]
+        return thing if is_kept else replace(thing, text=self.text, meaning=self.meaning)
 
     def _tell_change(self, thing: Text, today: Today, *, is_torn: bool) -> Line | None:
         meaning, before = _meaning(thing), self.meaning

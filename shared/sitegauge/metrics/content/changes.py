@@ -29,7 +29,13 @@ def watch(value: ContentValue) -> Iterator[Watched]:
     blocks = [] if value["needs_scripts"] else list(dict.fromkeys(map(_lasting_words, value["blocks"])))
     for subject, text in (("Description", value["description"]), ("Main heading", value["heading"])):
         yield Text(
-            subject, text or None, _lasting_words(text) or None, importance=MAJOR, tell=_tell_line, is_in_page=True
+            subject,
+            text or None,
+            _lasting_words(text) or None,
+            importance=MAJOR,
+            tell=_tell_line,
+            is_in_page=True,
+            is_wording=True,
         )
     # Where the text was cut off, blocks cross the edge whenever something above them grows or shrinks.
     faint = set() if value["has_all_blocks"] else set(blocks[len(blocks) * 3 // 4 :])
@@ -37,7 +43,7 @@ def watch(value: ContentValue) -> Iterator[Watched]:
     if len(dated) >= _MIN_LINES_OF_A_LIST_OF_NEWS:
         faint.update(dated)
     counted = [block for block in blocks if block not in faint]
-    yield Members("Text", counted, faint, importance=NOTABLE + 5, tell=partial(_tell_blocks, blocks))
+    yield Members("Text", counted, faint, importance=NOTABLE + 5, tell=partial(_tell_blocks, blocks), is_wording=True)
 
 
 def _lasting_words(text: str) -> str:

@@ -80,7 +80,7 @@ def show(value: PageValue) -> list[Shape]:
 
 
 def watch(value: PageValue) -> Iterator[Watched]:
-    yield Text("Title", value["title"] or None, importance=MAJOR + 10, is_in_page=True)
+    yield Text("Title", value["title"] or None, importance=MAJOR + 10, is_in_page=True, is_wording=True)
     yield Text("Doctype", value["html_version"], importance=MINOR, is_in_page=True)
     yield Text("Language", value["language"], is_in_page=True)
     yield Text("Log-in form", "" if value["login_form"] else None, importance=MAJOR)

@@ -29,7 +29,16 @@ def _watch_own(weight: Weight) -> Iterator[Figure]:
     for kind, label in KINDS.items():
         detail = {"files": weight["largest_files"].get(kind, {}), "failed": weight["failed"].get(kind, 0)}
         size = weight["own"].get(kind, 0)
-        yield Figure(label, size, "bytes", _TOLERANCES[kind], importance=_importance, tell=_tell_kind, detail=detail)
+        yield Figure(
+            label,
+            size,
+            "bytes",
+            _TOLERANCES[kind],
+            is_content=_TOLERANCES[kind] is _CONTENT,
+            importance=_importance,
+            tell=_tell_kind,
+            detail=detail,
+        )
     sizes = {kind: size for kind, size in weight["own"].items() if kind != "media"}
     total = sum(sizes.values())
     yield Figure("Page weight", total, "bytes", _WHOLE, importance=_importance, tell=_tell_the_rest, detail=sizes)
@@ -67,7 +76,14 @@ def _watch_third_parties(weight: Weight) -> Iterator[Watched]:
 
 def _by_domain(subject: str, sizes: dict[str, int], tolerance: Tolerance) -> Figure:
     return Figure(
-        subject, sum(sizes.values()), "bytes", tolerance, importance=_importance, tell=_tell_domains, detail=sizes
+        subject,
+        sum(sizes.values()),
+        "bytes",
+        tolerance,
+        has_parts=True,
+        importance=_importance,
+        tell=_tell_domains,
+        detail=sizes,
     )
 
 

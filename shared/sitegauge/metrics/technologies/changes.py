@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -15,12 +16,14 @@ from sitegauge.page.urls import host_of, site_of
 _IN_THE_PAGE = ("header", "meta", "url")
 _READ_BY_NAME = ("header", "meta", "global", "property", "cookie")
 _IN_A_FILE = ("script", "css", "load", "script-url", "request")
+# These are nothing but a header, so the lines of `headers` with these subjects tell the same fact.
+_MERE_HEADERS = {"HSTS": ("Strict-Transport-Security", "Security grade")}
 
 
 def watch(value: Technologies) -> Iterator[Watched]:
     found = {each["name"]: each for each in value["technologies"]}
-    texts = [
-        Text(
+    texts = {
+        name: Text(
             name,
             each["version"] or "",
             meaning=each["version"],  # a version may look like a date or a hash
@@ -31,8 +34,11 @@ def watch(value: Technologies) -> Iterator[Watched]:
             detail=_detail(each, value, found),
         )
         for name, each in found.items()
-    ]
-    yield Texts("Technologies", texts, importance=NOTABLE + 10, tell=partial(_tell, value))
+    }
+    tell = partial(_tell, value)
+    for name, causes in _MERE_HEADERS.items():
+        yield replace(texts.pop(name, Text(name, None)), tell=tell, explained_by=causes)
+    yield Texts("Technologies", list(texts.values()), importance=NOTABLE + 10, tell=tell)
     for platform, names in value["themes"].items():
         theme = " and ".join(names)
         yield Text(THEME_SUBJECTS[platform], theme, is_version=True, is_in_page=True, importance=MAJOR + 15)
