@@ -106,6 +106,19 @@ def test_a_redesign_is_told_with_the_largest_changes_first(store):
     assert subjects[:3] == ["Security grade", "Scripts", "Title"]
 
 
+def test_a_load_that_confirms_an_error_teaches_noise_too(serve, cli, monkeypatch):
+    for module in ("collect", "sweep"):
+        monkeypatch.setattr(f"sitegauge.tracking.{module}.PAUSE_BEFORE_RELOAD", 0)
+    titles, script = iter("ABC"), [""]
+    site = serve({"/": lambda _: Reply(f"<title>{next(titles)}</title>{script[0]}{TEXT}")})
+    cli("sites", "add", "--no-browser", site.url())
+    cli("daily", "--date", day(1))
+    script[0] = "<script src=/gone.js></script>"
+    cli("daily", "--date", day(2))
+    varying = what_varies(open_store(), Target.parse(site.url()).key, ["page"])
+    assert ([each.subject for each in varying], list(Feed(open_store(), metric="page"))) == (["Title"], [])
+
+
 def test_a_file_that_never_loads_is_not_tried_again_every_day(serve, cli):
     site = serve({"/": f"<title>Shop</title><script src=/gone.js></script>{TEXT}"})
     cli("sites", "add", "--no-browser", site.url())

@@ -37,6 +37,8 @@ class SecondLoad(NamedTuple):
     number: int
     errors: tuple[str, ...]
     """The `finding_id` of each error that is confirmed if this load shows it too."""
+    repeats_errors: bool = False
+    """Whether it came right after the earlier load, and shows all those errors again."""
 
 
 class Saved(NamedTuple):
@@ -66,8 +68,11 @@ class History:
         """Saves a report under a date."""
         records, blobs = records_of(report)
         if second_load:
-            number, confirmed = second_load.number, second_load.errors
-            records = {name: replace(each, load_number=number, confirmed=confirmed) for name, each in records.items()}
+            number, confirmed, repeats = second_load
+            records = {
+                name: replace(each, load_number=number, confirmed=confirmed, repeats_errors=repeats)
+                for name, each in records.items()
+            }
         site = str(HistoryKey(Target.parse(report.url).key, report.profile))
         return self.save_records(site, date, records, blobs, refresh=refresh)
 

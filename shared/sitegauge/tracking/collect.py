@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any
 
@@ -34,6 +35,7 @@ from sitegauge.tracking.tasks import (
 _HAS_VALUE = (Progress.DONE, Progress.INCOMPLETE)
 _DAYS_TO_GET_TO_KNOW_A_SITE = 8
 _FURTHER_LOADS_OF_A_NEW_SITE = 2
+_LONGEST_PAUSE_FOR_NOISE = timedelta(minutes=5)  # after a longer one, the site may really have changed
 
 
 class LaterDayError(Exception):
@@ -170,7 +172,10 @@ def _as_second_load(report: Report, errors: Sequence[Finding], stored: Mapping[s
     # One failed metric beside successes must not pass for an outage that was confirmed.
     is_down = any(finding.rule == DOWN for finding in report.findings)
     names = tuple(sorted(finding_id(error) for error in errors if is_down or error.rule != DOWN))
-    return SecondLoad(max(record.load_number for record in stored.values()) + 1, names)
+    earlier = max(record.captured_at for record in stored.values())
+    is_soon = datetime.fromisoformat(report.captured_at) - datetime.fromisoformat(earlier) <= _LONGEST_PAUSE_FOR_NOISE
+    repeats_errors = is_soon and set(names) <= set(map(finding_id, report.findings))
+    return SecondLoad(max(record.load_number for record in stored.values()) + 1, names, repeats_errors)
 
 
 def _count_load(store: Store, task: Task, before: Mapping[str, Record]) -> None:

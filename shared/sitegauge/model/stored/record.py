@@ -57,6 +57,8 @@ class Record:
     """The load that showed a change, if this one was made to confirm that."""
     earlier_failure: Failure | None = field(default=None, compare=False)
     """The failure that this success replaced, so that an outage of a few hours stays in the history."""
+    repeats_errors: bool = field(default=False, compare=False)
+    """Whether this load came right after the one that it checks, and showed the same errors. This is not stored."""
 
     @property
     def is_error_page(self) -> bool:
@@ -101,9 +103,9 @@ class Record:
     def _repeats(self, stored: "Record") -> bool:
         """Says whether this load checked the stored one's change, and only noise can set the two apart.
 
-        A load that checked an error does not, since what a passing error did to the page is no noise.
+        A load that checked an error does so only if that lasted, since what a passing error did is no noise.
         """
-        if self.load_number <= stored.load_number or self.confirmed:
+        if self.load_number <= stored.load_number or (self.confirmed and not self.repeats_errors):
             return False
         terms = [
             (each.outcome.status, each.outcome.source, each.outcome.version, each.basis, each.outcome.own_gaps)
