@@ -108,7 +108,8 @@ def error_sign(document: Document, text: str, own_links: int) -> Sign | None:
     heading = document.tree.select_one("h1") or document.tree.select_one("h2")
     # A stand-in page often opens with the bare domain, and says what it is in the next line.
     name = host_of(document.url).removeprefix("www.")
-    opening = (line for line in text.split("\n", 2)[:2] if line.lower().removeprefix("www.") != name)
+    first_lines = text[: 4 * _MAX_HEADLINE_LENGTH].split("\n")[:2]
+    opening = (line for line in first_lines if line.lower().removeprefix("www.") != name)
     written = (spaced_text(heading) if heading else "", document.title or "", next(opening, ""))
     headlines = [quote(headline) for headline in dict.fromkeys(written) if headline]
     signs = [

@@ -128,7 +128,8 @@ def _tell_the_rest(move: Move) -> str | None:
     if rest * (move.after - move.before) <= 0 or not _WHOLE.is_exceeded(move.before, move.before + rest):
         return None
     largest = sorted((kind for kind in steps if steps[kind] / rest >= 0.1), key=lambda kind: -abs(steps[kind]))
-    return f"{_step(move)}, with {listed([f'{_size(abs(steps[kind]))} in {_in_a_sentence(kind)}' for kind in largest])}"
+    parts = listed([f"{_size(abs(steps[kind]))} in {_in_a_sentence(kind)}" for kind in largest])
+    return f"{_step(move)}, {'with' if len(steps) == len(sizes) else 'of which'} {parts}"
 
 
 def _in_a_sentence(kind: str) -> str:
