@@ -116,6 +116,14 @@ def test_a_title_that_varies_is_told_twice_and_its_defacement_too(titles):
     ]
 
 
+def test_headlines_that_were_alike_by_chance_fall_silent():
+    chance = random.Random(1)
+    words = (("Court", "Museum", "Rail union"), ("drops", "reviews", "backs"), ("rent cap", "new bridge", "wind farm"))
+    headlines = ["Court backs night buses", "Museum drops night buses", "Council reviews night buses"]
+    headlines += [" ".join(map(chance.choice, words)) for _ in range(27)]
+    assert [number for number, _ in told(map(title, headlines))] == [2, 3, 4, 5]
+
+
 @pytest.mark.parametrize("watched", [title, hosts])
 def test_a_running_count_is_never_told_and_an_edited_number_is(watched):
     def days(sentence, *numbers):

@@ -120,7 +120,9 @@ class TextLevel(Level):
         if thing.is_version or not (meaning and self.meaning and self.earlier and self._was_just_told(today)):
             return False
         is_akin = _without_numbers(meaning) == _without_numbers(self.meaning) or _shared_ends(meaning, self.meaning)
-        return bool(is_akin) or (self._was_just_told(today, days=2) and not self._has_pattern)
+        # A pattern that two new texts in a row have broken was a likeness by chance.
+        has_no_pattern = self.is_stated or not self._has_pattern
+        return bool(is_akin) or (self._was_just_told(today, days=2) and has_no_pattern)
 
     def _learn(self, thing: Text, other: str | None, *, is_ever_new: bool) -> None:
         """Notes that the text and another are variants of each other."""
@@ -130,8 +132,10 @@ class TextLevel(Level):
             return
         if _without_numbers(meaning) == _without_numbers(other):
             self.numbered = _without_numbers(meaning)
-        elif is_ever_new and not (self.steady_words and self._has_steady_words(meaning)):
+        elif is_ever_new and self.steady_words is None:
             self.steady_words = _shared_ends(meaning, other)
+        elif is_ever_new and not self._has_steady_words(meaning):
+            self.steady_words = [word for word in self.steady_words or () if word in _WORD.findall(meaning)]
 
     def _covers(self, meaning: str | None) -> bool:
         if meaning in self.variants:
