@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import pytest
-from selectolax.lexbor import LexborHTMLParser
 from starlette.testclient import TestClient
 
 from sitegauge.history.findings.access import dismiss
@@ -13,6 +12,7 @@ from sitegauge.model import clock
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.finding import Finding, Place
 from sitegauge.model.report import Outcome
+from sitegauge.page.document import Document, spaced_text
 from sitegauge.reports.monthly.plain_words import without_secrets
 from sitegauge.reports.monthly.report import monthly_report
 from sitegauge.tracking.tracked_site import SiteRequest
@@ -39,8 +39,12 @@ def track(site, group):
     open_sites().add([SiteRequest.parse(site, group=group)])
 
 
+def tree(html):
+    return Document(html.encode(), "https://report.test/").tree
+
+
 def words(html):
-    return " ".join(LexborHTMLParser(html).body.text(separator=" ").split())
+    return " ".join(spaced_text(tree(html).select_one("body")).split())
 
 
 def january(site=SITE, **about):
@@ -48,7 +52,7 @@ def january(site=SITE, **about):
 
 
 def days_of(html):
-    return [box.attributes["class"] for box in LexborHTMLParser(html).css(".numbered li")]
+    return [box.attr("class") for box in tree(html).select(".numbered li")]
 
 
 @pytest.fixture
@@ -73,7 +77,7 @@ def test_a_month_tells_what_broke_what_is_open_and_what_was_upgraded(store, toda
         "jQuery updated from 3.6.0 to 3.7.1",
     ):
         assert expected in text
-    assert len(LexborHTMLParser(html).css('img[src^="data:image/jpeg"]')) == 2
+    assert len(tree(html).select('img[src^="data:image/jpeg"]')) == 2
 
 
 def test_days_without_a_result_count_neither_way():
@@ -83,7 +87,7 @@ def test_days_without_a_result_count_neither_way():
     assert days_of(html)[8:15] == ["outside", "fine", "fine", "unchecked", "unchecked", "fine", "unchecked"]
     assert "online on all 3 days on which it was checked. Its record begins on 10 Jan." in text
     assert "The checks do not show how the site stood at the end of January" in text
-    assert LexborHTMLParser(html).css_first(".trend .line").attributes["d"].count("M") == 2
+    assert tree(html).select_one(".trend .line").attr("d").count("M") == 2
 
 
 def test_an_error_page_is_an_outage_and_gives_no_figure_title_or_picture():
@@ -91,7 +95,7 @@ def test_an_error_page_is_an_outage_and_gives_no_figure_title_or_picture():
     keep(31, title="Database Error", body="<h1>Error establishing a database connection</h1>", background="#000000")
     text = words(html := january())
     assert days_of(html)[-1] == "unavailable"
-    assert LexborHTMLParser(html).css_first("h1").text() == "Shop"
+    assert tree(html).select_one("h1").text == "Shop"
     assert "30 Jan, the same as on 29 Jan" in text
     assert " on 31 Jan" not in text.partition("Trends")[2]
 
@@ -130,7 +134,7 @@ def test_a_thousand_broken_links_are_one_line():
     phone = StoredFinding(SITE, Finding("overflow", f"https://{SITE}/", "Too wide", "warning"), day(1), series="mobile")
     file_findings(open_store(), by_place([*stored, phone]), {})
     html = january()
-    lines = [line.text() for line in LexborHTMLParser(html).css(".problems b:first-child")]
+    lines = [line.text for line in tree(html).select(".problems b:first-child")]
     assert lines[::2] == ["Broken links (at least 100).", "The page is wider than the screen on phones."]
     assert "The check found 1,000 errors" in html
     assert "hunter2" not in html
@@ -152,9 +156,9 @@ def test_site_text_stays_text_and_the_file_loads_nothing():
     keep(1, site, title="&lt;script&gt;alert(1)&lt;/script&gt;\u202e")
     fail(2, site, Failure(ErrorCode.HTTP_STATUS, f"https://{site} answers 500 <img src=//evil.example>"))
     made = monthly_report(open_store(), "2026-01", site)
-    page = LexborHTMLParser(made.html)
-    assert page.css_first("h1").text() == "<script>alert(1)</script>\ufffd"
-    assert not page.css('script, link, [src]:not([src^="data:"]), [href]:not([href^="#"])')
+    page = tree(made.html)
+    assert page.select_one("h1").text == "<script>alert(1)</script>\ufffd"
+    assert not page.select('script, link, [src]:not([src^="data:"]), [href]:not([href^="#"])')
     assert "s3cretvalue" not in made.html + made.file_name
 
 
