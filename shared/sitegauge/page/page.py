@@ -58,3 +58,7 @@ class Page:
             self._views[parse] = parse(self)
         view: View = self._views[parse]
         return view
+
+    def forget_views(self) -> None:
+        """Lets the page be freed at once. Some views refer back to it, and the garbage collector runs rarely."""
+        self._views.clear()

@@ -129,7 +129,10 @@ class Scanner:
         return 1 if self._has_own_loads else default_concurrency(browser=self.browser)
 
     def scan(self, url: str | Target) -> Report:
-        return self.scan_with_page(url)[0]
+        report, page = self.scan_with_page(url)
+        if page:
+            page.forget_views()
+        return report
 
     def scan_with_page(self, url: str | Target) -> tuple[Report, Page | None]:
         """Returns the report together with the loaded page."""
