@@ -55,8 +55,11 @@ class BrowserTab(Protocol):
     async def attempt(self, method: str, **parameters: Any) -> dict[str, Any] | None:
         """Sends a DevTools command, and returns None if the browser refuses it."""
 
-    async def evaluate_isolated(self, script: str) -> Any:
-        """Returns the JSON value of an expression that the page's scripts cannot tamper with, or None if it throws."""
+    async def evaluate_isolated(self, script: str, frame: str | None = None) -> Any:
+        """Returns the JSON value of an expression that the page's scripts cannot tamper with, or None if it throws.
+
+        It runs in the main frame, or in the one with this id.
+        """
 
 
 @dataclass(frozen=True, kw_only=True)

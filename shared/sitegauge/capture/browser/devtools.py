@@ -44,9 +44,9 @@ class DevTools:
         )
         return answer["result"].get("value") if answer and "exceptionDetails" not in answer else None
 
-    async def evaluate_isolated(self, script: str) -> Any:
+    async def evaluate_isolated(self, script: str, frame: str | None = None) -> Any:
         """Like `evaluate`, in a world where the page cannot have redefined anything."""
-        world = await self.attempt("Page.createIsolatedWorld", frameId=self.main_frame)
+        world = await self.attempt("Page.createIsolatedWorld", frameId=frame or self.main_frame)
         return await self.evaluate(script, world["executionContextId"]) if world else None
 
     async def responds(self, within: float) -> bool:

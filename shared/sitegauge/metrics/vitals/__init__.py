@@ -1,10 +1,12 @@
 """Measures the web vitals of this one load, unthrottled."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from typing_extensions import TypedDict
 
+from sitegauge.capture.gatherers.frame_vitals import FRAME_VITALS, FrameVitals
 from sitegauge.metrics.metric import Metric, Summary
 from sitegauge.model.capture import Need, Probe
 from sitegauge.model.failure import ErrorCode, Failure
@@ -32,12 +34,17 @@ def measure(page: Page) -> VitalsValue:
     entries = page.rendering.probes.get("vitals")
     if entries is None:
         raise Failure(ErrorCode.BROWSER_CRASH, "The browser gave no timings")
+    part = FRAME_VITALS.part_of(page.capture) or FrameVitals(own_largest_size=0, frames=[])
+    documents: list[Mapping[str, Any]] = [{**entries, "largest_size": part["own_largest_size"]}, *part["frames"]]
+    first_paint = min((each["first_paint"] for each in documents if each["first_paint"]), default=None)
+    largest_paint = max(documents, key=lambda each: each["largest_size"])["largest_paint"]
     return {
         "ttfb_ms": round(entries["first_byte"], 1),
-        "fcp_ms": entries["first_paint"] and round(entries["first_paint"], 1),
-        "lcp_ms": entries["largest_paint"] and round(entries["largest_paint"], 1),
-        "cls": round(worst_shift_window(entries["shifts"]), 4),
-        "tbt_ms": round(blocking_time(entries["long_tasks"], entries["first_paint"] or 0), 1),
+        "fcp_ms": first_paint and round(first_paint, 1),
+        "lcp_ms": largest_paint and round(largest_paint, 1),
+        "cls": round(worst_shift_window(sorted(shift for each in documents for shift in each["shifts"])), 4),
+        # The page's long tasks include those of its frames, which share its thread.
+        "tbt_ms": round(blocking_time(entries["long_tasks"], first_paint or 0), 1),
         "load_ms": entries["load"] and round(entries["load"], 1),
     }
 
@@ -90,8 +97,9 @@ METRIC = Metric(
     name="vitals",
     title="Vitals",
     position=20,
-    version=1,
+    version=2,
     needs=Need.RENDERING,
+    gatherers=[FRAME_VITALS],
     measure=measure,
     summarize=summarize,
     show=show,
