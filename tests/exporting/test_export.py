@@ -1,9 +1,7 @@
 """The export, read back by DuckDB and pyarrow as its users would."""
 
 import csv
-import fcntl
 import io
-import os
 import re
 import sys
 from dataclasses import replace
@@ -18,6 +16,7 @@ from hypothesis import strategies as st
 
 from sitegauge.exporting import formats
 from sitegauge.exporting.schema import Schema, fixed_columns
+from sitegauge.files.lock import lock
 from sitegauge.model import clock
 from tests.cloud import ROOT, gateway_event, invoke
 from tests.days import failed_report, report
@@ -62,7 +61,7 @@ def select(columns, table, where="true"):
 
 
 def files():
-    return {path: path.read_bytes() for path in Path("out").rglob("*") if path.is_file()}
+    return {path: path.read_bytes() for path in Path("out").rglob("*") if path.is_file() and path.name != ".lock"}
 
 
 @each_format
@@ -222,9 +221,9 @@ def test_a_folder_holds_one_format_and_group_and_has_one_writer(cli):
     before = files()
     assert "holds an export as csv" in cli("export", "out", "--format", "parquet").stderr
     assert "holds an export of all sites" in cli("export", "out", "--group", "Acme").stderr
-    fcntl.flock(held := os.open("out", os.O_RDONLY), fcntl.LOCK_EX)
-    assert "Another export is writing" in cli("export", "out").stderr
-    os.close(held)
+    with Path("out/.lock").open("ab") as held:
+        assert lock(held)
+        assert "Another export is writing" in cli("export", "out").stderr
     assert files() == before
     Path("out/export.json").write_text("[]")
     assert "export.json is damaged" in cli("export", "out").stderr

@@ -1,6 +1,5 @@
 """Keeps a crawl's progress as JSON lines. A page's counts and links share a line, so both are kept or neither."""
 
-import fcntl
 import json
 import os
 from collections.abc import Iterable, Iterator
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from sitegauge.files.atomic import write_whole
+from sitegauge.files.lock import lock
 from sitegauge.model.failure import StoreError, UsageError
 
 _HEADER = {"sitegauge": "crawl", "format": 1}
@@ -63,7 +63,8 @@ class CrawlState:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self._file = self.path.open("a+b", buffering=0)
             try:
-                self._lock()
+                if not lock(self._file):
+                    raise UsageError(f"Another crawl is using {self.path}")
                 self._read()
             except BaseException:
                 self._file.close()
@@ -102,18 +103,15 @@ class CrawlState:
         while (backup := self.path.with_name(f"{self.path.name}.{number}.bak")).exists():
             number += 1
         with self._reported():
-            write_whole(backup, self.path.read_bytes())
+            write_whole(backup, self._content())
         return backup
 
-    def _lock(self) -> None:
-        try:
-            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise UsageError(f"Another crawl is using {self.path}") from None
+    def _content(self) -> bytes:
+        self._file.seek(0)
+        return self._file.read()
 
     def _read(self) -> None:
-        self._file.seek(0)
-        content = self._file.read()
+        content = self._content()
         *lines, torn = content.split(b"\n")
         if not lines and _encoded(_HEADER).startswith(torn):
             self._file.truncate(0)

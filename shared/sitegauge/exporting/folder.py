@@ -1,6 +1,5 @@
 """Keeps an export's folder: its files, which appear whole or not at all, and the note of what it holds."""
 
-import fcntl
 import json
 import os
 import shutil
@@ -14,6 +13,7 @@ from typing import BinaryIO, Self
 from sitegauge.exporting.formats import TableFile, file_kind
 from sitegauge.exporting.schema import DATE, Columns, Row, TableName
 from sitegauge.files.atomic import write_whole
+from sitegauge.files.lock import lock
 from sitegauge.model.failure import UsageError
 from sitegauge.model.stored.formats import require_known_format
 
@@ -22,6 +22,7 @@ FORMAT = 1
 _MANIFEST = "export.json"
 # Drafts lie outside the tables' folders and have no extension, so that no query ever reads one.
 _DRAFTS = ".drafts"
+_LOCK = ".lock"
 
 
 @dataclass(slots=True)
@@ -60,11 +61,8 @@ class ExportFolder:
         """Keeps other exports out of the folder, and leaves no draft in it, not even one from an export that died."""
         self._path.mkdir(parents=True, exist_ok=True)
         with ExitStack() as stack:
-            stack.callback(os.close, descriptor := os.open(self._path, os.O_RDONLY))
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise UsageError(f"Another export is writing to {self._path}") from None
+            if not lock(stack.enter_context((self._path / _LOCK).open("ab"))):
+                raise UsageError(f"Another export is writing to {self._path}")
             stack.callback(shutil.rmtree, self._path / _DRAFTS, ignore_errors=True)
             (self._path / _DRAFTS).mkdir(exist_ok=True)
             self._add_new_columns()
@@ -99,16 +97,22 @@ class ExportFolder:
         if self._manifest.days:
             self._save_manifest()  # first, so that the order of the columns is fixed if this is interrupted
         for date in self._manifest.days:
-            with suppress(FileNotFoundError), (path := self._file_of("sites", date)).open("rb") as earlier:
-                try:
-                    added = dict(islice(columns.items(), self._kind.count_columns(earlier), None))
-                except ValueError:
-                    raise UsageError(f"{path} is damaged. Delete it, and export again") from None
-                if added:
-                    earlier.seek(0)
-                    with self._draft("sites") as file:
-                        self._kind.widen(earlier, file, added)
-                    self._publish("sites", date)
+            with suppress(FileNotFoundError):
+                if self._draft_widened(self._file_of("sites", date), columns):
+                    self._publish("sites", date)  # only now, since Windows replaces no file that is open
+
+    def _draft_widened(self, path: Path, columns: Columns) -> bool:
+        """Drafts a copy of the file with the columns that it lacks. Returns False if it has them all."""
+        with path.open("rb") as earlier:
+            try:
+                added = dict(islice(columns.items(), self._kind.count_columns(earlier), None))
+            except ValueError:
+                raise UsageError(f"{path} is damaged. Delete it, and export again") from None
+            if added:
+                earlier.seek(0)
+                with self._draft("sites") as file:
+                    self._kind.widen(earlier, file, added)
+        return bool(added)
 
     @contextmanager
     def _draft(self, table: TableName) -> Iterator[BinaryIO]:

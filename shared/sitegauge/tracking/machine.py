@@ -1,10 +1,10 @@
 """What belongs to this machine even when its store is shared: its identity, and the lock on its sweeps."""
 
-import fcntl
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
+from sitegauge.files.lock import lock
 from sitegauge.model.failure import StoreError
 from sitegauge.model.settings import Settings
 
@@ -30,12 +30,10 @@ def sweep_lock(settings: Settings, on_wait: Callable[[], None]) -> Iterator[None
     with ExitStack() as held:
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            file = held.enter_context(path.open("a"))
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
+            file = held.enter_context(path.open("ab"))
+            if not lock(file):
                 on_wait()
-                fcntl.flock(file, fcntl.LOCK_EX)
+                lock(file, wait=True)
         except OSError as error:
             raise StoreError(f"{path} cannot be used: {error.strerror}") from error
         yield
