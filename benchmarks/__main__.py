@@ -7,7 +7,7 @@ import sys
 import tempfile
 
 ALL = (
-    *("interfaces", "scan", "html", "css", "technologies_speed", "technologies_accuracy", "security"),
+    *("interfaces", "scan", "html", "css", "technologies_speed", "applications", "technologies_accuracy", "security"),
     *("consent", "colors_in_use", "report"),
     *("check", "crawl", "images", "sweep", "history", "export", "dashboard", "handlers", "findings", "changes"),
 )

@@ -3,18 +3,13 @@
 python -m benchmarks.technologies_accuracy [--tuning] [--details]
 """
 
-import json
-import os
-import shutil
-import subprocess
 import sys
-import tempfile
 from collections import Counter
 from contextlib import ExitStack
 
-import sitegauge
-from benchmarks.harness import DOWNLOADS, npm_packages, print_table
-from benchmarks.technologies_sites.bundles import HELD_OUT, HERE, TUNING, bundled_sites
+from benchmarks.harness import DOWNLOADS, print_table
+from benchmarks.technologies_sites.bundles import HELD_OUT, TUNING, bundled_sites
+from benchmarks.technologies_sites.detectors import our_findings, wappalyzer_findings
 from benchmarks.technologies_sites.frameworks import framework_names, framework_site
 from sitegauge.model.settings import Settings
 from sitegauge.scanning.packs import add_pack
@@ -24,38 +19,20 @@ from tests.sites.server import Site
 NOT_JUDGED = {"Node.js", "TypeScript", "Babel", "Priority Hints"}
 
 
-def our_findings(urls, *, browser, packs):
-    os.environ["SITEGAUGE_FINGERPRINTS"] = str(packs)
-    outcomes = [sitegauge.scan(url, ["technologies"], browser=browser).metrics["technologies"] for url in urls]
-    if failed := [outcome for outcome in outcomes if outcome.source != ("rendered" if browser else "served")]:
-        raise RuntimeError(failed[0])
-    return [{each["name"]: each["version"] for each in outcome.value["technologies"]} for outcome in outcomes]
-
-
-def wappalyzer_findings(urls):
-    peer = npm_packages("technologies/peer", "wappalyzer@6.10.66", "wappalyzer-core@6.10.66")
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile, Site() as dead_end:
-        # The driver's own flags turn web security off. These keep it on, and leave the browser only loopback.
-        flags = f"--no-sandbox --disable-gpu --user-data-dir={profile} --proxy-server=127.0.0.1:{dead_end.port}"
-        chromium = os.environ.get("SITEGAUGE_CHROMIUM") or shutil.which("chromium-headless-shell")
-        environment = os.environ | {"CHROMIUM_BIN": chromium, "CHROMIUM_ARGS": flags}
-        found = json.loads(subprocess.check_output(["node", HERE / "wappalyzer.cjs", peer, *urls], env=environment))
-    return [found[url] for url in urls]
-
-
 def judge(site, found):
     """A verdict for each technology that is there or was reported."""
-    reported = {name.lower(): (name, version) for name, version in found.items() if name not in NOT_JUDGED}
+    reported = {name.lower(): (name, given) for name, given in found.items() if name not in NOT_JUDGED}
     for name, versions in site.truth.items():
-        _, version = reported.pop(name.lower(), (None, False))
+        reported_as, given = reported.pop(name.lower(), (None, []))
         yield "true", name
-        yield "missed" if version is False else "found", name
+        yield "found" if reported_as else "missed", name
         if name in site.versioned:
             yield "versioned", name
-            yield "exact" if version in versions else "no exact version", name
+            yield "exact" if set(given) & set(versions) else "no exact version", name
         # "3" is not exact for 3.4.1, but neither is it wrong.
-        if version and not any(f"{true}.".startswith(f"{version}.") for true in versions):
-            yield "wrong version", f"{name} {version}"
+        for version in given:
+            if not any(f"{true}.".startswith(f"{version}.") for true in versions):
+                yield "wrong version", f"{name} {version}"
     yield from (("false", name) for name, _ in reported.values())
 
 

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 FOLDER = Path(__file__).parents[2] / ".applications"
@@ -28,22 +29,28 @@ def install():
         return
     print(f"Setting up {FOLDER.name}", file=sys.stderr)
     shutil.rmtree(FOLDER, ignore_errors=True)
-    downloads = FOLDER / "downloads"
-    (downloads / "lists/partial").mkdir(parents=True)
-
-    def apt(*words):
-        own_lists = ["-o", f"Dir::State::Lists={downloads / 'lists'}", "-o", f"Dir::Cache={downloads}"]
-        return subprocess.check_output(["apt-get", "-q", *own_lists, *words], cwd=downloads, text=True)
-
-    ROOT.mkdir()
-    apt("update")
-    planned = apt("install", "--simulate", "--no-install-recommends", *PROGRAMS)
-    apt("download", *PROGRAMS, *FILES, *re.findall(r"^Inst (lib\S+) \(", planned, re.M))
-    for package in sorted(downloads.glob("*.deb")):  # dokuwiki has a link where php-phpseclib has a folder
-        archive = subprocess.check_output(["dpkg-deb", "--fsys-tarfile", package])
-        subprocess.run(["tar", "--extract", "--no-same-owner", "--directory", ROOT], input=archive, check=True)
-    shutil.rmtree(downloads)
+    unpack(PROGRAMS, FILES, ROOT, FOLDER / "apt")
+    shutil.rmtree(FOLDER / "apt")
     stamp.write_text(wanted)
+
+
+def unpack(programs, files, root, lists):
+    """Unpacks packages into `root`. The folder `lists` keeps apt's lists of packages, apart from the machine's."""
+    (lists / "partial").mkdir(parents=True, exist_ok=True)
+    root.mkdir()
+    with tempfile.TemporaryDirectory() as downloads:
+
+        def apt(*words):
+            own_lists = ["-o", f"Dir::State::Lists={lists}", "-o", f"Dir::Cache={lists / 'cache'}"]
+            return subprocess.check_output(["apt-get", "-q", *own_lists, *words], cwd=downloads, text=True)
+
+        (lists / "cache").mkdir(exist_ok=True)
+        apt("update")
+        planned = apt("install", "--simulate", "--no-install-recommends", *programs)
+        apt("download", *programs, *files, *re.findall(r"^Inst (lib\S+) \(", planned, re.M))
+        for package in sorted(Path(downloads).glob("*.deb")):  # dokuwiki has a link where php-phpseclib has a folder
+            archive = subprocess.check_output(["dpkg-deb", "--fsys-tarfile", package])
+            subprocess.run(["tar", "--extract", "--no-same-owner", "--directory", root], input=archive, check=True)
 
 
 if __name__ == "__main__":
