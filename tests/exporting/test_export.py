@@ -15,6 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitegauge.exporting import formats
+from sitegauge.exporting.rows import MEASUREMENTS
 from sitegauge.exporting.schema import Schema, fixed_columns
 from sitegauge.files.lock import lock
 from sitegauge.model import clock
@@ -168,6 +169,25 @@ def test_days_are_added_and_the_earlier_ones_gain_a_new_column(kind, cli):
     assert rows == [(1, "gold", False, None), (2, "gold", True, "Food"), (31, "gold", False, None)]
     assert export(cli, "--since", FEBRUARY, "--until", FEBRUARY).stdout == "Exported 1 day to out\n"
     assert len(select("*", "sites")) == 7
+
+
+@each_format
+def test_each_copy_of_a_library_is_a_row_and_an_export_without_files_gains_their_column(kind, cli, monkeypatch):
+    open_history().save(report("a.example", jquery="3.6.0"), JANUARY)
+    with monkeypatch.context() as earlier:
+        columns = fixed_columns()
+        del columns["technologies"]["resource"]
+        earlier.setattr("sitegauge.exporting.schema.fixed_columns", lambda: dict(columns))
+        earlier.setitem(MEASUREMENTS, "technologies", ("technologies", lambda _: [("jQuery", "3.6.0", None, 100)]))
+        export(cli, "--format", kind)
+    old_copy = '<p>Hello<script>f={jquery:"1.12.4",length:0}</script>'
+    open_history().save(report("a.example", jquery="3.7.1", body=old_copy), FEBRUARY)
+    export(cli)
+    assert select("version, resource", "technologies") == [
+        ("1.12.4", "https://a.example/"),
+        ("3.6.0", None),
+        ("3.7.1", "https://a.example/app.js"),
+    ]
 
 
 def test_a_day_that_was_under_way_is_written_again(cli, monkeypatch):

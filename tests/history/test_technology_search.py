@@ -1,6 +1,7 @@
 import pytest
 
-from sitegauge.history.technology_search import TechnologySearch, version_order
+from sitegauge.history.technology_search import TechnologySearch
+from sitegauge.model.versions import version_order
 
 VERSIONS = [None, "1.9.1", "1.12.4", "2", "3.5.0-beta", "3.5.0", "10.1"]
 

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
-from itertools import chain, islice
+from itertools import chain, islice, product
 from pathlib import Path
 from typing import BinaryIO, Self
 
@@ -23,6 +23,7 @@ _MANIFEST = "export.json"
 # Drafts lie outside the tables' folders and have no extension, so that no query ever reads one.
 _DRAFTS = ".drafts"
 _LOCK = ".lock"
+_GROWING_TABLES: tuple[TableName, ...] = ("sites", "technologies")
 
 
 @dataclass(slots=True)
@@ -92,25 +93,25 @@ class ExportFolder:
         return True
 
     def _add_new_columns(self) -> None:
-        """Gives the earlier days the columns that a list has brought since. The store may no longer have them."""
-        columns = self._manifest.site_columns = self._tables["sites"]
+        """Gives the earlier days the columns that a list or a release has brought since, and leaves them empty."""
+        self._manifest.site_columns = self._tables["sites"]
         if self._manifest.days:
             self._save_manifest()  # first, so that the order of the columns is fixed if this is interrupted
-        for date in self._manifest.days:
+        for date, table in product(self._manifest.days, _GROWING_TABLES):
             with suppress(FileNotFoundError):
-                if self._draft_widened(self._file_of("sites", date), columns):
-                    self._publish("sites", date)  # only now, since Windows replaces no file that is open
+                if self._draft_widened(table, self._file_of(table, date)):
+                    self._publish(table, date)  # only now, since Windows replaces no file that is open
 
-    def _draft_widened(self, path: Path, columns: Columns) -> bool:
+    def _draft_widened(self, table: TableName, path: Path) -> bool:
         """Drafts a copy of the file with the columns that it lacks. Returns False if it has them all."""
         with path.open("rb") as earlier:
             try:
-                added = dict(islice(columns.items(), self._kind.count_columns(earlier), None))
+                added = dict(islice(self._tables[table].items(), self._kind.count_columns(earlier), None))
             except ValueError:
                 raise UsageError(f"{path} is damaged. Delete it, and export again") from None
             if added:
                 earlier.seek(0)
-                with self._draft("sites") as file:
+                with self._draft(table) as file:
                     self._kind.widen(earlier, file, added)
         return bool(added)
 

@@ -13,8 +13,12 @@ from sitegauge.model.stored.record import Record
 
 
 def _technologies(value: Any) -> Iterator[Row]:
+    from sitegauge.metrics.technologies.conclusions import copies_of  # It needs the HTML parser, which loads slowly.
+
     for found in value["technologies"]:
-        yield found["name"], found["version"], next(iter(found["categories"]), None), found["confidence"]
+        category = next(iter(found["categories"]), None)
+        for copy in copies_of(found):
+            yield found["name"], copy["version"], category, found["confidence"], copy["resource"]
 
 
 def _colors(source: str, value: Any) -> Iterator[Row]:

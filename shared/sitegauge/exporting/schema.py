@@ -30,7 +30,7 @@ def fixed_columns() -> dict[TableName, Columns]:
         for key in key_numbers()
     }
     return {
-        "technologies": {**_KEY, **_texts("name version category"), "confidence": "integer"},
+        "technologies": {**_KEY, **_texts("name version category"), "confidence": "integer", "resource": "text"},
         "colors": {**_KEY, **_texts("hex source"), "count": "integer", "share": "number", "in_use": "boolean"},
         "elements": {**_KEY, "name": "text", "count": "integer"},
         "headers": {**_KEY, **_texts("name value")},

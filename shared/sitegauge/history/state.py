@@ -24,6 +24,15 @@ class TechnologyInUse(NamedTuple):
     name: str
     version: str | None
     category: str | None
+    several_versions: Sequence[str] = ()
+    """The versions of its copies, the oldest first. It is empty if `version` says all."""
+
+    @property
+    def versions(self) -> Sequence[str]:
+        return self.several_versions or ([self.version] if self.version else [])
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"name": self.name, "version": self.version, "category": self.category, "versions": self.versions}
 
 
 class Outage(NamedTuple):
@@ -93,7 +102,7 @@ class SiteState:
             palette=read("screenshot-colors", "colors") or read("css-colors", "most_used") or (),
             grade=read("headers", "grade"),
             numbers=numbers,
-            technologies=list(map(TechnologyInUse._make, read(TECHNOLOGIES, TECHNOLOGIES) or ())),
+            technologies=[TechnologyInUse(*row) for row in read(TECHNOLOGIES, TECHNOLOGIES) or ()],
             attempted_on=attempted_on,
             failure=Failure.from_dict(min(errors, key=lambda error: error["code"])) if errors else None,
             incomplete=[key.name for key in key_numbers() if key.metric in partial and key.name in numbers]
@@ -109,7 +118,7 @@ class SiteState:
 
     def to_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__} | {
-            "technologies": [technology._asdict() for technology in self.technologies],
+            "technologies": [technology.to_dict() for technology in self.technologies],
             "failure": self.failure and self.failure.to_dict(),
             "outage": self.outage and self.outage._asdict(),
         }

@@ -1,21 +1,20 @@
-"""Reads a search for technologies, such as `jquery 1.x` or `cms >=5 <6.4`, and puts versions in order."""
+"""Reads a search for technologies, such as `jquery 1.x` or `cms >=5 <6.4`."""
 
 import operator
 import re
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Sequence
 
-_Numbers = tuple[int, ...]
+from sitegauge.history.state import TechnologyInUse
+from sitegauge.model.versions import NUMBERS, Numbers, numbers_in
 
-_COMPARISONS: dict[str, Callable[[_Numbers, _Numbers], bool]] = {
+_COMPARISONS: dict[str, Callable[[Numbers, Numbers], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
     ">=": operator.ge,
     "=": operator.eq,
 }
-_NUMBERS = r"\d{1,18}(?:\.\d{1,18})*"
-_VERSION_TERM = re.compile(rf"([<>]=?|=)?v?({_NUMBERS})(?:\.[x*])*")
+_VERSION_TERM = re.compile(rf"([<>]=?|=)?v?({NUMBERS})(?:\.[x*])*")
 _RANGE = re.compile(r"(?<!\S)(\d[\d.x*]*) ?(?:-|–|to) ?(?=\d)")
 _SPACE_AFTER_SIGN = re.compile(r"(?<=[<>=]) ")
 
@@ -27,6 +26,12 @@ class TechnologySearch:
         spelled_out = _RANGE.sub(r">=\1 <=", " ".join(text.casefold().replace(",", " ").split()))
         self._terms = [(word, _VERSION_TERM.fullmatch(word)) for word in _SPACE_AFTER_SIGN.sub("", spelled_out).split()]
 
+    def versions_found(self, technology: TechnologyInUse) -> list[str | None]:
+        """Returns those versions of a technology's copies that the search matches. None stands for an unknown one."""
+        name, version, category, versions = technology
+        every: Sequence[str | None] = versions or (version,)
+        return [each for each in every if self.matches(name, each, category)]
+
     def matches(self, name: str, version: str | None, category: str | None) -> bool:
         if not self._terms:
             return True
@@ -37,18 +42,7 @@ class TechnologySearch:
         )
 
 
-def version_order(version: str | None) -> tuple[_Numbers, bool, str]:
-    """A sort key that puts 1.9 before 1.12, a beta before its release, and an unknown version first."""
-    return _numbers(version or ""), "-" not in (version or ""), version or ""
-
-
 def _holds(term: re.Match[str], version: str | None) -> bool:
     """Compares only as many parts as the term has, so `1.12` covers 1.12.4, and `<=3` covers 3.7."""
-    own, wanted = _numbers(version or ""), _numbers(term[2])
+    own, wanted = numbers_in(version or ""), numbers_in(term[2])
     return bool(own) and _COMPARISONS[term[1] or "="]((*own, *[0] * len(wanted))[: len(wanted)], wanted)
-
-
-@lru_cache(4096)  # thousands of sites share a few versions
-def _numbers(version: str) -> _Numbers:
-    found = re.search(_NUMBERS, version)
-    return tuple(map(int, found[0].split("."))) if found else ()

@@ -8,9 +8,10 @@ from typing import Any, Literal, Self
 
 from sitegauge.history.feed_keys import TECHNOLOGIES
 from sitegauge.history.state import Outage, SiteState
-from sitegauge.history.technology_search import TechnologySearch, version_order
+from sitegauge.history.technology_search import TechnologySearch
 from sitegauge.metrics import key_numbers
 from sitegauge.model.stored.change import Change
+from sitegauge.model.versions import version_order
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +21,9 @@ class Usage:
     name: str
     category: str | None
     sites: dict[str, str | None]
-    """The version on each site, or None where it is not known."""
+    """The version on each site, or None where it is not known. Of several copies, it is one that the search matches."""
+    copies: dict[str, list[str | None]]
+    """Every version on each site that the search matches, the oldest first."""
     untracked: set[str]
     """Those of the sites that are not tracked, so that what is known of them may be old."""
     outages: dict[str, tuple[Outage, str | None]]
@@ -35,7 +38,7 @@ class Usage:
     @property
     def versions(self) -> dict[str, int]:
         """Counts the sites on each known version, the newest first."""
-        counts = Counter(filter(None, self.sites.values()))
+        counts = Counter(version for versions in self.copies.values() for version in versions if version)
         return {version: counts[version] for version in sorted(counts, key=version_order, reverse=True)}
 
     def to_dict(self) -> dict[str, Any]:
@@ -46,6 +49,7 @@ class Usage:
             "measured": self.measured,
             "versions": self.versions,
             "sites": self.sites,
+            "several_versions": {site: versions for site, versions in self.copies.items() if len(versions) > 1},
             "untracked": sorted(self.untracked),
             "outages": {site: outage._asdict() | {"date": date} for site, (outage, date) in self.outages.items()},
         }
@@ -61,7 +65,7 @@ class Move:
     move: Literal["adopted", "dropped", "version"]
     before: str | None
     after: str | None
-    """`before` and `after` are versions, where they are known."""
+    """`before` and `after` are versions, where they are known. Those of several copies are joined by commas."""
 
     @staticmethod
     def is_told_by(change: Change) -> bool:
@@ -122,12 +126,14 @@ def usages_of(states: Sequence[SiteState], search: TechnologySearch) -> list[Usa
     usages: dict[str, Usage] = {}
     measured = sum(TECHNOLOGIES in state.measured for state in states)
     for state in states:
-        for name, version, category in state.technologies:
-            if not search.matches(name, version, category):
+        for technology in state.technologies:
+            if not (versions := search.versions_found(technology)):
                 continue
+            name, version, category, _ = technology
             if name not in usages:
-                usages[name] = Usage(name, category, {}, set(), {}, measured)
-            usages[name].sites[state.site] = version
+                usages[name] = Usage(name, category, {}, {}, set(), {}, measured)
+            usages[name].sites[state.site] = version if version in versions else versions[-1]
+            usages[name].copies[state.site] = versions
             if not state.tracked:
                 usages[name].untracked.add(state.site)
             if state.outage:

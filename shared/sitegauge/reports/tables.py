@@ -9,6 +9,7 @@ from sitegauge.history.state import Outage, SiteState
 from sitegauge.history.views import Move, Ranking, Usage
 from sitegauge.metrics import key_numbers
 from sitegauge.model.stored.change import Change
+from sitegauge.model.versions import with_versions
 from sitegauge.tracking.lists.columns import WRITTEN_COLUMNS, written_heading
 from sitegauge.tracking.lists.own_columns import headings_of
 from sitegauge.tracking.tracked_site import TrackedSite
@@ -53,10 +54,11 @@ def moves_table(moves: Iterable[Move]) -> Table:
 def usage_table(usages: Iterable[Usage]) -> Table:
     def rows(usage: Usage) -> Iterator[Sequence[Any]]:
         share = round(usage.share, 6)
-        for site, version in usage.sites.items():
+        for site, versions in usage.copies.items():
             outage, last_figures = usage.outages.get(site, (None, None))
             tracked = site not in usage.untracked
-            yield usage.name, usage.category, site, version, tracked, *_outage_cells(outage), last_figures, share
+            for version in versions:
+                yield usage.name, usage.category, site, version, tracked, *_outage_cells(outage), last_figures, share
 
     columns = ("technology", "category", "site", "version", "tracked", *_OUTAGE_COLUMNS, "last_figures", "share")
     return Table(columns, (row for usage in usages for row in rows(usage)))
@@ -69,7 +71,7 @@ def states_table(states: Iterable[SiteState]) -> Table:
             *(state.site, state.tracked, state.date, state.title, state.grade),
             *map(state.numbers.get, names),
             list(state.palette),
-            [f"{name} {version}" if version else name for name, version, _ in state.technologies],
+            [with_versions(each.name, each.versions) for each in state.technologies],
             state.failure and state.failure.code,
             list(state.incomplete),
             *_outage_cells(state.outage),

@@ -68,7 +68,11 @@ def technologies(name: str | None, search: str, group: str | None, format_: str)
     if format_ == "csv":
         return print_csv(tables.usage_table(usages))
     if name:
-        uses = [(_user(usage, site), version or "–") for usage in usages for site, version in usage.sites.items()]
+        uses = [
+            (_user(usage, site), ", ".join(filter(None, versions)) or "–")
+            for usage in usages
+            for site, versions in usage.copies.items()
+        ]
         return _print_table(("Site", "Version"), uses, "No site is known to use that.")
     rows = [
         (

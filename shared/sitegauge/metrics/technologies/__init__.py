@@ -4,7 +4,7 @@ from sitegauge.capture.gatherers.initiators import INITIATORS
 from sitegauge.metrics.metric import Metric, Summary
 from sitegauge.metrics.technologies.blind_spots import brought_in, unread_files
 from sitegauge.metrics.technologies.changes import watch
-from sitegauge.metrics.technologies.conclusions import Technology, technologies_from
+from sitegauge.metrics.technologies.conclusions import Technology, copies_of, technologies_from, versions_of
 from sitegauge.metrics.technologies.ruleset import ruleset_for
 from sitegauge.metrics.technologies.runtime import probe
 from sitegauge.metrics.technologies.sightings import find_sightings
@@ -14,6 +14,7 @@ from sitegauge.metrics.technologies.value import PackUsed, Technologies
 from sitegauge.model.capture import Need
 from sitegauge.model.rule import Rule
 from sitegauge.model.shapes import Fact, Listing, Shape
+from sitegauge.model.versions import with_versions
 from sitegauge.page.page import Page
 
 _MAX_SUMMARIZED = 40
@@ -34,19 +35,27 @@ def measure(page: Page) -> Technologies:
 
 def summarize(value: Technologies) -> Summary:
     found = value["technologies"]
-    return {"count": len(found), "technologies": [_with_version(each) for each in found[:_MAX_SUMMARIZED]]}
+    named = [with_versions(each["name"], versions_of(each)) for each in found[:_MAX_SUMMARIZED]]
+    return {"count": len(found), "technologies": named}
 
 
 def summarize_for_state(value: Technologies) -> dict[str, object]:
     """Keeps each technology's name, version and first category apart, which the summary runs together."""
-    found = value["technologies"][:300]
-    return {"technologies": [[each["name"], each["version"], next(iter(each["categories"]), None)] for each in found]}
+    return {"technologies": [_state_row(each) for each in value["technologies"][:300]]}
+
+
+def _state_row(technology: Technology) -> list[object]:
+    """The row ends with all the versions only if the technology's own does not tell them."""
+    row: list[object] = [technology["name"], technology["version"], next(iter(technology["categories"]), None)]
+    versions = versions_of(technology)
+    return row if versions in ([], [technology["version"]]) else [*row, versions]
 
 
 def show(value: Technologies) -> list[Shape]:
     rows = [
-        (each["name"], each["version"] or "", ", ".join(each["categories"][:1]), _reason(each))
+        (each["name"], version or "", ", ".join(each["categories"][:1]), reason)
         for each in value["technologies"]
+        for version, reason in _versions_and_reasons(each)
     ]
     return [
         Listing("Found", ("Name", "Version", "Category", "Evidence"), rows),
@@ -55,8 +64,22 @@ def show(value: Technologies) -> list[Shape]:
     ]
 
 
-def _with_version(named: Technology | PackUsed) -> str:
+def _with_version(named: PackUsed) -> str:
     return f"{named['name']} {named['version']}" if named["version"] else named["name"]
+
+
+def _versions_and_reasons(technology: Technology) -> list[tuple[str | None, str]]:
+    copies = copies_of(technology)
+    if len(copies) == 1:
+        return [(technology["version"], _reason(technology))]
+    return [
+        (copy["version"], f"copy {number} of {len(copies)}, in {_file_name(copy['resource'])}")
+        for number, copy in enumerate(copies, 1)
+    ]
+
+
+def _file_name(resource: str) -> str:
+    return resource.rpartition("/")[2] or "the page"
 
 
 def _reason(technology: Technology) -> str:
@@ -65,7 +88,7 @@ def _reason(technology: Technology) -> str:
     if evidence["signal"] == "implied":
         return f"implied by {evidence['excerpt']}{doubt}"
     if evidence["signal"] in ("script", "css"):
-        return f"{evidence['signal']} in {evidence['resource'].rpartition('/')[2] or 'the page'}{doubt}"
+        return f"{evidence['signal']} in {_file_name(evidence['resource'])}{doubt}"
     return f"{evidence['signal']} {evidence['excerpt']}{doubt}"
 
 
@@ -73,7 +96,7 @@ METRIC = Metric(
     name="technologies",
     title="Technologies",
     position=30,
-    version=2,
+    version=3,
     needs=Need.DOCUMENT | Need.SCRIPTS | Need.STYLES,
     gatherers=[INITIATORS],
     measure=measure,

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from sitegauge.metrics.resources.failures import RESOURCE_GAP
 from sitegauge.metrics.resources.ownership import Ownership
-from sitegauge.metrics.technologies.conclusions import Technology, plain_address
+from sitegauge.metrics.technologies.conclusions import Technology
+from sitegauge.metrics.technologies.copies import plain_address
 from sitegauge.metrics.technologies.sightings import Sighting
 from sitegauge.metrics.technologies.value import UnreadFile
 from sitegauge.model.capture import Need

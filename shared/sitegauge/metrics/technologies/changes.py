@@ -1,4 +1,8 @@
-"""Says how technologies are watched. Their lines are the moves: `before` and `after` are versions, "" or None."""
+"""Says how technologies are watched. Their lines are the moves: `before` and `after` are versions, "" or None.
+
+The versions of a library's several copies are one text, so a copy that comes or goes is one line, whichever of them
+owns the global and whatever its file is called.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,9 +11,11 @@ from functools import partial
 from typing import Any
 
 from sitegauge.metrics.technologies.categories import PLATFORMS
-from sitegauge.metrics.technologies.conclusions import Evidence, Technology
+from sitegauge.metrics.technologies.conclusions import Evidence, Technology, versions_of
+from sitegauge.metrics.technologies.copies import agree
 from sitegauge.metrics.technologies.themes import THEME_SUBJECTS
 from sitegauge.metrics.technologies.value import Technologies
+from sitegauge.model.versions import SEPARATOR
 from sitegauge.model.watched import MAJOR, NOTABLE, Move, Text, Texts, Watched
 from sitegauge.page.urls import host_of, site_of
 
@@ -25,8 +31,8 @@ def watch(value: Technologies) -> Iterator[Watched]:
     texts = {
         name: Text(
             name,
-            each["version"] or "",
-            meaning=each["version"],  # a version may look like a date or a hash
+            SEPARATOR.join(versions_of(each)),
+            meaning=SEPARATOR.join(versions_of(each)),  # a version may look like a date or a hash
             is_version=True,
             is_same=_is_same_version,
             is_in_page=_is_in_page(each, found),
@@ -78,6 +84,8 @@ def _is_same_version(move: Move) -> bool:
     """Tells a version that is seen better or worse from an upgrade: in an upgrade, one source changes its word."""
     if not (move.before and move.after):
         return True
+    if SEPARATOR in move.before + move.after:
+        return not any(_gone_and_come(move))
     old, new = move.detail_before["versions"], move.detail_after["versions"]
     if shared := old.keys() & new.keys():
         if any(move.before in set(old[each]) - set(new[each]) and move.after in new[each] for each in shared):
@@ -87,8 +95,34 @@ def _is_same_version(move: Move) -> bool:
     return all(one == other for one, other in zip(move.before.split("."), move.after.split("."), strict=False))
 
 
+def _gone_and_come(move: Move) -> tuple[str, str]:
+    """Returns the versions that only the earlier day has, and those that only the later one has."""
+    old, new = move.before.split(SEPARATOR), move.after.split(SEPARATOR)
+    gone, come = [each for each in old if each not in new], [each for each in new if each not in old]
+    return (
+        SEPARATOR.join(each for each in gone if not any(agree(each, other) for other in come)),
+        SEPARATOR.join(each for each in come if not any(agree(each, other) for other in gone)),
+    )
+
+
+def _tell_of_copies(today: Technologies, move: Move) -> str | None:
+    gone, come = _gone_and_come(move)
+    if gone and come:
+        return f"{move.subject} {gone} to {come}"
+    if come:
+        return f"{move.subject} {come} added, beside {move.before}"
+    # A file that failed may be the one with that copy, whatever shows the other copies.
+    return (
+        None
+        if _could_be_hidden(move.detail_before | {"is_in_page": False}, today)
+        else f"{move.subject} {gone} removed, {move.after} stays"
+    )
+
+
 def _tell(today: Technologies, move: Move) -> str | None:
     if move.before is not None and move.after is not None:
+        if SEPARATOR in move.before + move.after:
+            return _tell_of_copies(today, move)
         return f"{move.subject} {move.before} to {move.after}"
     detail = move.detail_before if move.after is None else move.detail_after
     if detail["is_brought_in"] and detail["is_advertising"]:

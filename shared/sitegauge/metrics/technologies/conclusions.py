@@ -6,20 +6,19 @@ from collections.abc import Sequence
 
 from typing_extensions import TypedDict
 
+from sitegauge.metrics.technologies.categories import PLATFORMS
+from sitegauge.metrics.technologies.copies import Copy, copies_from, plain_address, version_of, version_rank
 from sitegauge.metrics.technologies.definitions import Rule
 from sitegauge.metrics.technologies.patterns import Signal
 from sitegauge.metrics.technologies.sightings import Sighting
 from sitegauge.model.secrets.redaction import REDACTED
-from sitegauge.model.target import without_credentials
+from sitegauge.model.versions import version_order
 
 MIN_CONFIDENCE = 50
 MAX_EVIDENCE = 5
 MAX_EXCERPT = 120
-MAX_RESOURCE = 300
 
 _PLAUSIBLE_VERSION = re.compile(r"(?!(?:true|false|null|undefined)$)\w[\w.+ -]{0,39}", re.A)
-# What is running outranks what was shipped, and both outrank what an address claims.
-_VERSION_RANKS: dict[Signal, int] = {"global": 0, "property": 0, "load": 2, "script-url": 2, "html": 2, "url": 2}
 _SECRETS = re.compile(
     r"""(?<=//) [^/@\s]+ (?=@)                                       # a user and password
       | (?P<kept> [?&] (?!(?:v|ver|version)=) [\w.-]+= ) [^&\s"'<>]+  # a value in a query
@@ -42,7 +41,24 @@ class Technology(TypedDict):
     version: str | None
     categories: list[str]
     confidence: int
+    copies: list[Copy]
+    """Values that were stored before version 3 of the metric lack it, so read it with `copies_of`."""
     evidence: list[Evidence]
+
+
+def copies_of(technology: Technology) -> list[Copy]:
+    """Returns a technology's copies. A value that was stored without them has one, with the technology's version."""
+    if "copies" in technology:
+        return technology["copies"]
+    return [Copy(version=technology["version"], resource=technology["evidence"][0]["resource"])]
+
+
+def versions_of(technology: Technology) -> list[str]:
+    """Returns the technology's version, or all of them, the oldest first, if its copies differ."""
+    versions = {version for copy in copies_of(technology) if (version := copy["version"])}
+    if len(versions) < 2 and technology["version"]:
+        return [technology["version"]]
+    return sorted(versions, key=version_order)
 
 
 def technologies_from(sightings: Sequence[Sighting], rules: dict[str, Rule], url: str) -> list[Technology]:
@@ -51,8 +67,8 @@ def technologies_from(sightings: Sequence[Sighting], rules: dict[str, Rule], url
         version = sighting.version.rstrip(".-")
         plausible = version if _PLAUSIBLE_VERSION.fullmatch(version) else ""
         by_name[sighting.pattern.technology].append(sighting._replace(version=plausible))
-    seen = [_technology(name, found, rules[name]) for name, found in by_name.items()]
-    seen = sorted((each for each in seen if each["confidence"] >= MIN_CONFIDENCE), key=_surest_first)
+    proven = (name for name, found in by_name.items() if _confidence(found) >= MIN_CONFIDENCE)
+    seen = sorted((_technology(name, by_name[name], rules[name]) for name in proven), key=_surest_first)
 
     excluded: set[str] = set()
     for technology in _related(seen, rules, url, set()).values():
@@ -78,6 +94,7 @@ def _related(seen: list[Technology], rules: dict[str, Rule], url: str, excluded:
                         version=version or None,
                         categories=list(rules[name].categories),
                         confidence=confidence,
+                        copies=[Copy(version=version or None, resource=evidence["resource"])],
                         evidence=[evidence],
                     )
                     ready.append(accepted[name])
@@ -96,35 +113,31 @@ def _surest_first(technology: Technology) -> tuple[int, str]:
     return -technology["confidence"], technology["name"]
 
 
-def _technology(name: str, sightings: list[Sighting], rule: Rule) -> Technology:
+def _confidence(sightings: list[Sighting]) -> int:
     # A pattern counts once, however often it matches and however many packs have it.
     patterns = {(each.signal, each.pattern.key, each.pattern.selector, each.pattern.regex): each for each in sightings}
+    return min(sum(each.pattern.confidence for each in patterns.values()), 100)
+
+
+def _technology(name: str, sightings: list[Sighting], rule: Rule) -> Technology:
     telling = sorted(
         (each for each in sightings if each.pattern.confidence or each.version),
-        key=lambda each: (not each.version, _VERSION_RANKS.get(each.signal, 1), each.resource),
+        key=lambda each: (not each.version, version_rank(each), each.resource),
     )
     distinct: dict[tuple[str, str, str], Sighting] = {}
     for each in telling:
         distinct.setdefault((each.signal, each.pattern.key or each.pattern.regex or each.excerpt, each.version), each)
+    # Each version gets a place in the evidence before any gets a second one.
+    first = {each.version: each for each in reversed(distinct.values()) if each.version}
+    shown = sorted(distinct.values(), key=lambda each: first.get(each.version) is not each)[:MAX_EVIDENCE]
     return Technology(
         name=name,
-        version=_version(telling),
+        version=version_of(telling),
         categories=list(rule.categories),
-        confidence=min(sum(each.pattern.confidence for each in patterns.values()), 100),
-        evidence=[_evidence(*each[1:]) for each in list(distinct.values())[:MAX_EVIDENCE]],
+        confidence=_confidence(sightings),
+        copies=copies_from(telling, is_platform=not PLATFORMS.isdisjoint(rule.categories)),
+        evidence=[_evidence(*each[1:]) for each in shown],
     )
-
-
-def _version(best_first: list[Sighting]) -> str | None:
-    """Returns the version on which the best kind of evidence agrees. "3" agrees with "3.1", and "3.2" does not."""
-    rank = best_first and _VERSION_RANKS.get(best_first[0].signal, 1)
-    versions = {each.version for each in best_first if each.version and _VERSION_RANKS.get(each.signal, 1) == rank}
-    longest = max(sorted(versions), key=len, default=None)
-    return longest if all(f"{longest}.".startswith(f"{each}.") for each in versions) else None
-
-
-def plain_address(url: str) -> str:
-    return re.split("[?#;]", without_credentials(url))[0][:MAX_RESOURCE]
 
 
 def _evidence(signal: Signal, resource: str, excerpt: str, version: str) -> Evidence:

@@ -121,9 +121,14 @@ class _Inspection:
             for pattern, spans in self.rules.searching("script").candidates(code.text):
                 if code.url in services and services[code.url] != pattern.technology:
                     continue
-                for match in islice(matches(pattern, code.text, spans), 1):
-                    version = code.version_in(match.constant) if match.constant else match.version
-                    yield Sighting(pattern, "script", code.url or self.page.url, match.text, version)
+                # A bundle may hold two copies of a library, so a pattern that reads a version goes on.
+                by_version: dict[str, str] = {}
+                for match in islice(matches(pattern, code.text, spans), None if pattern.version else 1):
+                    by_version.setdefault(
+                        code.version_in(match.constant) if match.constant else match.version, match.text
+                    )
+                for version, text in by_version.items():
+                    yield Sighting(pattern, "script", code.url or self.page.url, text, version)
 
     def _markup(self) -> Iterator[Sighting]:
         rendering = self.page.capture.rendering

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sitegauge.history.technology_search import version_order
 from sitegauge.history.views import Move, is_theme_change
 from sitegauge.model.stored.change import Change
+from sitegauge.model.versions import SEPARATOR, version_order
 from sitegauge.reports.monthly.plain_words import without_secrets
 
 
@@ -29,10 +29,16 @@ def _worded_theme(change: Change) -> SoftwareChange:
 
 
 def _worded(move: Move) -> SoftwareChange:
-    is_upgrade = move.move == "version" and version_order(move.after) > version_order(move.before)
+    old, new = (set(versions.split(SEPARATOR)) if versions else set() for versions in (move.before, move.after))
+    gone, came = (SEPARATOR.join(sorted(versions, key=version_order)) for versions in (old - new, new - old))
+    is_upgrade = bool(gone and came) and version_order(came) > version_order(gone)
+    if gone and came:
+        other_version = f"{'updated' if is_upgrade else 'went back'} from {gone} to {came}"
+    else:
+        other_version = f"has a further copy, in version {came}" if came else f"no longer has a copy in version {gone}"
     texts = {
         "adopted": f"new, in version {move.after}" if move.after else "new",
         "dropped": "no longer seen",
-        "version": f"{'updated' if is_upgrade else 'went back'} from {move.before} to {move.after}",
+        "version": other_version,
     }
     return SoftwareChange(move.date, without_secrets(move.technology), without_secrets(texts[move.move]), is_upgrade)

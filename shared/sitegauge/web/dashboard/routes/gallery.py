@@ -82,6 +82,6 @@ def _matching(states: list[SiteState], text: str) -> list[SiteState]:
 
     def matches(state: SiteState) -> bool:
         names = " ".join([state.site, state.title or "", *(each.name for each in state.technologies)]).casefold()
-        return all(word in names for word in words) or any(search.matches(*each) for each in state.technologies)
+        return all(word in names for word in words) or any(map(search.versions_found, state.technologies))
 
     return list(filter(matches, states)) if words else states

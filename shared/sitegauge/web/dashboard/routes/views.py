@@ -4,9 +4,9 @@ from fastapi import APIRouter, Response
 
 from sitegauge.history.changes import checked_feed
 from sitegauge.history.feed_keys import AVAILABILITY
-from sitegauge.history.technology_search import version_order
 from sitegauge.metrics import key_numbers, metric_names
 from sitegauge.model.shapes import Distribution
+from sitegauge.model.versions import version_order
 from sitegauge.store.opening import open_store
 from sitegauge.tracking.overview import ranking, technology_moves, technology_usage
 from sitegauge.tracking.sites import Sites
@@ -60,7 +60,7 @@ def technology(
 ) -> Response:
     store = open_store(settings)
     usage = next(iter(technology_usage(store, name, q, chosen.group)), None)
-    uses = sorted(usage.sites.items(), key=lambda use: version_order(use[1]), reverse=True) if usage else []
+    uses = sorted(usage.copies.items(), key=lambda use: version_order(use[1][-1]), reverse=True) if usage else []
     moves = technology_moves(store, name, after=after, limit=_MOVES, group=chosen.group)
     return page(
         "technology.html",
