@@ -1,9 +1,13 @@
 """Holds the build steps that several layers share."""
 
 import compileall
+import hashlib
 import shutil
 import subprocess
 import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from py_compile import PycInvalidationMode
 
@@ -24,6 +28,18 @@ def install_wheels(pins: Path, folder: Path) -> None:
     remove(
         folder, "bin", "*.dist-info/RECORD", "include", "**/*.pyi", "**/*.pyx", "**/*.px[di]", "**/*.[ch]", "**/*.cpp"
     )
+
+
+@contextmanager
+def npm_package(name: str, sha256: str) -> Iterator[Path]:
+    """Yields a temporary folder with the files of a package. None of its scripts is run."""
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["npm", "pack", "--ignore-scripts", "--loglevel=error", name], cwd=folder, check=True)
+        [archive] = Path(folder).glob("*.tgz")
+        if hashlib.sha256(archive.read_bytes()).hexdigest() != sha256:
+            sys.exit(f"What npm fetched as {name} does not have the expected hash")
+        shutil.unpack_archive(archive, folder, filter="data")
+        yield Path(folder, "package")
 
 
 def remove(folder: Path, *patterns: str) -> None:

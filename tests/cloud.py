@@ -98,12 +98,13 @@ def _statements(handler, token_parameter, webhook_parameter):
     return statements_of(resources, handler)
 
 
-def invoke(handler, event):
+def invoke(handler, event, seconds_left=900):
     """`handler` is written as in the template: `scan.daily`. It may do on AWS only what the template allows it."""
     module, _, name = handler.partition(".")
     parameters = (os.environ.get(f"SITEGAUGE_{secret}_PARAMETER", "") for secret in ("GITHUB_TOKEN", "WEBHOOK"))
+    context = SimpleNamespace(aws_request_id="test", get_remaining_time_in_millis=lambda: seconds_left * 1000)
     with held_to(_statements(handler, *parameters)):
-        return getattr(_function(module), name)(event, SimpleNamespace(aws_request_id="test"))
+        return getattr(_function(module), name)(event, context)
 
 
 def sample_event(handler, url=None):

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 import pytest
 import trustme
-from PIL import Image
+from PIL import Image, ImageColor
 
 from sitegauge.metrics import select_metrics
 from sitegauge.model.profile import HistoryKey
@@ -123,6 +123,28 @@ def test_the_browser_draws_text_and_runs_tls(start, serve):
         )
     assert "#ff0000" in [color["hex"] for color in drawn["metrics"]["screenshot-colors"]["value"]["colors"]]
     assert refused["code"] == "tls"
+
+
+def test_the_browser_draws_other_scripts_and_emoji(start, serve):
+    """Each word has a colour of its own, which is missing from the screenshot if no font has its characters."""
+    words = ["简体", "臺灣", "テキ", "한국", "مرحبا", "שלום", "สวัส", "नमस", "বাংলা", "தமிழ்"]
+    colors = [f"#{number * 25:02x}00{250 - number * 25:02x}" for number in range(len(words))]
+    spans = "".join(f"<span style=color:{color}>{word}</span> " for word, color in zip(words, colors, strict=True))
+    site = serve({"/": f"<meta charset=utf-8><body style='font: 150px/1 serif'>{spans}🟩"})
+    with start("screenshot_colors.daily") as function:
+        function.invoke(sns_event({"domain": site.url(), "metric": "screenshot-colors"}))
+    blobs = open_history().store.blobs
+    [name] = blobs.names("screenshots/")
+    drawn = {color for _, color in Image.open(io.BytesIO(blobs.get(name))).convert("RGB").getcolors(1 << 20)}
+    assert {word for word, color in zip(words, colors, strict=True) if ImageColor.getrgb(color) not in drawn} == set()
+    assert any(green > max(red, blue) + 30 for red, green, blue in drawn)
+
+
+def test_the_browser_takes_the_layers_libraries_before_the_systems(start, site):
+    with start("page.http", LD_LIBRARY_PATH="/tmp/system:/opt/lib") as function:
+        (function.tmp / "system").mkdir()
+        (function.tmp / "system/libnss3.so").write_text("Another release of NSS")
+        assert function.invoke(sample_event("page.http", site.url()))["statusCode"] == 200
 
 
 def test_a_browser_function_that_is_frozen_between_sites_leaves_nothing_behind(start, site):

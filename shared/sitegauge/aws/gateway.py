@@ -1,14 +1,18 @@
 """Passes API Gateway's events to the FastAPI app."""
 
+import time
 from functools import cache
 from typing import Any
 
 from sitegauge.aws.oversize import within_lambda_limit
 from sitegauge.aws.programs import prepare_programs
 from sitegauge.aws.telemetry import Handler, lambda_handler, log_report
+from sitegauge.capture.deadline import all_ending_within
 from sitegauge.model.settings import Settings
 
 _TEXT_TYPES = ["application/json", "application/problem+json", "image/svg+xml", "text/"]
+_GATEWAY_WAITS = 30.0
+_SECONDS_TO_ANSWER = 3.0
 
 
 def http_handler(*routes: str) -> Handler:
@@ -21,9 +25,16 @@ def http_handler(*routes: str) -> Handler:
         prepare_programs()
         # Mangum sees to an event loop only when it is made, and any `asyncio.run` since would have taken that away.
         adapter = Mangum(_app(routes, settings), lifespan="off", text_mime_types=_TEXT_TYPES)
-        return within_lambda_limit(adapter(event, context), settings)
+        with all_ending_within(_GATEWAY_WAITS - _seconds_waited(event) - _SECONDS_TO_ANSWER):
+            return within_lambda_limit(adapter(event, context), settings)
 
     return http
+
+
+def _seconds_waited(event: dict[str, Any]) -> float:
+    """Returns how long the gateway has waited. That includes a new sandbox's start, which Lambda's clock leaves out."""
+    waited = time.time() - float(event.get("requestContext", {}).get("timeEpoch", 0)) / 1000
+    return waited if 0 < waited < _GATEWAY_WAITS else 0.0  # an older event is a sample, for which no gateway waits
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Unpacks Chromium, Node and Lighthouse into /tmp, since they fit Lambda's size limit only when compressed."""
+"""Unpacks Chromium, fonts, Node and Lighthouse into /tmp, since they fit Lambda's size limit only when compressed."""
 
 import os
 import shutil
@@ -14,6 +14,8 @@ def prepare_programs() -> None:
         from concurrent.futures import ThreadPoolExecutor
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # one crash of Chromium would fill /tmp
+        # Lambda puts /opt/lib last, and Chromium must not get a mixture of the layer's NSS and the system's.
+        os.environ["LD_LIBRARY_PATH"] = ":".join(filter(None, ["/opt/lib", os.environ.get("LD_LIBRARY_PATH")]))
         with ThreadPoolExecutor() as pool:
             list(pool.map(lambda archive: unpack(archive, Path("/tmp/programs")), archives))
 

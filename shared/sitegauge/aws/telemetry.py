@@ -1,6 +1,7 @@
 """Writes structured logs and CloudWatch metrics through Powertools, and wraps every handler."""
 
 import json
+import math
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -8,11 +9,14 @@ from typing import Any
 from aws_lambda_powertools import Logger, Metrics
 from aws_lambda_powertools.metrics import MetricUnit
 
+from sitegauge.capture.deadline import all_ending_within
 from sitegauge.model.report import Report
 from sitegauge.model.secrets.redaction import mask_parameters
 from sitegauge.model.settings import Settings
 
 Handler = Callable[[dict[str, Any], Any], Any]
+
+_SECONDS_TO_STORE_AND_ANSWER = 3.0
 
 
 def _masked_json(entry: dict[str, Any]) -> str:
@@ -27,6 +31,7 @@ metrics = Metrics(namespace="sitegauge", service="sitegauge")
 def lambda_handler(handler: Callable[[dict[str, Any], Any, Settings], Any]) -> Handler:
     """Makes a Lambda handler that reads the settings, passes them on, and publishes the metrics that were counted.
 
+    No load outlasts the time that Lambda has left, so a slow site gives a failure that can be stored and answered.
     Events are never logged, since a URL in one may hold a password.
     """
 
@@ -37,7 +42,8 @@ def lambda_handler(handler: Callable[[dict[str, Any], Any, Settings], Any]) -> H
             settings = Settings.from_environment()
             # With this dimension, one stack's figures neither raise nor clear another's alarms.
             metrics.add_dimension("stack", settings.stack or "none")
-            return handler(event, context, settings)
+            with all_ending_within(seconds_left(context) - _SECONDS_TO_STORE_AND_ANSWER):
+                return handler(event, context, settings)
         except Exception as error:
             if (masked := mask_parameters(str(error))) == str(error):
                 raise
@@ -48,6 +54,12 @@ def lambda_handler(handler: Callable[[dict[str, Any], Any, Settings], Any]) -> H
             metrics.clear_metrics()
 
     return run
+
+
+def seconds_left(context: Any) -> float:
+    """Returns the time until Lambda stops the handler. One that is called from Python may have no context."""
+    milliseconds_left = getattr(context, "get_remaining_time_in_millis", None)
+    return milliseconds_left() / 1000 if milliseconds_left else math.inf
 
 
 def count(name: str, amount: int = 1) -> None:

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 from urllib.parse import unquote_plus
 
-from sitegauge.aws.telemetry import count, lambda_handler, logger
+from sitegauge.aws.telemetry import count, lambda_handler, logger, seconds_left
 from sitegauge.history.screenshots import Converted, backfill, write_thumbnails
 from sitegauge.model.failure import UsageError
 from sitegauge.model.settings import Settings
@@ -12,7 +12,7 @@ from sitegauge.model.stored.blob_names import SCREENSHOTS
 from sitegauge.store.opening import open_store
 
 _BACKFILL = {"prefix": SCREENSHOTS, "after": "", "limit": 10_000}
-_RESERVE_MS = 20_000
+_RESERVE_SECONDS = 20
 
 
 @lambda_handler
@@ -23,10 +23,9 @@ def thumbnails_handler(event: dict[str, Any], context: Any, settings: Settings) 
         names = [unquote_plus(record["s3"]["object"]["key"]) for record in event["Records"]]
         write_thumbnails(open_store(settings).blobs, names, tally)
     else:
-        time_left = getattr(context, "get_remaining_time_in_millis", None)
         request = _backfill_request(event)
         tally = backfill(
-            open_store(settings).blobs, **request, has_time=lambda: not time_left or time_left() > _RESERVE_MS
+            open_store(settings).blobs, **request, has_time=lambda: seconds_left(context) > _RESERVE_SECONDS
         )
     for name, cause in tally.failed.items():
         logger.warning("An image cannot be converted", key=name, cause=cause)

@@ -2,6 +2,8 @@
 
 from functools import cache
 
+from sitegauge.model.failure import StoreError
+
 
 class ParameterError(Exception):
     """A parameter could not be read."""
@@ -9,10 +11,11 @@ class ParameterError(Exception):
 
 @cache
 def read_parameter(name: str) -> str:
-    import boto3
-    from botocore.exceptions import BotoCoreError, ClientError
+    from sitegauge.store.cloud.session import aws_session, client_config
 
     try:
-        return str(boto3.Session().client("ssm").get_parameter(Name=name, WithDecryption=True)["Parameter"]["Value"])
-    except (BotoCoreError, ClientError) as error:
-        raise ParameterError(f"{name} cannot be read: {error}") from None
+        with client_config(f"The parameter {name}") as config:
+            answer = aws_session().client("ssm", config=config).get_parameter(Name=name, WithDecryption=True)
+    except StoreError as error:
+        raise ParameterError(f"{name} cannot be read: {error.__cause__}") from None
+    return str(answer["Parameter"]["Value"])

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-import boto3
-
 from sitegauge.model.backoff import attempts
 from sitegauge.model.failure import StoreError
-from sitegauge.store.cloud.session import as_store_errors, client_config
+from sitegauge.store.cloud.session import as_store_errors, aws_session, client_config
 
 _BATCH = 10
 _PUBLISHERS = 16
@@ -19,7 +17,7 @@ class Topic:
         self._arn = arn
         self._label = f"The topic {arn}"
         with client_config(self._label) as config:
-            self._client = boto3.client("sns", config=config)
+            self._client = aws_session().client("sns", config=config)
 
     def publish(self, messages: Sequence[str]) -> None:
         """Publishes the messages. If SNS keeps refusing some, all the others are published before this raises."""

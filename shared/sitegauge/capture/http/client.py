@@ -235,7 +235,8 @@ class HttpClient:
         if transfer.url.startswith("https:"):
             transfer.issuers = transfer.issuers or self._issuers.get(origin_of(transfer.url)) or ""
             _set_verification(curl, transfer)
-        transfer.timeout, left = (limit.seconds, limit.remaining) if isinstance(limit, Deadline) else (limit, limit)
+        transfer.deadline = limit if isinstance(limit, Deadline) else Deadline(limit)
+        left = transfer.deadline.remaining
         left = min(left, fetch.max_seconds or left)
         curl.setopt(pycurl.TIMEOUT_MS, max(1, round(left * 1000)))
         curl.setopt(pycurl.URL, transfer.url)

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 import pycurl
 
+from sitegauge.capture.deadline import Deadline
 from sitegauge.capture.failures import (
     DroppedConnection,
     Unreachable,
@@ -71,7 +72,7 @@ class Transfer:
         self.redirects = redirects
         self.header_lines: list[bytes] = []
         self.size = 0
-        self.timeout = 0.0
+        self.deadline: Deadline
         self.own_steps: frozenset[Step] = frozenset()
         """What libcurl is told to leave to us, since it refused an earlier answer."""
         self.issuers = fetch.issuers
@@ -173,7 +174,7 @@ class Transfer:
                 return Unreachable(self.url.split("/")[2])
             case pycurl.E_OPERATION_TIMEDOUT:
                 what = "finish its answer" if self.header_lines else "answer"
-                return Failure(ErrorCode.TIMEOUT, f"{self.url} did not {what} within {self.timeout:g} s")
+                return self.deadline.missed(f"{self.url} did not {what}")
             case pycurl.E_URL_MALFORMAT:
                 return Failure(ErrorCode.INVALID_URL, f"{self.url} cannot be requested: {detail}")
         return self._unreadable(error, detail)

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import PurePosixPath
 
-import boto3
 from botocore.config import Config
 
-from sitegauge.store.cloud.session import as_store_errors, client_config
+from sitegauge.store.cloud.session import as_store_errors, aws_session, client_config
 
 _MEDIA_TYPES = {".gz": "application/gzip", ".json": "application/json", ".png": "image/png", ".webp": "image/webp"}
 
@@ -17,7 +16,7 @@ class BucketBlobs:
         self._name = name
         self._label = f"The bucket {name}"
         with client_config(self._label) as config:
-            self._client = boto3.client("s3", config=config)
+            self._client = aws_session().client("s3", config=config)
 
     def put(self, blobs: Mapping[str, bytes]) -> None:
         """Writes even the blobs that are there already, to renew the age by which the bucket expires them."""
@@ -46,8 +45,12 @@ class BucketBlobs:
         # By default boto3 signs links in a way that newer buckets refuse.
         signing = Config(signature_version="s3v4", s3={"addressing_style": "virtual"})
         with client_config(self._label) as config:
-            return boto3.client("s3", config=config.merge(signing)).generate_presigned_url(
-                "get_object", {"Bucket": self._name, "Key": name, "ResponseContentType": media_type}, seconds
+            return (
+                aws_session()
+                .client("s3", config=config.merge(signing))
+                .generate_presigned_url(
+                    "get_object", {"Bucket": self._name, "Key": name, "ResponseContentType": media_type}, seconds
+                )
             )
 
     def _put(self, name: str, content: bytes) -> None:

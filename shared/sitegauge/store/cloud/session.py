@@ -1,10 +1,12 @@
-"""Gives all AWS clients the same time-outs, retries and errors."""
+"""Gives all AWS clients the same region, time-outs, retries and errors."""
 
 import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
+import boto3
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
@@ -12,6 +14,16 @@ from sitegauge.model.failure import StoreError
 
 _ATTEMPTS = 8  # with pauses of up to 71 s in all, when throttled
 _session_lock = threading.Lock()
+
+
+def aws_session() -> boto3.Session:
+    """Returns the session to make clients from. Like AWS's own commands, and unlike boto3, it heeds AWS_REGION."""
+    return _session_in(os.environ.get("AWS_REGION") or None)
+
+
+@cache
+def _session_in(region: str | None) -> boto3.Session:
+    return boto3.Session(region_name=region)
 
 
 @contextmanager

@@ -6,12 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
-import boto3
 from boto3.dynamodb.types import TypeDeserializer, TypeSerializer
 
 from sitegauge.model.backoff import attempts
 from sitegauge.model.failure import StoreError
-from sitegauge.store.cloud.session import as_store_errors, client_config
+from sitegauge.store.cloud.session import as_store_errors, aws_session, client_config
 
 DynamoItem = dict[str, Any]
 
@@ -28,7 +27,7 @@ class DynamoTable:
         self._name = name
         self._label = f"The table {name}"
         with client_config(self._label) as config:
-            self._client = boto3.client("dynamodb", config=config)
+            self._client = aws_session().client("dynamodb", config=config)
 
     def get(self, domain: str, date: str) -> DynamoItem | None:
         with as_store_errors(self._label):
