@@ -33,6 +33,13 @@ def told(name, *looks):
         ("html", {}, {"body": "<li>" * 50}, ["Elements up from 5 to 54, mostly <li>"]),
         ("css-colors", {}, {"css": "p{color:red}"}, ["Palette changed: #ff0000 added; #112233 removed"]),
         ("css", {}, {"css": "p{font-family:Inter}"}, ["Fonts changed: Inter added"]),
+        ("css", {"css": "p{font-family:Inter}"}, {"css": "p{--f:Inter;font-family:var(--f)}"}, []),
+        (
+            "css",
+            {"css": "p{--f:Inter;font-family:var(--f)}"},
+            {"css": "p{--f:Lora;font-family:var(--f)}"},
+            ["Fonts changed: Lora added; Inter removed"],
+        ),
         ("css", {}, {"css": "p{color:red}" * 2000}, ["CSS size up from 16 B to 24 kB"]),
         ("screenshot-colors", {}, {"background": "#000080"}, ["Nearly all of the first screen looks different"]),
         (

@@ -135,7 +135,7 @@ def figure(css, path):
             "values.font_sizes.top",
             {"large": 1, "1px": 1},
         ),
-        ("a{font:var(--s) / calc(1/2) a;line-height:1}", "values.line_heights.top", {"calc(1/2)": 1, "1": 1}),
+        ("a{font:1px / calc(1/2) a;line-height:1}", "values.line_heights.top", {"calc(1/2)": 1, "1": 1}),
         ("a{z-index:1;z-index:auto}", "values.z_indexes.top", {"1": 1}),
         ("a{text-shadow:0 0 red;text-shadow:none}", "values.text_shadows.top", {"0 0 red": 1}),
         ("a{box-shadow:0 0 red;-moz-box-shadow:0 0 red}", "values.box_shadows.top", {"0 0 red": 2}),
@@ -181,6 +181,14 @@ def test_sheets_add_up_to_the_site():
     assert TypeAdapter(Css).validate_python(value, strict=True) == value
     assert METRIC.summarize(value)["rules"] == 4
     assert METRIC.show(value)[-1].rows[-1] == ("style attributes", "5", "0")
+
+
+def test_a_font_counts_alike_written_out_and_through_a_custom_property():
+    sheets = [":root{--f:Inter;--s:1px}.big{--s:2px}", "a{font:var(--s) var(--f),serif}b{font-family:Inter,serif}"]
+    value = measure(page("<p style='--f:Lora;font-family:var(--f)'>", css=sheets))
+    assert value["values"]["font_families"]["top"] == {"Inter,serif": 2, "Lora,serif": 1, "Lora": 1}
+    assert value["values"]["font_sizes"]["top"] == {"1px": 1, "2px": 1}
+    assert value["sheets"][0]["statistics"]["values"]["font_families"]["top"] == {"Inter,serif": 1}
 
 
 def test_a_page_without_css():

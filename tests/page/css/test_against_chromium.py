@@ -1,4 +1,4 @@
-"""Chromium is the judge of what a colour is worth, and of what survives in a broken sheet."""
+"""Chromium is the judge of what a colour or a font is worth, and of what survives in a broken sheet."""
 
 import asyncio
 import os
@@ -11,7 +11,7 @@ from PIL.ImageColor import colormap
 from playwright.async_api import async_playwright
 
 from sitegauge.capture.browser.launch import launch
-from sitegauge.metrics import css_colors
+from sitegauge.metrics import css, css_colors
 from sitegauge.page.color.notation import KEYWORDS
 from sitegauge.page.css.counting import read_sheet
 from tests.builders import page
@@ -156,6 +156,66 @@ def test_names_and_keywords(evaluate):
     assert len(names) == 148
     assert_same_colors(evaluate, names)
     assert None not in evaluate(COMPUTE_COLORS, sorted(KEYWORDS))
+
+
+# For each property, the values that the elements get from the sheets, and the values that our texts compute to.
+COMPUTE_FONTS = """([sheets, ours]) => {
+  const host = document.createElement("div");
+  document.body.replaceChildren(host);
+  host.style.font = "99px/99 inherited";
+  document.adoptedStyleSheets = sheets.map(text => {
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(text);
+    return sheet;
+  });
+  host.innerHTML = "<a></a><b></b><a class=big></a><span class=theme><a></a><b></b></span>";
+  const elements = [...host.querySelectorAll("a, b")];
+  const probe = host.appendChild(document.createElement("span"));
+  const results = Object.entries(ours).map(([name, texts]) => {
+    const computed = element => element.computedStyleMap().get(name).toString();
+    const computedText = text => {
+      probe.style.cssText = `${name}: ${text}`;
+      return computed(probe);
+    };
+    const given = elements.map(computed).filter(value => value != computed(host) && value != "normal");
+    return [[...new Set(given)].sort(), texts.map(computedText).sort()];
+  });
+  document.adoptedStyleSheets = [];
+  return results;
+}"""
+FONT_FIGURES = {"font-family": "font_families", "font-size": "font_sizes", "line-height": "line_heights"}
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        (":root{--f:'A, B',serif;--s:2em;--l:1.5}a{font-family:var(--f);font-size:var(--s);line-height:var(--l)}", 3),
+        ("a{font-family:VAR( --f ),serif} | :root{--f:Open Sans}", 1),
+        (":root{--f:var(--g),serif;--g:var(--h)} | a{font-family:var(--f)} | html{--h:Inter}", 1),
+        ("a{font-family:var(--no,Inter,serif);font-size:var(--no,var(--nor,3px))}", 2),
+        (":root{--f:Inter}a{font-family:var(--f,serif)}", 1),
+        (":root{--f:initial}a{font-family:var(--f,Inter)}", 1),
+        ("a{font-family:var(--no),serif;font-size:var(--no);line-height:var(--no,inherit)}b{font:var(--no)/2 x}", 0),
+        (":root{--a:var(--b);--b:var(--a)}a{font-family:var(--a)}b{font-family:var(--a,Inter)}", 1),
+        (":root{--a:var(--a,1px)}a{font-size:var(--a)}", 0),
+        (":root{--n:10;--e: }a{font-size:var(--n)px;font-family:var(--e),serif;line-height:var(--e)}", 0),
+        (":root{--n:2}a{font-size:calc(var(--n)*3px);line-height:calc(var(--n) / 4)}", 2),
+        (":root{--font:italic 700 12px/1.5 Inter,serif}a{font:var(--font)}", 3),
+        (":root{--w:700;--s:12px;--l:2;--f:Inter}a{font:var(--w) var(--s)/var(--l) var(--f),serif}", 3),
+        (":root{--w:700;--s:12px;--f:Inter}a{font:var(--no,) var(--w) var(--s) var(--f)}", 2),
+        (":root{--f:Inter;--s:1px}.theme{--f:Lora;--s:2px}a{font:var(--s) var(--f)}", 4),
+        ("a{--s:1px;font-size:var(--s)}a.big{--s:2px}b{--s:3px}", 2),
+        ("@property --s{syntax:'<length>';inherits:true;initial-value:7px}a{font-size:var(--s)}", 1),
+        (":root{--f:Inter}@font-face{font-family:var(--f);src:local(x)}", 0),
+    ],
+)
+def test_fonts_through_custom_properties_are_chromiums(evaluate, text, count):
+    sheets = text.split("|")
+    values = css.measure(page(css=sheets))["values"]
+    ours = {name: list(values[figure]["top"]) for name, figure in FONT_FIGURES.items()}
+    assert sum(map(len, ours.values())) == count
+    for theirs, computed in evaluate(COMPUTE_FONTS, [sheets, ours]):
+        assert computed == theirs
 
 
 FRAGMENTS = [

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing_extensions import TypedDict
 
 from sitegauge.metrics.css.figures import Spread, spread
+from sitegauge.page.css.fonts import find_fonts
 from sitegauge.page.css.sheet import Sheet
 from sitegauge.page.css.tallies import Tally, tally
 from sitegauge.page.css.values import KEYWORDS, Values
@@ -48,7 +49,7 @@ class CssValues(TypedDict):
 def value_statistics(sheet: Sheet, values: Values) -> CssValues:
     standard, parts = values.by_standard_name, values.longhands
     units, keywords = values.units_and_keywords()
-    faces = Counter(face["font-family"] for face in sheet.font_faces if "font-family" in face)
+    fonts = find_fonts(sheet)
     radii: Counter[str] = Counter()
     resets: Counter[str] = Counter()
     for name, counts in standard.items():
@@ -59,9 +60,9 @@ def value_statistics(sheet: Sheet, values: Values) -> CssValues:
     prefixed, hacks, complexity = _oddities(values)
     return {
         "gradients": tally(values.gradients()),
-        "font_families": _choices(parts["font-family"] - faces),
-        "font_sizes": _choices(parts["font-size"]),
-        "line_heights": _choices(parts["line-height"]),
+        "font_families": _choices(fonts["font-family"]),
+        "font_sizes": _choices(fonts["font-size"]),
+        "line_heights": _choices(fonts["line-height"]),
         "z_indexes": _choices(standard["z-index"]),
         "text_shadows": _choices(standard["text-shadow"]),
         "box_shadows": _choices(standard["box-shadow"]),

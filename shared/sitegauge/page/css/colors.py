@@ -9,9 +9,10 @@ from sitegauge.page.color.color import InvalidColorError, Swatch, UnknowableColo
 from sitegauge.page.color.notation import HEX_DIGITS, read_color
 from sitegauge.page.css.color_places import TAKE_NAMES, ColorPlaces, Takes, what_it_takes
 from sitegauge.page.css.declarations import Declaration
+from sitegauge.page.css.definitions import Home
 from sitegauge.page.css.sheet import Sheet
 from sitegauge.page.css.syntax import Memo
-from sitegauge.page.css.variables import MAX_LENGTH, MAX_VARIANTS, VAR, Home, Variables
+from sitegauge.page.css.variables import MAX_LENGTH, MAX_VARIANTS, VAR, Variables
 
 MAX_MEANINGS = 12
 """A bare `var()` with more meanings than this names no colour, so its colours count where they are written."""
@@ -72,20 +73,16 @@ class _Finder:
         self._meanings = Memo(self._resolve)
 
     def find(self) -> Colors:
-        at_home: dict[Declaration, int] = {}
-        for (selectors, declarations, _), home in self._variables.homes:
-            for declaration in declarations:
-                name, value, _ = declaration
-                if "--" in value and self._is_changed_at(home, name, value):
-                    at_home[declaration] = at_home.get(declaration, 0) + len(selectors)
-                    self._count(name, value, len(selectors), home)
         hold_names = self._variables_that_hold_names()
-        for declaration, count in self._sheet.declarations.items():
+        expressions: dict[Declaration, list[str]] = {}
+        for declaration in self._sheet.declarations:
             name, value, _ = declaration
-            if not self._takes[name] or (name in hold_names and value.isalpha()):
+            if not (takes := self._takes[name]) or (name in hold_names and value.isalpha()):
                 continue
-            if elsewhere := count - at_home.get(declaration, 0):
-                self._count(name, value, elsewhere, None)
+            if found := self._expressions[value, takes]:
+                expressions[declaration] = found
+        for (name, value, _), _, count, home in self._variables.places(expressions):
+            self._count(name, value, count, home)
         for name, value in self._sheet.initial_values.items():
             self._count(name, value, 1, None)
         return self._colors
@@ -94,13 +91,6 @@ class _Finder:
         """Finds the custom properties that hold names: `--effect: tomato` is no colour if `animation-name` reads it."""
         values = [value for name, value, _ in self._sheet.declarations if name.startswith(TAKE_NAMES)]
         return {name for name, _ in VAR.findall(";".join(values))}
-
-    def _is_changed_at(self, home: Home, name: str, value: str) -> bool:
-        takes = self._takes[name]
-        for expression in self._expressions[value, takes] if takes else ():
-            if self._variables.is_changed_at(home, expression):
-                return True
-        return False
 
     def _count(self, name: str, value: str, count: int, home: Home | None) -> None:
         colors, takes = self._colors, self._takes[name] or "anything"

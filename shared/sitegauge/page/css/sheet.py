@@ -3,18 +3,19 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 
 from sitegauge.page.css.declarations import Declaration
+from sitegauge.page.css.definitions import Definitions, VariableRule
 from sitegauge.page.css.selectors import Selector
 
-VariableRule = tuple[list[str], list[Declaration], bool]
-"""The rules that have one same body, in which a custom property is set: their selectors, their declarations, and
-whether they are under a condition. A nested rule's selector begins with that of the outermost rule around it."""
 
-
-@dataclass(slots=True)
+@dataclass
 class Sheet:
-    """The counts for one style sheet, or for several. All text in it is masked."""
+    """The counts for one style sheet, or for several. All text in it is masked.
+
+    It depends on the sheet's text alone, and nothing changes it once it is read. So pages may share it.
+    """
 
     size: int = 0
     lines: int = 0
@@ -49,6 +50,10 @@ class Sheet:
     variable_rules: list[VariableRule] = field(default_factory=list)
     initial_values: dict[str, str] = field(default_factory=dict)
     """The initial values that `@property` rules give to custom properties."""
+
+    @cached_property
+    def definitions(self) -> Definitions:
+        return Definitions(self.variable_rules, self.initial_values)
 
 
 def added_up(sheets: Sequence[Sheet]) -> Sheet:

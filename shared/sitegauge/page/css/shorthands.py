@@ -18,7 +18,7 @@ _ANIMATION_WORDS = GLOBAL_KEYWORDS | frozenset(
 
 
 def font_parts(value: str) -> Iterator[tuple[str, str]]:
-    """Returns pairs of a longhand and its value, or none where custom properties hide which part is which."""
+    """Returns pairs of a longhand and its value. Any `var()` must have been expanded."""
     pieces = components(value)
     position = 0
     for index, piece in enumerate(pieces):
@@ -50,7 +50,7 @@ def _is_size(piece: str) -> bool:
     kind, word = _token(piece)
     if kind == "dimension":
         return word not in ("deg", "grad", "rad", "turn")  # an angle belongs to `oblique`
-    return kind == "percentage" or piece == "0" or (word != "var" if kind == "function" else word in _SIZE_WORDS)
+    return kind in ("percentage", "function") or piece == "0" or word in _SIZE_WORDS
 
 
 def _role(piece: str) -> str | None:

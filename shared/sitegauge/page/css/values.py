@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from sitegauge.page.css.sheet import Sheet
-from sitegauge.page.css.shorthands import GLOBAL_KEYWORDS, animation_parts, font_parts
+from sitegauge.page.css.shorthands import GLOBAL_KEYWORDS, animation_parts
 from sitegauge.page.css.syntax import SPACE, Memo, after_closing, components, split_list, unescaped, unprefixed
 from sitegauge.page.css.variables import VAR
 
@@ -20,7 +20,6 @@ _GRADIENT = re.compile(r"\((?<=-gradient\()", re.I)
 _FUNCTION_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz-"
 _ANCHOR = re.compile(r"anchor(?:-size)?\(\s*+(?:[a-z-]++\s++)?(--[\w-]++)")
 _PARTS_OF = (
-    *("font", "font-family", "font-size", "line-height"),
     *("animation", "animation-duration", "animation-timing-function", "animation-name"),
     *("transition", "transition-duration", "transition-timing-function"),
 )
@@ -101,7 +100,7 @@ class Values:
 
     @cached_property
     def longhands(self) -> defaultdict[str, Counter[str]]:
-        """Returns the parts of fonts, animations and transitions, whether written alone or in their shorthand."""
+        """Returns the parts of animations and transitions, whether written alone or in their shorthand."""
         parts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for name in _PARTS_OF:
             for value, count in self.by_standard_name[name].items():
@@ -117,13 +116,8 @@ def _unit_of(word: str) -> str | None:
 
 def _parts(name: str, value: str) -> Iterator[tuple[str, str]]:
     kind, _, part = name.partition("-")
-    if name == "font":
-        yield from font_parts(value)
-    elif kind in ("font", "line"):
-        yield name, value
-    else:
-        for role, text in [(part, item) for item in split_list(value)] if part else animation_parts(value):
-            if role != "name":
-                yield role, text
-            elif kind == "animation" and text != "none" and "(" not in text:
-                yield role, text.strip("\"'")
+    for role, text in [(part, item) for item in split_list(value)] if part else animation_parts(value):
+        if role != "name":
+            yield role, text
+        elif kind == "animation" and text != "none" and "(" not in text:
+            yield role, text.strip("\"'")

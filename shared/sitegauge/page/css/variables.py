@@ -7,9 +7,11 @@ where trying every combination would make up colours, and take exponential time.
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
 
-from sitegauge.page.css.sheet import Sheet, VariableRule
+from sitegauge.page.css.declarations import Declaration
+from sitegauge.page.css.definitions import Home, VariableSet
+from sitegauge.page.css.sheet import Sheet
 from sitegauge.page.css.syntax import SPACE, Memo, after_closing, unescaped
 
 MAX_DEPTH = 100
@@ -26,20 +28,8 @@ _WORK_FOR_EACH_BYTE = 8
 VAR = re.compile(r"\((?<=[vV][aA][rR]\()(?<![\w-]...\()\s*+(--[^,()]*+)([,)])", re.A)
 """Finds `var(` by its bracket, which is quick. It gives the name, and what follows the name."""
 
-_PAGE_WIDE = re.compile(r",\s*+(?::where\(|:is\()?(?::root|:host|html|body|\*)\s*+\)?\s*+,", re.I)
-_INHERITING = {"inherit", "unset", "revert", "revert-layer"}
+_SEPARATORS = SPACE + "),/*"
 
-
-@dataclass(eq=False, slots=True)
-class VariableSet:
-    """Custom properties that are set together, and the selectors of all the rules that set just these."""
-
-    definitions: dict[str, str]
-    selectors: list[str] = field(default_factory=list)
-
-
-Home = tuple[VariableSet, str]
-"""The variable set and selector of the rule in which a value is written, if that rule sets custom properties."""
 _VariableSets = tuple[VariableSet, ...]
 """The variable sets in force, strongest first. The page-wide definitions lie under them all."""
 _Expansion = tuple[str | None, set[str]]
@@ -54,25 +44,8 @@ class Variables:
     def __init__(self, sheet: Sheet, *, all_rules_applied: bool = False) -> None:
         """If every rule is known to have applied, any of them may override the definitions of another."""
         self._all_rules_applied = all_rules_applied
-        self.homes: list[tuple[VariableRule, Home]] = []
-        self._page_wide = dict(sheet.initial_values)
-        variable_sets: dict[tuple[tuple[str, str], ...], VariableSet] = {}
-        for rule in sheet.variable_rules:
-            selectors, declarations, is_conditional = rule
-            pairs = tuple([each[:2] for each in declarations if each[0][:2] == "--" and each[1] not in _INHERITING])
-            variable_set = variable_sets.get(pairs) or variable_sets.setdefault(pairs, VariableSet(dict(pairs)))
-            variable_set.selectors += selectors
-            if not is_conditional and _PAGE_WIDE.search(f",{','.join(selectors)},"):
-                self._page_wide.update(pairs)
-            else:
-                self.homes.append((rule, (variable_set, selectors[0])))
-
-        self._changed_by: defaultdict[str, list[VariableSet]] = defaultdict(list)
-        for variable_set in variable_sets.values():
-            for name, value in variable_set.definitions.items():
-                if self._page_wide.get(name) != value:
-                    self._changed_by[name].append(variable_set)
-
+        self._sheet = sheet
+        self._page_wide, self._changed_by = sheet.definitions.page_wide, sheet.definitions.changed_by
         self._selector_text: Memo[VariableSet, str] = Memo(
             lambda variable_set: ",".join(variable_set.selectors)[:MAX_LENGTH]
         )
@@ -84,8 +57,25 @@ class Variables:
         self._work_left = _WORK_FOR_ANY_PAGE + _WORK_FOR_EACH_BYTE * sheet.size
         self._usual = Memo(self._substitute)
 
-    def is_changed_at(self, home: Home, value: str) -> bool:
-        return not home[0].definitions.keys().isdisjoint(self._usual[value][1])
+    def places(
+        self, expressions: Mapping[Declaration, list[str]]
+    ) -> Iterator[tuple[Declaration, list[str], int, Home | None]]:
+        """Says how often each of these declarations stands where, given the expressions in it that matter.
+
+        It has a home only in the rules that themselves set something that those expressions read.
+        """
+        at_home: dict[Declaration, int] = {}
+        for declarations, count, home in self._sheet.definitions.homes:
+            own_names = home[0].definitions.keys()
+            for declaration in filter(expressions.__contains__, declarations):
+                for expression in expressions[declaration]:
+                    if "--" in expression and not own_names.isdisjoint(self._usual[expression][1]):
+                        at_home[declaration] = at_home.get(declaration, 0) + count
+                        yield declaration, expressions[declaration], count, home
+                        break
+        for declaration, its_expressions in expressions.items():
+            if elsewhere := self._sheet.declarations[declaration] - at_home.get(declaration, 0):
+                yield declaration, its_expressions, elsewhere, None
 
     def expand(self, value: str, home: Home | None, most: int = MAX_VARIANTS) -> tuple[list[str], bool]:
         """Returns the texts that `value` can become, and whether that is all. Past `most`, only the usual one."""
@@ -140,7 +130,7 @@ class Variables:
             self._work_left -= len(reads)
             if text is None or len(result) + len(text) > MAX_LENGTH:
                 return None, reads
-            result = f"{result}{before} {text} "  # the spaces keep `var(--ten)px` two tokens, as it is to a browser
+            result = f"{result}{before}{text}"
         self._work_left -= len(result) + len(rest)
         return (result + rest).strip(SPACE), reads
 
@@ -178,10 +168,18 @@ def _template(value: str) -> _Template:
     references = []
     position = 0
     while match := VAR.search(value, position):
-        before = value[position : match.start() - len("var")]
+        before = _set_apart(value[position : match.start() - len("var")], after_var=position > 0, before_var=True)
         position, fallback = match.end(), None
         if match[2] == ",":
             position = after_closing(value, position)
             fallback = value[match.end() : position - 1].strip(SPACE)
         references.append((before, unescaped(match[1].rstrip(SPACE)), fallback))
-    return references, value[position:]
+    rest = value[position:]
+    return references, rest and _set_apart(rest, after_var=position > 0, before_var=False)
+
+
+def _set_apart(text: str, *, after_var: bool, before_var: bool) -> str:
+    """Adds a space where the text would join a `var()` beside it. To a browser, `var(--ten)px` is two tokens."""
+    if after_var and (not text or text[0] not in _SEPARATORS):
+        text = " " + text
+    return text + " " if before_var and text and text[-1] not in _SEPARATORS + "(" else text

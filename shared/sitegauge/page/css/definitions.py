@@ -1,0 +1,53 @@
+"""Works out where a sheet sets each of its custom properties."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from sitegauge.page.css.declarations import Declaration
+
+VariableRule = tuple[list[str], list[Declaration], bool]
+"""The rules that have one same body, in which a custom property is set: their selectors, their declarations, and
+whether they are under a condition. A nested rule's selector begins with that of the outermost rule around it."""
+
+_PAGE_WIDE = re.compile(r",\s*+(?::where\(|:is\()?(?::root|:host|html|body|\*)\s*+\)?\s*+,", re.I)
+_INHERITING = frozenset({"inherit", "unset", "revert", "revert-layer"})
+
+
+@dataclass(eq=False, slots=True)
+class VariableSet:
+    """Custom properties that are set together, and the selectors of all the rules that set just these."""
+
+    definitions: dict[str, str]
+    selectors: list[str]
+
+
+Home = tuple[VariableSet, str]
+"""The variable set and selector of the rule in which a value is written, if that rule sets custom properties."""
+
+
+class Definitions:
+    """The definitions of a sheet's custom properties. They never change, so colours and fonts can share them."""
+
+    def __init__(self, rules: Iterable[VariableRule], initial_values: Mapping[str, str]) -> None:
+        self.page_wide = page_wide = dict(initial_values)
+        self.homes: list[tuple[list[Declaration], int, Home]] = []
+        """The bodies that set custom properties but not for the whole page, each with the number of its rules."""
+        variable_sets: dict[tuple[str, ...], VariableSet] = {}
+        for selectors, declarations, is_conditional in rules:
+            own = {name: value for name, value, _ in declarations if name[:2] == "--" and value not in _INHERITING}
+            variable_set = variable_sets.setdefault((*own, *own.values()), VariableSet(own, []))
+            variable_set.selectors += selectors
+            if not is_conditional and _PAGE_WIDE.search(f",{','.join(selectors)},"):
+                page_wide.update(own)
+            else:
+                self.homes.append((declarations, len(selectors), (variable_set, selectors[0])))
+
+        changed_by: defaultdict[str, list[VariableSet]] = defaultdict(list)
+        for variable_set in variable_sets.values():
+            for name, value in variable_set.definitions.items():
+                if page_wide.get(name) != value:
+                    changed_by[name].append(variable_set)
+        self.changed_by = dict(changed_by)
+        """For each name, the variable sets that give it another value than its page-wide one."""
