@@ -62,6 +62,11 @@ Parameters:
     Default: ""
     AllowedPattern: (arn:[a-z-]+:sns:[a-z0-9-]+:\d{12}:[\w-]+)?
     ConstraintDescription: must be the ARN of a standard topic, not a FIFO one
+  Advisories:
+    Description: Whether to download the data of retire.js and endoflife.date every week, and flag vulnerable and unsupported versions.
+    Type: String
+    Default: "off"
+    AllowedValues: ["on", "off"]
   GithubTokenParameter:
     Description: The SSM SecureString that holds a token for putting Lighthouse reports into gists. Optional.
     Type: String
@@ -92,6 +97,7 @@ Conditions:
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   HasConcurrencyCap: !Not [!Equals [!Ref MaxConcurrency, "0"]]
   HasOwnTopic: !Equals [!Ref ExistingTopicArn, ""]
+  HasAdvisories: !Equals [!Ref Advisories, "on"]
   HasGithubToken: !Not [!Equals [!Ref GithubTokenParameter, ""]]
   HasWebhook: !Not [!Equals [!Ref WebhookParameter, ""]]
 
@@ -110,6 +116,7 @@ Globals:
         SITEGAUGE_BUCKET: !Ref Bucket
         SITEGAUGE_STACK: !Ref AWS::StackName
         SITEGAUGE_RETENTION_DAYS: !Ref RetentionDays
+        SITEGAUGE_ADVISORIES: !Ref Advisories
         # A throttled call then pauses for at most 15 s in all, so a route answers before the gateway gives up.
         AWS_MAX_ATTEMPTS: 5
         # Where the contents of the other layers are, in a function that has them
@@ -317,6 +324,18 @@ Resources:
               - !Sub ${Bucket.Arn}/values/*
               - !Sub ${Bucket.Arn}/captures/*
               - !Sub ${Bucket.Arn}/screenshots/*
+              - !Sub ${Bucket.Arn}/advisories/*
+
+  ReadAdvisoriesPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: Reads the advisories.
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: s3:GetObject
+            Resource: !Sub ${Bucket.Arn}/advisories/*
 
   ScreenshotPolicy:
     Type: AWS::IAM::ManagedPolicy
@@ -404,7 +423,7 @@ Resources:
       Layers: [!Ref BrowserLayer, !Ref FingerprintsLayer]
       MemorySize: !Ref BrowserMemory
       EphemeralStorage: {Size: 1024}
-      Policies: [!Ref LargeAnswerPolicy]
+      Policies: [!Ref LargeAnswerPolicy, !Ref ReadAdvisoriesPolicy]
       Events:
         Get: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/scan}}
         # A metric that has no function of its own
@@ -652,7 +671,7 @@ Resources:
       Layers: [!Ref BrowserLayer, !Ref FingerprintsLayer]
       MemorySize: !Ref BrowserMemory
       EphemeralStorage: {Size: 1024}
-      Policies: [!Ref LargeAnswerPolicy]
+      Policies: [!Ref LargeAnswerPolicy, !Ref ReadAdvisoriesPolicy]
       Events:
         Get: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/metrics/technologies}}
 
@@ -798,6 +817,13 @@ Resources:
             - Effect: Allow
               Action: sns:Publish
               Resource: !If [HasOwnTopic, !Ref Topic, !Ref ExistingTopicArn]
+            # It alone writes the advisories. Without ListBucket, S3 answers 403 before there are any.
+            - !If
+              - HasAdvisories
+              - Effect: Allow
+                Action: [s3:GetObject, s3:PutObject, s3:ListBucket]
+                Resource: [!GetAtt Bucket.Arn, !Sub "${Bucket.Arn}/advisories/*"]
+              - !Ref AWS::NoValue
       EventInvokeConfig: {DestinationConfig: {OnFailure: {Type: SQS, Destination: !GetAtt FailureQueue.Arn}}}
       Events:
         Sweep: {Type: Schedule, Properties: {Schedule: !Ref SweepSchedule}}
@@ -814,14 +840,15 @@ Resources:
       Environment: {Variables: {SITEGAUGE_WEBHOOK_PARAMETER: !Ref WebhookParameter}}
       Policies:
         - !Ref ReadTablePolicy
-        # It works out the changes that a killed function did not, and notes that the webhook was told.
+        - !Ref ReadAdvisoriesPolicy
+        # It works out the changes that a killed function did not, applies new advisories, and notes that the webhook was told.
         - Statement:
             - Effect: Allow
               Action: [dynamodb:UpdateItem, dynamodb:BatchWriteItem, dynamodb:DeleteItem]
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: ["#change", "#finding", "#memory", "#state", "#unfinished", "#webhook"]
+                  dynamodb:LeadingKeys: ["#advisories", "#change", "#finding", "#memory", "#state", "#unfinished", "#webhook"]
             - Effect: Allow
               Action: [s3:GetObject, s3:ListBucket]
               Resource:

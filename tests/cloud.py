@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import patch
 from urllib.parse import urlencode
 
 from tests.deployment import deployed
@@ -93,9 +94,9 @@ def _function(name):
 
 
 @cache
-def _statements(handler, token_parameter, webhook_parameter):
-    resources = deployed(template(), GithubTokenParameter=token_parameter, WebhookParameter=webhook_parameter)
-    return statements_of(resources, handler)
+def _statements(handler, token_parameter, webhook_parameter, advisories):
+    secrets = {"GithubTokenParameter": token_parameter, "WebhookParameter": webhook_parameter}
+    return statements_of(deployed(template(), Advisories=advisories, **secrets), handler)
 
 
 def invoke(handler, event, seconds_left=900):
@@ -103,7 +104,11 @@ def invoke(handler, event, seconds_left=900):
     module, _, name = handler.partition(".")
     parameters = (os.environ.get(f"SITEGAUGE_{secret}_PARAMETER", "") for secret in ("GITHUB_TOKEN", "WEBHOOK"))
     context = SimpleNamespace(aws_request_id="test", get_remaining_time_in_millis=lambda: seconds_left * 1000)
-    with held_to(_statements(handler, *parameters)):
+    advisories = os.environ.get("SITEGAUGE_ADVISORIES", template()["Parameters"]["Advisories"]["Default"])
+    with (
+        held_to(_statements(handler, *parameters, advisories)),
+        patch.dict(os.environ, SITEGAUGE_ADVISORIES=advisories),
+    ):
         return getattr(_function(module), name)(event, context)
 
 

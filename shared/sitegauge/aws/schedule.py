@@ -5,8 +5,9 @@ from typing import Any
 from sitegauge.aws.telemetry import count, gauge, lambda_handler, logger
 from sitegauge.model import clock
 from sitegauge.model.clock import parse_day
-from sitegauge.model.failure import UsageError
+from sitegauge.model.failure import StoreError, UsageError
 from sitegauge.model.settings import Settings
+from sitegauge.scanning.advisories.update import refresh_advisories
 from sitegauge.store.opening import open_store
 from sitegauge.tracking.closing import close_day
 from sitegauge.tracking.fan_out import fan_out
@@ -18,6 +19,7 @@ def fan_out_handler(event: dict[str, Any], _: Any, settings: Settings) -> dict[s
     date = _day_of(event)
     if not isinstance(catch_up := event.get("catch_up", False), bool):
         raise UsageError('"catch_up" must be true or false')
+    _refresh_advisories(settings)
     result = fan_out(date, settings, catch_up=catch_up)
     logger.info("Published", date=date, catch_up=catch_up, **result)  # type: ignore[arg-type]
     count("MessagesPublished", result["published"])
@@ -39,6 +41,17 @@ def health_handler(event: dict[str, Any], _: Any, settings: Settings) -> dict[st
     # This comes last, so that the figures are out even if it raises and Lambda tries again.
     close_day(store, ledger, settings, say=logger.info)
     return totals
+
+
+def _refresh_advisories(settings: Settings) -> None:
+    """The sites are collected whether or not this succeeds."""
+    try:
+        updates = [(update.summary, bool(update.error or update.problems)) for update in refresh_advisories(settings)]
+    except StoreError as error:
+        updates = [(str(error), True)]
+    for summary, has_failed in updates:
+        (logger.warning if has_failed else logger.info)("Advisories", summary=summary)
+        count("AdvisoryUpdatesFailed", int(has_failed))
 
 
 def _day_of(event: dict[str, Any]) -> str:

@@ -17,6 +17,10 @@ def parse_json(text: str) -> object:
     except json.JSONDecodeError as error:
         cause = "JSON has no comments" if text.startswith(("//", "/*", "#"), error.pos) else error.msg
         raise JsonSyntaxError(f"It is not valid JSON in line {error.lineno}: {cause}") from None
+    except UsageError:
+        raise
+    except ValueError:  # Python refuses to read thousands of digits
+        raise UsageError("It holds a number that is too long") from None
     except RecursionError:
         raise UsageError("It nests too deeply") from None
 

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import count, groupby
 from typing import Any
 
@@ -26,10 +26,12 @@ from sitegauge.history.state import STATES, Outage
 from sitegauge.history.values import read_value
 from sitegauge.metrics import find_metric, metric_names
 from sitegauge.model import clock
+from sitegauge.model.advisories import AdvisoryData
 from sitegauge.model.settings import Settings
 from sitegauge.model.stored.change import Change
 from sitegauge.model.stored.formats import require_known_format
 from sitegauge.model.stored.record import Record
+from sitegauge.scanning.advisories.stored import advisories_to_judge_by
 from sitegauge.scanning.failed_loads import DOWN
 from sitegauge.store.protocol import Entry, Store
 
@@ -116,12 +118,16 @@ class Indexer:
         self.changes: list[Change] = []
         """The changes that were worked out, once the index is up to date."""
 
+    @cached_property
+    def _advisories(self) -> AdvisoryData | None:
+        return advisories_to_judge_by(self._settings)
+
     def bring_up_to_date(self, *, after_kill: bool = False) -> None:
         """Writes the index and reads the days again, so that the last of two racing writers leaves the truth."""
         filed = dict(Feed(self._store, self._site, since=self._since).with_places())
         written: _Derived | None = None
         while True:
-            lives = FindingLives(self._store, self._site, self._since, self._value)
+            lives = FindingLives(self._store, self._site, self._since, self._value, self._advisories)
             if (found := self._derive(lives, filed)) == written:
                 break
             before = written or _Derived()

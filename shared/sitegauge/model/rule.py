@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
+from sitegauge.model.advisories import Advisories
 from sitegauge.model.finding import Finding
 
 Value = TypeVar("Value")
@@ -36,6 +37,8 @@ class Evidence(Generic[Value]):
     """Gives the days that were measured in the same way, newest first. They are read only as far as is asked."""
     open: Mapping[str, Finding] = field(default_factory=dict)
     """The findings of this rule that were open or dismissed before this day, by subject."""
+    advisories: Advisories | None = None
+    """What was known of vulnerable and unsupported versions on this day. It is None if that cannot be read."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,6 +23,8 @@ class Settings:
     allow: tuple[str, ...] = ()
     chromium: str | None = None
     fingerprints: str | None = None
+    advisories: str | None = None
+    """It is "on" or "off". Otherwise advisories are used and refreshed once the user has asked for them."""
     lighthouse: str | None = None
     retention_days: int = 0
     webhook: str | None = field(default=None, repr=False)
@@ -41,7 +43,10 @@ class Settings:
 
         if not (retention := setting("RETENTION_DAYS") or "0").isdecimal():
             raise UsageError(f"SITEGAUGE_RETENTION_DAYS is {retention!r}, and must be a whole number")
+        if (advisories := (setting("ADVISORIES") or "").lower()) not in ("", "on", "off"):
+            raise UsageError(f"SITEGAUGE_ADVISORIES is {advisories!r}, and must be on or off")
         return cls(
+            advisories=advisories or None,
             retention_days=int(retention),
             chosen_home=setting("HOME"),
             table=setting("TABLE"),

@@ -10,10 +10,12 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
+from sitegauge.model.advisories import ADVISORY_RULES
 from sitegauge.model.report import Report
 from sitegauge.model.shapes import format_amount
 from sitegauge.model.text import counted, printable
 from sitegauge.model.version import __version__
+from sitegauge.page.urls import is_web_url
 from sitegauge.reports.advice import advice_for
 from sitegauge.reports.drawing import bars, column_kinds, is_colors, stripes
 from sitegauge.reports.layout import lay_out, metric_title, most_used
@@ -46,6 +48,7 @@ def template_environment(*folders: Path) -> Environment:
     )
     filters = (bars, column_kinds, counted, is_colors, long_day, metric_title, most_used, png_url, short_day, stripes)
     environment.filters.update({each.__name__: each for each in filters}, advice_for=advice_for, amount=format_amount)
+    environment.filters.update(with_link=with_link)
     environment.globals.update(version=__version__)
     return environment
 
@@ -57,6 +60,14 @@ def long_day(day: str) -> str:
 
 def short_day(day: str) -> str:
     return f"{date.fromisoformat(day):%d %b}".lstrip("0")
+
+
+def with_link(advice: str, rule: str) -> str:
+    """Makes a link of the address at the end of an advisory's advice. Other rules may quote a site, and get none."""
+    text, _, address = advice.rpartition(" ")
+    if rule not in ADVISORY_RULES or not is_web_url(address):
+        return advice
+    return Markup('{0} <a href="{1}" rel="noreferrer">{1}</a>').format(printable(text), address)
 
 
 def png_url(png: bytes | None) -> str | None:

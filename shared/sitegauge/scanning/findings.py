@@ -7,6 +7,7 @@ from typing import Any
 
 from sitegauge.metrics import find_metric, metric_names
 from sitegauge.metrics.content.rules import ERROR_PAGE, error_page_finding
+from sitegauge.model.advisories import ADVISORY_RULES, Advisories
 from sitegauge.model.capture import NEEDS_PAGE
 from sitegauge.model.failure import ErrorCode, Failure, StoreError
 from sitegauge.model.failure_reason import FailureReason
@@ -40,7 +41,7 @@ class Judgement:
     """It is false if the site was down, or showed another page in place of its own."""
 
 
-def judge(report: Report, past: Past | None = None) -> Judgement:
+def judge(report: Report, past: Past | None = None, advisories: Advisories | None = None) -> Judgement:
     """Returns the findings of a report, worst first. One cause is told once: an error page has no other finding."""
     outcomes = {name: each for name, each in report.of_the_site().metrics.items() if name in metric_names()}
     if down := _judge_failures(report.url, outcomes):
@@ -55,7 +56,7 @@ def judge(report: Report, past: Past | None = None) -> Judgement:
     judgement = Judgement(rules={DOWN, ERROR_PAGE} if not_html else {DOWN})
     rules = [(name, rule) for name in measured for rule in find_metric(name).rules]
     for name, rule in sorted(rules, key=lambda pair: not pair[1].means_wrong_page):
-        if (found := _apply(rule, name, report, past or Past())) is None:
+        if (found := _apply(rule, name, report, past or Past(), advisories)) is None:
             continue
         judgement.rules.add(rule.name)
         judgement.findings += found
@@ -63,6 +64,17 @@ def judge(report: Report, past: Past | None = None) -> Judgement:
             judgement.shows_the_site = False
             break
     judgement.findings.sort(key=worst_first)
+    return judgement
+
+
+def judge_versions(report: Report, past: Past, advisories: Advisories) -> Judgement:
+    """Applies only the rules that read the advisories, to a load that is known to have shown the site."""
+    judgement = Judgement()
+    for name in report.metrics:
+        for rule in find_metric(name).rules:
+            if rule.name in ADVISORY_RULES and (found := _apply(rule, name, report, past, advisories)) is not None:
+                judgement.rules.add(rule.name)
+                judgement.findings += found
     return judgement
 
 
@@ -97,9 +109,13 @@ def _judge_what_is_no_page(report: Report, failure: Failure, past: Past) -> Find
     return None
 
 
-def _apply(rule: Rule[Any], metric: str, report: Report, past: Past) -> list[Finding] | None:
+def _apply(
+    rule: Rule[Any], metric: str, report: Report, past: Past, advisories: Advisories | None
+) -> list[Finding] | None:
     outcome = report.metrics[metric]
-    if outcome.version != find_metric(metric).version:  # the rule may not know the shape of an older value
+    # A rule may not know the shape of an older value. New advisories must reach sites that were stored long ago.
+    current = find_metric(metric).version
+    if outcome.value is None or not (1 if rule.name in ADVISORY_RULES else current) <= outcome.version <= current:
         return None
     evidence = Evidence(
         outcome.value,
@@ -109,6 +125,7 @@ def _apply(rule: Rule[Any], metric: str, report: Report, past: Past) -> list[Fin
         outcome.is_partial,
         earlier=lambda: past.days_of(metric),
         open={finding.subject: finding for finding in past.open if finding.rule == rule.name},
+        advisories=advisories,
     )
     try:
         found = rule.check(evidence)

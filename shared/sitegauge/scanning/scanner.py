@@ -12,17 +12,20 @@ from sitegauge.capture.guard import AddressPolicy
 from sitegauge.capture.plan import Plan
 from sitegauge.metrics import select_metrics
 from sitegauge.metrics.metric import Metric
+from sitegauge.model.advisories import Advisories
 from sitegauge.model.capture import Need
-from sitegauge.model.failure import Failure, UsageError
+from sitegauge.model.failure import Failure, StoreError, UsageError
 from sitegauge.model.finding import worst_first
 from sitegauge.model.profile import Profile, profile_for
 from sitegauge.model.report import Outcome, Report
 from sitegauge.model.secrets.credentials import ANONYMOUS, Credentials
+from sitegauge.model.secrets.logs import get_logger
 from sitegauge.model.secrets.redaction import Secrets
 from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target, printable_url
 from sitegauge.page.page import Page
 from sitegauge.page.visible_text import visible_text
+from sitegauge.scanning.advisories.stored import advisories_to_judge_by
 from sitegauge.scanning.expectations import Budgets, Expectations, judge_scan
 from sitegauge.scanning.findings import judge
 from sitegauge.scanning.loading import LoadResult, load_for
@@ -212,8 +215,19 @@ class Scanner:
             return store_report(outcome, report, secrets.mask(load.page.url), self._settings)
         return outcome
 
+    def _advisories_for(self, report: Report) -> Advisories | None:
+        """A bucket that cannot be reached must not cost the load."""
+        if (technologies := report.metrics.get("technologies")) is None or technologies.status != "ok":
+            return None
+        try:
+            data = advisories_to_judge_by(self._settings)
+        except StoreError as error:
+            get_logger(__name__).warning("No version is checked, since the advisories cannot be read: %s", error)
+            return None
+        return data and data.on(report.captured_at[:10])
+
     def _with_findings(self, report: Report, page: Page | None) -> Report:
-        judgement = judge(report)
+        judgement = judge(report, advisories=self._advisories_for(report))
         findings = judgement.findings
         # A load that failed has told its cause, and fails the scan already.
         if self._expected and (report.ok or judgement.shows_the_site):

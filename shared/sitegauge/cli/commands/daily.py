@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 import click
 
+from sitegauge.cli.advisories import print_updates
 from sitegauge.cli.ledger import print_ledger
 from sitegauge.cli.options import day_option, format_option
 from sitegauge.cli.progress import with_progress
 from sitegauge.history.days import History
+from sitegauge.history.reflagging import reflag_sites
 from sitegauge.history.task_kinds import SCAN
 from sitegauge.model import clock
 from sitegauge.model.failure import StoreError
@@ -16,6 +18,7 @@ from sitegauge.model.profile import HistoryKey
 from sitegauge.model.secrets.redaction import mask_parameters
 from sitegauge.model.settings import Settings
 from sitegauge.model.text import counted, printable
+from sitegauge.scanning.advisories.update import refresh_advisories
 from sitegauge.scanning.scanner import MAX_TIMEOUT
 from sitegauge.tracking.closing import close_day
 from sitegauge.tracking.machine import sweep_lock
@@ -52,11 +55,13 @@ def command(date: str | None, concurrency: int | None, timeout: float | None, fo
 def _collect(settings: Settings, date: str, concurrency: int | None, timeout: float | None, format_: str) -> bool:
     """Sweeps and closes the day. Returns False if a site or the webhook failed."""
     history = History.open(settings)
+    print_updates(refresh_advisories(settings), to_stderr=True)
     sweep = Sweep(history, date, concurrency, timeout)
     if sweep.left_alone:
         click.echo(printable(mask_parameters(_left_alone(sweep.left_alone, date))), err=True)
     elif not sweep.sites:
         click.echo("No site is tracked. `sitegauge sites add example.com` adds one.", err=True)
+        reflag_sites(history.store, settings)  # those that `scan --save` stored
         return True
     left = len({task.target.key for task in sweep.pending})
     done = f"; {sweep.sites - left:,} done already" if left < sweep.sites else ""

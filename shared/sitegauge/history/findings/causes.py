@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sitegauge.history.findings.from_checks import NOT_ALL_LISTED
 from sitegauge.history.findings.stored import StoredFinding
+from sitegauge.model.advisories import ADVISORY_RULES
 from sitegauge.model.finding import Place
 from sitegauge.model.text import counted
 from sitegauge.page.urls import host_of, is_web_url, site_of
@@ -13,6 +14,8 @@ def cause_of(stored: StoredFinding) -> tuple[str, str]:
     """Returns a key that is the same for the findings of one cause. Those of one site's check count as one."""
     if stored.series == "check" and stored.finding.rule != "incomplete":
         return "check", stored.site
+    if stored.finding.rule in ADVISORY_RULES:  # One advisory affects many versions of its technology.
+        return stored.finding.rule, stored.finding.subject.rpartition(" ")[0]
     return stored.finding.rule, _outside_host(stored) or _wording(stored)
 
 

@@ -10,6 +10,7 @@ from sitegauge.history import feed_keys
 from sitegauge.history.comparison.memory import differences
 from sitegauge.history.expected import expectations_by_day
 from sitegauge.history.findings.dismissals import Dismissal, read_dismissals
+from sitegauge.history.findings.from_advisories import judge_stored_versions, last_technologies
 from sitegauge.history.findings.from_checks import CHECK_RECORD, MAX_PLACES, findings_of_check
 from sitegauge.history.findings.from_expectations import judge_records
 from sitegauge.history.findings.lists import FindingList, by_place
@@ -19,6 +20,7 @@ from sitegauge.history.task_kinds import SCAN, kind_measuring
 from sitegauge.history.timeline import Measured, Timeline
 from sitegauge.metrics import find_metric, metric_names
 from sitegauge.model import clock
+from sitegauge.model.advisories import ADVISORY_RULES, AdvisoryData
 from sitegauge.model.finding import Finding
 from sitegauge.model.profile import HistoryKey
 from sitegauge.model.report import BUDGET, MISSING_TEXT, Outcome, Report
@@ -39,11 +41,19 @@ _MAX_TEXT_LENGTH = 1000  # so that a finding with all its stages stays far below
 class FindingLives:
     """Judges one site's days from `since` onward, going on from the findings that were filed before that day."""
 
-    def __init__(self, store: Store, site: str, since: str, read_value: Callable[[str | None], Any]) -> None:
+    def __init__(
+        self,
+        store: Store,
+        site: str,
+        since: str,
+        read_value: Callable[[str | None], Any],
+        advisories: AdvisoryData | None,
+    ) -> None:
         self._store = store
         self._site = site
         self._key = HistoryKey.parse(site)
         self._read_value = read_value
+        self._advisories = advisories
         self._lasting: dict[tuple[str, str], StoredFinding] = {}
         self._closed: list[StoredFinding] = []
         self._known: list[StoredFinding] = []
@@ -53,8 +63,9 @@ class FindingLives:
         self.timeline = Timeline(store.days.of_site(site, newest_first=True))
         today = clock.today()  # release 0.1 could store a future day
         days = [(age, day) for age, day in self.timeline.days(since) if day.date <= today and day.records]
+        by_date, revised = {day.date: (age, day) for age, day in days}, self._days_of_new_advisories(since)
         # What opened before the oldest stored day cannot be worked out again, so it stands.
-        self._start = days[-1][1].date if days else LAST_DAY
+        self._start = min([*by_date, *revised], default=LAST_DAY)
         filed, earlier = _split(FindingList(store, site, include_closed=True), self._start)
         self.filed = by_place(filed)
         """The stored findings that `findings` replaces."""
@@ -63,10 +74,14 @@ class FindingLives:
         for stored in sorted(filed, key=lambda each: each.since):
             if stored.since < self._start:
                 self._lasting.setdefault(stored.finding.key, self._with_dismissal(stored.as_before(self._start)))
-        for age, day in reversed(days):
-            # A replay's oldest day may have lost the earlier days against which its findings were new.
-            has_lost_past = since < day.date == self._start and not any(self.timeline.days(start=age + 1))
-            self._live_through(age, day, [each.finding for each in filed if has_lost_past and each.since == day.date])
+        for date in sorted({*by_date, *revised}):
+            if date in by_date:
+                age, day = by_date[date]
+                # A replay's oldest day may have lost the earlier days against which its findings were new.
+                has_lost_past = since < date == self._start and not any(self.timeline.days(start=age + 1))
+                self._live_through(age, day, [each.finding for each in filed if has_lost_past and each.since == date])
+            if date in revised:
+                self._apply_new_advisories(date)
         self._update_calendar()
         self.findings = by_place(map(self._with_few_stages, self._known))
 
@@ -93,15 +108,34 @@ class FindingLives:
         if any(each.is_wrong_page and each.finding.rule not in rules for each in self._lasting.values()):
             # The wrong page may well be there still, so what other rules say is not about the site.
             rules = rules & _outage_rules()
-        for key, stored in list(self._lasting.items()):
-            if key not in found and stored.finding.rule in rules:
-                self._closed.append(self._with_dismissal(replace(self._lasting.pop(key), until=day.date)))
+        self._close_others(found, rules, day.date)
         for key, finding in found.items():
             if finding.rule in rules:
                 seen = self._seen(finding, day.date, is_confirmed=finding_id(finding) in confirmed)
                 is_new = key not in self._lasting
                 self._lasting[key] = replace(seen, effects=self._effects(finding, age, day)) if is_new else seen
         self._tell_outage(before, self.outage, day.date)
+
+    def _close_others(self, found: Mapping[tuple[str, str], Finding], rules: set[str], date: str) -> None:
+        for key, stored in list(self._lasting.items()):
+            if key not in found and stored.finding.rule in rules:
+                self._closed.append(self._with_dismissal(replace(self._lasting.pop(key), until=date)))
+
+    def _days_of_new_advisories(self, since: str) -> set[str]:
+        """Returns the days on which the advisories changed, as far as the site has a stored day by then."""
+        revisions = self._advisories.revisions if self._advisories and self._key.has_scans else ()
+        dates = {revision.day for revision in revisions if revision.day >= since}
+        return {date for date in dates if any(day.date <= date for _, day in self.timeline.days())}
+
+    def _apply_new_advisories(self, date: str) -> None:
+        """Judges the site's last known versions on that day, on which it may have been down or not loaded at all."""
+        self._update_calendar()
+        if self._advisories and (record := last_technologies(self.timeline, self.calendar, date)):
+            lasting = [stored.finding for stored in self._lasting.values()]
+            judgement = judge_stored_versions(record, self._read_value(record.blob), lasting, self._advisories.on(date))
+            found = {finding.key: finding for finding in map(_bounded, judgement.findings)}
+            self._close_others(found, judgement.rules, date)
+            self._lasting |= {key: self._seen(finding, date, is_confirmed=True) for key, finding in found.items()}
 
     def _judge(self, age: int, day: Day, presumed_open: Sequence[Finding]) -> Judgement:
         """Returns all that one day says about the site. The findings of a site's own limits belong here too."""
@@ -114,7 +148,8 @@ class FindingLives:
             open=[*presumed_open, *(stored.finding for stored in self._lasting.values())],
             is_dismissed=lambda finding: self._seen(finding, day.date, is_confirmed=False).dismissed,
         )
-        judgement = judge(_report(records, {name: self._outcome(name, each) for name, each in records.items()}), past)
+        report = _report(records, {name: self._outcome(name, each) for name, each in records.items()})
+        judgement = judge(report, past, self._advisories and self._advisories.on(day.date))
         if in_force := [expected for since, expected in self._expectations.items() if since <= day.date]:
             judgement.rules |= {BUDGET, MISSING_TEXT}
             judgement.findings += judge_records(
@@ -166,7 +201,8 @@ class FindingLives:
         if stored and (was_error or finding.severity == "warning"):
             confirmed_on = stored.confirmed_on or date  # another day's load is a second load too
         else:
-            confirmed_on = date if is_confirmed or finding.severity == "warning" else None
+            needs_second_load = finding.severity == "error" and finding.rule not in ADVISORY_RULES
+            confirmed_on = date if is_confirmed or not needs_second_load else None
         stored = stored or StoredFinding(
             self._key.site, finding, date, series=self._key.series, is_outage=finding.rule in _outage_rules()
         )

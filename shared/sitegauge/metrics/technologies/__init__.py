@@ -5,12 +5,14 @@ from sitegauge.metrics.metric import Metric, Summary
 from sitegauge.metrics.technologies.blind_spots import brought_in, unread_files
 from sitegauge.metrics.technologies.changes import watch
 from sitegauge.metrics.technologies.conclusions import Technology, copies_of, technologies_from, versions_of
+from sitegauge.metrics.technologies.outdated import end_of_life, vulnerable_version
 from sitegauge.metrics.technologies.ruleset import ruleset_for
 from sitegauge.metrics.technologies.runtime import probe
 from sitegauge.metrics.technologies.sightings import find_sightings
 from sitegauge.metrics.technologies.tag_gone import tag_gone
 from sitegauge.metrics.technologies.themes import themes_of
 from sitegauge.metrics.technologies.value import PackUsed, Technologies
+from sitegauge.model.advisories import END_OF_LIFE, VULNERABLE_VERSION
 from sitegauge.model.capture import Need
 from sitegauge.model.rule import Rule
 from sitegauge.model.shapes import Fact, Listing, Shape
@@ -103,7 +105,7 @@ METRIC = Metric(
     summarize=summarize,
     summarize_for_state=summarize_for_state,
     show=show,
-    rules=[Rule("tag-gone", tag_gone)],
+    rules=[Rule("tag-gone", tag_gone), Rule(VULNERABLE_VERSION, vulnerable_version), Rule(END_OF_LIFE, end_of_life)],
     watch=watch,
     basis=lambda value: value["packs"],
     probe=probe,

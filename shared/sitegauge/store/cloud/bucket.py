@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from http import HTTPStatus
 from pathlib import PurePosixPath
+from typing import Any
 
 from botocore.config import Config
 
@@ -29,6 +31,20 @@ class BucketBlobs:
                 return self._client.get_object(Bucket=self._name, Key=name)["Body"].read()
             except self._client.exceptions.NoSuchKey:
                 return None
+
+    def get_if_changed(self, name: str, known_tag: str) -> tuple[str, bytes | None]:
+        """Returns the object's ETag, with its content unless that is the known one. A missing one's tag is empty."""
+        condition: dict[str, Any] = {"IfNoneMatch": known_tag} if known_tag else {}
+        with as_store_errors(self._label):
+            try:
+                answer = self._client.get_object(Bucket=self._name, Key=name, **condition)
+            except self._client.exceptions.NoSuchKey:
+                return "", None
+            except self._client.exceptions.ClientError as error:
+                if error.response["ResponseMetadata"]["HTTPStatusCode"] != HTTPStatus.NOT_MODIFIED:
+                    raise
+                return known_tag, None
+            return answer["ETag"], answer["Body"].read()
 
     def names(self, prefix: str, after: str = "") -> Iterator[str]:
         paginator = self._client.get_paginator("list_objects_v2")

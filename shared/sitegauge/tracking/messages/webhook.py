@@ -10,6 +10,7 @@ from sitegauge.history.changes import Feed
 from sitegauge.history.feed_keys import AVAILABILITY
 from sitegauge.history.findings.access import FindingList, StoredFinding
 from sitegauge.model import clock
+from sitegauge.model.advisories import ADVISORY_RULES
 from sitegauge.model.settings import Settings
 from sitegauge.model.stored.change import Change
 from sitegauge.store.parameters import ParameterError, read_parameter
@@ -44,7 +45,7 @@ def announce(store: Store, ledger: Ledger, settings: Settings) -> bool:
     for change in Feed(store, since=first, until=ledger.date):
         if change.metric != AVAILABILITY:  # an outage and its end are told as a finding
             changes[change.date].append(change)
-    findings = list(FindingList(store, include_closed=True, closed_since=first))
+    findings = _without_news_of_removed_sites(store, list(FindingList(store, include_closed=True, closed_since=first)))
     days_of_findings = {date for each in findings for date in (each.confirmed_on, each.until) if date}
     has_posted = False
     for date in sorted(
@@ -59,6 +60,13 @@ def announce(store: Store, ledger: Ledger, settings: Settings) -> bool:
     # The latest day stays open, since another sweep or a saved scan may add to it.
     told.keep_open_since(max(open_since or ledger.date, ledger.date))
     return has_posted
+
+
+def _without_news_of_removed_sites(store: Store, findings: list[StoredFinding]) -> list[StoredFinding]:
+    """A new advisory opens findings without a load, and so also on sites that the user has stopped tracking."""
+    flagged, sites = {each.site for each in findings if each.finding.rule in ADVISORY_RULES}, Sites(store.entries)
+    gone = {site for site in flagged.intersection(sites.removed() if flagged else ()) if sites.get(site) is None}
+    return [each for each in findings if each.site not in gone or each.finding.rule not in ADVISORY_RULES]
 
 
 def _without_latecomers(store: Store, ledger: Ledger) -> Sequence[Problem]:

@@ -1,0 +1,1 @@
+"""Gets the advisories from their sources, and keeps them."""
