@@ -161,6 +161,12 @@ def test_the_text_of_an_advisory_is_not_trusted(link):
     assert ('"One line' in finding.message, "<b>" in finding.message, len(finding.message) < 200) == (True, False, True)
 
 
+def test_a_product_does_not_get_the_flaws_of_its_successor():
+    flaws = repository(ckeditor5=[flaw(1, "27.0.0")])
+    values = (seen_as("global", "", name="CKEditor", version=version) for version in ("4.25.0", "25.0.0"))
+    assert [len(found_in(value, flaws)) for value in values] == [0, 1]
+
+
 def test_names_match_whatever_their_case_and_punctuation_but_no_further():
     flaws = repository(**{"jquery-ui": [flaw(1)], "angularjs": [flaw(2)], "vue": [flaw(3)]})
     names = "jQuery UI", "AngularJS", "Vue.js", "Angular", "jQuery"

@@ -10,7 +10,7 @@ from sitegauge.model.failure import UsageError
 from sitegauge.model.text import printable, shortened
 from sitegauge.model.version_ranges import parse_bound
 from sitegauge.model.versions import NUMBERS
-from sitegauge.scanning.advisories.names import ENDOFLIFE_PRODUCTS, RETIRE_LIBRARIES
+from sitegauge.scanning.advisories.names import ENDOFLIFE_PRODUCTS, RETIRE_FIRST_VERSIONS, RETIRE_LIBRARIES
 
 MAX_FACTS_OF_A_TECHNOLOGY = 2000
 
@@ -57,14 +57,14 @@ def parse_endoflife(document: object) -> Parsed:
     return _parse(ours, _cycles_of, "release of a product that sitegauge detects")
 
 
-def _parse(entries: Iterable[tuple[str, str, Any]], read: Callable[[Any], Iterable[Fact]], wanted: str) -> Parsed:
+def _parse(entries: Iterable[tuple[str, str, Any]], read: Callable[[str, Any], Iterable[Fact]], wanted: str) -> Parsed:
     """Each entry has the source's name for it, and ours. One odd entry does not hold back the news in all others."""
     facts: dict[str, dict[Fact, None]] = {}
     problems: dict[str, str] = {}
     for name, technology, entry in entries:
         key = technology_key(technology)
         try:
-            facts.setdefault(key, {}).update(dict.fromkeys(read(_checked(entry, dict, "Its entry"))))
+            facts.setdefault(key, {}).update(dict.fromkeys(read(name, _checked(entry, dict, "Its entry"))))
             if len(facts[key]) > MAX_FACTS_OF_A_TECHNOLOGY:
                 raise UsageError(f"It has more than {MAX_FACTS_OF_A_TECHNOLOGY:,} entries")
         except UsageError as error:
@@ -75,7 +75,7 @@ def _parse(entries: Iterable[tuple[str, str, Any]], read: Callable[[Any], Iterab
     return Parsed(usable, problems)
 
 
-def _advisories_of(library: dict[str, Any]) -> Iterator[Advisory]:
+def _advisories_of(name: str, library: dict[str, Any]) -> Iterator[Advisory]:
     for entry in _objects(library, "vulnerabilities"):
         named = _checked(entry.get("identifiers", {}), dict, '"identifiers"')
         public = _identifiers(named.get("CVE")) or _identifiers(named.get("githubID"))
@@ -86,6 +86,8 @@ def _advisories_of(library: dict[str, Any]) -> Iterator[Advisory]:
             at_or_above, below = _bound(span, "atOrAbove"), _bound(span, "below")
             if not (at_or_above or below):
                 raise UsageError('An advisory has neither "atOrAbove" nor "below"')
+            if at_or_above in (None, "0"):
+                at_or_above = RETIRE_FIRST_VERSIONS.get(name)
             yield Advisory(
                 at_or_above,
                 below,
@@ -97,7 +99,7 @@ def _advisories_of(library: dict[str, Any]) -> Iterator[Advisory]:
             )
 
 
-def _cycles_of(product: dict[str, Any]) -> Iterator[Cycle]:
+def _cycles_of(_name: str, product: dict[str, Any]) -> Iterator[Cycle]:
     links = product.get("links")
     link = _best_link(_texts(links.get("html"))) if isinstance(links, dict) else None
     for release in _objects(product, "releases"):

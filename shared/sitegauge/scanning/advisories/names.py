@@ -4,6 +4,7 @@ RETIRE_LIBRARIES = {
     "@angular/core": "Angular",
     "blueimp-file-upload": "jQuery File Upload",
     "c3": "C3.js",
+    "ckeditor5": "CKEditor",
     "ember": "Ember.js",
     "froala": "Froala Editor",
     "jquery-ui-autocomplete": "jQuery UI",
@@ -19,6 +20,9 @@ RETIRE_LIBRARIES = {
     "vue": "Vue.js",
 }
 """A library that is not listed stands for the technology of its own name, whatever the case and the punctuation."""
+
+RETIRE_FIRST_VERSIONS = {"ckeditor5": "5"}
+"""Where a library's ranges begin, if an older product of the same name has the versions below."""
 
 # Only these products are read. Among some 450, a name alone would match the wrong thing: the static site that a
 # generator once wrote does not run it. nginx is left out, since each of its lines ends after a year, and Debian's and
