@@ -142,6 +142,12 @@ def test_the_end_of_a_line_depends_on_the_day_of_the_load():
     assert [len(found_in(value, lines=LINES, day=day)) for day in ("2026-12-30", "2026-12-31")] == [0, 1]
 
 
+def test_the_advice_names_no_release_of_an_abandoned_line():
+    note = flaw(9, "1.999.999", cwe=["CWE-1104"], identifiers={"retid": "1"})
+    found = found_in(with_jquery("1.12.4"), repository(flaw(1, "1.12.5"), flaw(2, "2.3.1", "2.0.0"), note))
+    assert found[-1].advice.startswith("Upgrade jQuery to 2.3.1 or later")
+
+
 @pytest.mark.parametrize("lines", [None, LINES])
 def test_a_note_that_a_line_is_unmaintained_is_no_vulnerability(lines):
     note = flaw(1, "2.999.999", cwe=["CWE-1104"], identifiers={"summary": "Old", "retid": "1"})

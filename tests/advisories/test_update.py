@@ -43,7 +43,7 @@ def test_an_update_reads_both_sources_credits_them_and_sends_nothing_of_the_site
     cli("scan", old_site.url(), "--no-browser", "--save")
     result = cli("advisories", "update")
     assert result.exit_code == 0
-    assert all(word in result.stdout for word in ("RetireJS", "Apache-2.0", "endoflife.date", "MIT", "2 such findings"))
+    assert all(word in result.stdout for word in ("RetireJS", "Apache-2.0", "endoflife.date", "MIT", "2 open findings"))
     assert [(each.method, each.path) for each in public.requests] == [("GET", RETIRE), ("GET", ENDOFLIFE)]
     assert str(old_site.port) not in str([each.headers for each in public.requests])
     rules = ["end-of-life", "vulnerable-version"]

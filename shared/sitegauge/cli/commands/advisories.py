@@ -64,4 +64,4 @@ def status() -> None:
 def _print_count(open_findings: FindingList) -> None:
     sites = [each.site for each in open_findings if each.finding.rule in ADVISORY_RULES]
     where = f" on {counted(len(set(sites)), 'site')}. `sitegauge findings` lists them" if sites else ""
-    click.echo(f"The stored sites now have {counted(len(sites), 'such finding')}{where}.")
+    click.echo(f"Vulnerable or unsupported versions: {counted(len(sites), 'open finding')}{where}.")

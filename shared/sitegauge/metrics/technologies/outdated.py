@@ -97,16 +97,20 @@ def _out_of_sight(evidence: Evidence[Technologies], seen: Sequence[_InUse]) -> I
 
 
 def _vulnerable(in_use: _InUse, advisories: Advisories) -> Finding | None:
-    facts = advisories.about(in_use.name)
-    flaws = [each for each in facts if isinstance(each, Advisory) and not each.means_unsupported]
+    known = [each for each in advisories.about(in_use.name) if isinstance(each, Advisory)]
+    flaws = [each for each in known if not each.means_unsupported]
     if not (matching := _affecting(in_use.version, flaws)):
         return None
-    matching.sort(key=lambda each: (-SEVERITIES.index(each.severity), each.identifiers))
+    matching.sort(
+        key=lambda each: (-SEVERITIES.index(each.severity), "CVE" not in each.identifiers[0], each.identifiers)
+    )
     identifiers = list(dict.fromkeys(name for each in matching for name in each.identifiers))
     more = f" and {len(identifiers) - _MAX_IDENTIFIERS} more" if len(identifiers) > _MAX_IDENTIFIERS else ""
     worst, subject = matching[0].severity, f"{in_use.name} {in_use.version}"
     count = f"{len(identifiers)} known vulnerabilities, the worst" if identifiers[1:] else "a known vulnerability"
     fixed = _lowest_fix(in_use.version, flaws)
+    if fixed and any(each.means_unsupported for each in _affecting(fixed, known)):
+        fixed = _fix_in_next_line(fixed, flaws) or fixed
     remedy = f"Upgrade {in_use.name} to {fixed} or later" if fixed else f"Replace {in_use.name}, which has no full fix"
     return Finding(
         VULNERABLE_VERSION,
@@ -130,14 +134,23 @@ def _affecting(version: str, advisories: Sequence[Advisory]) -> list[Advisory]:
 def _lowest_fix(version: str, flaws: Sequence[Advisory]) -> str | None:
     """Returns the lowest later release that no advisory affects. The fix of one flaw may be where another begins."""
     while matching := _affecting(version, flaws):
-        ends: list[Version] = []
-        for each in matching:
-            if not each.below or _NO_SUCH_RELEASE.search(each.below) or not (end := parse_bound(each.below)):
-                return None
-            ends.append(end)
+        if len(ends := _fixing_releases(matching)) < len(matching):
+            return None
         numbers = max(ends).numbers
         version = ".".join(map(str, (*numbers, 0, 0, 0)[: max(3, len(numbers))]))
     return version
+
+
+def _fix_in_next_line(version: str, flaws: Sequence[Advisory]) -> str | None:
+    """In an abandoned line, a range may end at a release that never came, such as Bootstrap 3.4.2."""
+    major = numbers_in(version)[0] + 1
+    has_next_line = any(end.numbers >= (major,) for end in _fixing_releases(flaws))
+    return _lowest_fix(f"{major}.0.0", flaws) if has_next_line else None
+
+
+def _fixing_releases(flaws: Sequence[Advisory]) -> list[Version]:
+    ends = (parse_bound(each.below) for each in flaws if each.below and not _NO_SUCH_RELEASE.search(each.below))
+    return list(filter(None, ends))
 
 
 def _unsupported(in_use: _InUse, advisories: Advisories) -> Finding | None:
