@@ -9,7 +9,7 @@ import tempfile
 ALL = (
     *("interfaces", "scan", "html", "css", "technologies_speed", "applications", "technologies_accuracy", "security"),
     *("consent", "colors_in_use", "report", "advisories"),
-    *("check", "crawl", "images", "sweep", "history", "export", "dashboard", "handlers", "findings", "changes"),
+    *("check", "crawl", "images", "sweep", "history", "export", "dashboard", "handlers", "cost", "findings", "changes"),
 )
 
 print(f"{os.cpu_count()} cores, Python {platform.python_version()}\n")
