@@ -82,7 +82,7 @@ def write_site(store, site, dates, chance):
             whole = replace(steady, metrics=steady.metrics | timed.metrics)
             whole = failed_report(site) if chance.random() < 1 / 50 else whole
             records, blobs = records_of(replace(whole, captured_at=f"{today}T01:00:00Z"))
-            store.blobs.put({name: blobs[name] for name in blobs.keys() - known})
+            store.blobs.put_compressed({name: blobs[name] for name in blobs.keys() - known})
             known |= blobs.keys()
             store.days.write(site, today, records)
 

@@ -1,7 +1,9 @@
 """Pages for tests of pure code, made without a server."""
 
+from sitegauge.capture.serialization import pack
 from sitegauge.model.capture import Capture, Script, StyleSheet
 from sitegauge.model.response import Headers, Response
+from sitegauge.model.stored.compression import compress
 from sitegauge.page.page import Page
 from sitegauge.scanning.pack_files import load_packs
 
@@ -27,3 +29,9 @@ def page(html="", *, css=(), scripts=None, rendering=None, packs=(), **fields):
         rendering=rendering,
     )
     return Page(capture, {"fingerprints": load_packs.__wrapped__(packs)})
+
+
+def as_stored(capture):
+    """The name of a stored capture's manifest, and its blobs as a store would hold them."""
+    manifest, contents = pack(capture)
+    return manifest, {name: compress(name, content) for name, content in contents.items()}

@@ -15,11 +15,12 @@ import pytest
 import trustme
 
 import sitegauge
-from sitegauge.capture.serialization import pack, unpack
+from sitegauge.capture.serialization import unpack
 from sitegauge.history.remeasure import can_serve
 from sitegauge.metrics import find_metric
 from sitegauge.model.gatherer import Gatherer
 from sitegauge.scanning.scanner import Scanner
+from tests.builders import as_stored
 from tests.environment import current_settings
 from tests.sites.server import Reply, redirect
 
@@ -39,7 +40,7 @@ def stored_capture(url, *gatherers, browser=False):
     metric = replace(find_metric("headers"), gatherers=gatherers)
     report = Scanner([metric], current_settings(), browser=browser, trusts_target=True, returns_captures=True).scan(url)
     assert report.metrics["headers"].status == "ok"
-    name, blobs = pack(report.captures[0][0])
+    name, blobs = as_stored(report.captures[0][0])
     return unpack(name, blobs.get)
 
 

@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitegauge.capture.serialization import LostCaptureError, pack, parts_of, unpack
+from sitegauge.capture.serialization import LostCaptureError, parts_of, unpack
 from sitegauge.model.capture import Capture, Gap, Need, Rendering, Request, Script, StoredCapture, StyleSheet
 from sitegauge.model.failure import ErrorCode, Failure, StoreError
 from sitegauge.model.response import Headers, Redirect, Response, Timings
+from tests.builders import as_stored
 
 URL = "https://example.com/"
 HEADERS = Headers([("a", "1"), ("a", "é")])
@@ -51,7 +52,7 @@ def kept(capture):
 
 
 def round_trip(capture):
-    name, blobs = pack(kept(capture))
+    name, blobs = as_stored(kept(capture))
     assert {name, *parts_of(name, blobs.get)} == blobs.keys()
     return unpack(name, blobs.get)
 
@@ -81,15 +82,15 @@ def test_any_content_comes_back(body, text, used, times):
 
 
 def test_another_day_of_an_unchanged_page_adds_only_its_manifest():
-    _, first = pack(kept(FULL))
-    name, second = pack(kept(replace(FULL, response=replace(FULL.response, timings=Timings(9)))))
+    _, first = as_stored(kept(FULL))
+    name, second = as_stored(kept(replace(FULL, response=replace(FULL.response, timings=Timings(9)))))
     assert second.keys() - first.keys() == {name}
     assert len(second[name]) < 1500
 
 
 @pytest.mark.parametrize("damage", [None, b"", b"\x1f\x8b\x08", gzip.compress(b"other", mtime=0)])
 def test_a_missing_or_damaged_blob_is_named(damage):
-    name, blobs = pack(kept(FULL))
+    name, blobs = as_stored(kept(FULL))
     for lost in blobs:
         with pytest.raises(LostCaptureError, match=lost):
             unpack(name, (blobs | {lost: damage}).get)

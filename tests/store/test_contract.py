@@ -1,5 +1,6 @@
 """What every back end must do."""
 
+import gzip
 from dataclasses import replace
 
 import pytest
@@ -117,6 +118,15 @@ def test_blobs(store):
     assert store.blobs.get("values/other.json.gz") is None
 
 
+def test_blobs_are_compressed_by_their_names_and_a_damaged_one_is_mended(store):
+    contents = {"values/abc.json.gz": b"[1]", "screenshots/abc.png": b"png"}
+    for damage in (b"", b"rubbish", gzip.compress(b"[2]")):
+        store.blobs.put_compressed(contents)
+        assert gzip.decompress(store.blobs.get("values/abc.json.gz")) == b"[1]"
+        assert store.blobs.get("screenshots/abc.png") == b"png"
+        store.blobs.put(dict.fromkeys(contents, damage))
+
+
 def test_listing_and_deleting_blobs(store):
     store.blobs.put(dict.fromkeys(["values/b1", "values/a2", "values/a1", "values-old/a0"], b"x"))
     assert list(store.blobs.names("values/")) == ["values/a1", "values/a2", "values/b1"]
@@ -136,6 +146,18 @@ def test_entries(store):
     assert list(store.entries.of_kind("site", after="key-57")) == [("key-59", {"format": 1, "share": 0.5})]
     assert (store.entries.get("site", "key-07"), store.entries.get("job", "key-07")) == (entries["key-07"], None)
     assert list(store.days.on_date(DATE)) == []
+
+
+def test_entries_with_a_prefix(store):
+    keys = ["a", "b ", "b 1", *(f"b 2{number:02}" for number in range(40)), "b é", "b 😀", "b!", "c"]
+    store.entries.put("job", {key: {"format": 1} for key in keys})
+
+    def listed(after="", **options):
+        return [key for key, _ in store.entries.of_kind("job", after, **options)]
+
+    assert listed(prefix="b ") == listed("a", prefix="b ", likely=50) == keys[1:-2]
+    assert listed("b 239", prefix="b ") == ["b é", "b 😀"]
+    assert listed("c", prefix="b ") == listed(prefix="d") == []
 
 
 def test_updating_an_entry_touches_no_other_field(store):

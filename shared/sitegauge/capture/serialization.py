@@ -3,9 +3,7 @@
 Each blob is named by its content, so a part that has not changed since yesterday is stored once.
 """
 
-import gzip
 import json
-import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import fields
 from functools import reduce
@@ -17,12 +15,12 @@ from sitegauge.model.capture import Capture, Gap, Need, Rendering, Request, Scri
 from sitegauge.model.failure import Failure
 from sitegauge.model.response import Headers, Redirect, Response, Timings
 from sitegauge.model.stored.blob_names import CAPTURES, lighthouse_blob, screenshot_blob
+from sitegauge.model.stored.compression import decompress
 from sitegauge.model.stored.formats import require_known_format
 
 FORMAT = 1
 
 _LARGEST_INLINE = 1024
-_COMPRESSION = 4  # twice as fast as the default, and a tenth larger
 
 Instance = TypeVar("Instance")
 StoredBytes = str | dict[str, str]
@@ -34,7 +32,7 @@ class LostCaptureError(Exception):
 
 
 def pack(stored: StoredCapture) -> tuple[str, dict[str, bytes]]:
-    """Returns the name of the capture's manifest, and all of its blobs by name."""
+    """Returns the name of the capture's manifest, and the plain content of all its blobs by name."""
     writer = _Writer()
     capture = writer.capture(stored.capture)
     gathered = [*_names(stored.gathered), *sorted(map(str.upper, stored.gatherers))]
@@ -78,12 +76,11 @@ class _Writer:
     def _gathered_part(self, part: Mapping[str, Any]) -> object:
         """A small part stands in the manifest as it is, unless it could be taken for a reference to a blob."""
         content = _json(part)
-        return part if len(content) <= _LARGEST_INLINE and "blob" not in part else self._compressed(content)
+        return part if len(content) <= _LARGEST_INLINE and "blob" not in part else self._part(content)
 
     def blob(self, content: bytes, name_of: Callable[[str], str]) -> dict[str, str]:
         name = name_of(sha256(content).hexdigest())
-        if name not in self.blobs:
-            self.blobs[name] = gzip.compress(content, _COMPRESSION, mtime=0) if name.endswith(".gz") else content
+        self.blobs[name] = content
         return {"blob": name}
 
     def _response(self, response: Response) -> dict[str, Any]:
@@ -114,9 +111,9 @@ class _Writer:
     def _bytes(self, content: bytes) -> StoredBytes:
         if len(content) <= _LARGEST_INLINE:
             return content.decode("latin-1")
-        return self._compressed(content)
+        return self._part(content)
 
-    def _compressed(self, content: bytes) -> StoredBytes:
+    def _part(self, content: bytes) -> StoredBytes:
         return self.blob(content, lambda digest: f"{CAPTURES}{digest}.gz")
 
 
@@ -182,14 +179,9 @@ class _Reader:
         if isinstance(part, str):
             return part.encode("latin-1")
         name = part["blob"]
-        lost = LostCaptureError(f"The blob {name} is missing or damaged")
-        content = self._get(name) or b""
-        try:
-            content = gzip.decompress(content) if name.endswith(".gz") else content
-        except (OSError, EOFError, zlib.error):
-            raise lost from None
+        content = decompress(name, self._get(name)) or b""
         if sha256(content).hexdigest() not in name:
-            raise lost
+            raise LostCaptureError(f"The blob {name} is missing or damaged")
         return content
 
 

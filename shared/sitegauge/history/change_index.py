@@ -57,8 +57,8 @@ def updating_index(
     note = {"format": _FORMAT, "site": site, "since": since, "metrics": list(metrics), "at": int(time.time())}
     store.entries.put(_UNFINISHED, {key: note})
     yield (indexer := Indexer(store, settings, site, since, metrics, blobs))
-    with store.together():
-        indexer.bring_up_to_date()
+    with store.together() as is_alone:
+        indexer.bring_up_to_date(is_alone=is_alone)
         store.entries.delete(_UNFINISHED, key)
 
 
@@ -73,10 +73,7 @@ def finish_indexing(store: Store, settings: Settings, site: str | None = None) -
 
 
 def _unfinished_notes(store: Store, site: str | None) -> Iterator[tuple[str, Entry]]:
-    prefix = feed_keys.of_site(site) if site else ""
-    for key, note in store.entries.of_kind(_UNFINISHED, prefix):
-        if not key.startswith(prefix):
-            return
+    for key, note in store.entries.of_kind(_UNFINISHED, prefix=feed_keys.of_site(site) if site else ""):
         require_known_format(note["format"], _FORMAT)
         yield key, note
 
@@ -122,8 +119,11 @@ class Indexer:
     def _advisories(self) -> AdvisoryData | None:
         return advisories_to_judge_by(self._settings)
 
-    def bring_up_to_date(self, *, after_kill: bool = False) -> None:
-        """Writes the index and reads the days again, so that the last of two racing writers leaves the truth."""
+    def bring_up_to_date(self, *, after_kill: bool = False, is_alone: bool = False) -> None:
+        """Writes the index and reads the days again, so that the last of two racing writers leaves the truth.
+
+        A writer that `is_alone`, in a transaction, has no race to fear and reads them once.
+        """
         filed = dict(Feed(self._store, self._site, since=self._since).with_places())
         written: _Derived | None = None
         while True:
@@ -145,11 +145,13 @@ class Indexer:
                 {place: each for place, each in (lives.filed | before.findings).items() if place not in found.findings},
             )
             written = found
+            if is_alone:
+                break
         self.changes = list(found.changes.values())
         self.open_findings = [each for _, each in sorted(found.findings.items()) if each.is_open]
         if (earlier := self._earliest_other_write(lives)) < self._since:
             self._since = earlier
-            self.bring_up_to_date(after_kill=True)
+            self.bring_up_to_date(after_kill=True, is_alone=is_alone)
 
     def _earliest_other_write(self, lives: FindingLives) -> str:
         """Returns the first day that any writer is at. Findings taken over from before `since` may be out of date."""

@@ -59,8 +59,8 @@ class Feed:
             return
         feed = self._narrowest()
         start = max(after, feed_keys.start_of(self.until or ""))
-        for key, entry in self.store.entries.of_kind(CHANGES, feed + start):
-            if not key.startswith(feed) or entry["date"] < (self.since or ""):
+        for key, entry in self.store.entries.of_kind(CHANGES, feed + start, prefix=feed):
+            if entry["date"] < (self.since or ""):
                 return
             if self._admits(change := Change.from_entry(entry)):
                 yield key.removeprefix(feed), change

@@ -80,7 +80,7 @@ class History:
         self, site: str, date: str, records: Mapping[str, Record], blobs: Mapping[str, bytes], *, refresh: bool = False
     ) -> Saved:
         """Saves records and the blobs that they name under this key."""
-        self.store.blobs.put(blobs)  # first, so that no record ever names a blob that is not there
+        self.store.blobs.put_compressed(blobs)  # first, so that no record ever names a blob that is not there
         with self.store.together(), updating_index(self.store, self.settings, site, date, records, blobs) as index:
             self.store.days.write(site, date, records, refresh=refresh)
             note_success(self.store, site, date, records)
@@ -131,7 +131,7 @@ class History:
 
 
 def records_of(report: Report) -> tuple[dict[str, Record], dict[str, bytes]]:
-    """Returns a report's records by metric, and the blobs that they name."""
+    """Returns a report's records by metric, and the plain content of the blobs that they name."""
     records, blobs = {}, {}
     final_url = report.final_url and report.final_url[:MAX_URL_LENGTH]
     for name, outcome in report.of_the_site().metrics.items():

@@ -23,10 +23,8 @@ def note_expectations(entries: Entries, by_site: Mapping[str, Expectations], sin
 
 def expectations_by_day(entries: Entries, site: str) -> dict[str, Expectations]:
     """Returns a site's expectations by the day on which they began, oldest first."""
-    prefix, found = feed_keys.of_site(site), {}
-    for key, entry in entries.of_kind(_EXPECTATIONS, prefix):
-        if not key.startswith(prefix):
-            break
+    found = {}
+    for _, entry in entries.of_kind(_EXPECTATIONS, prefix=feed_keys.of_site(site)):
         require_known_format(entry["format"], _FORMAT)
         found[entry["since"]] = Expectations.from_dict(entry)
     return found

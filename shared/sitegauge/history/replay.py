@@ -128,7 +128,7 @@ class Replay:
                 records[metric.name] = record
                 blobs |= its_blobs
         if records:
-            self._store.blobs.put(blobs)
+            self._store.blobs.put_compressed(blobs)
             self._store.days.write(day.site, day.date, records, refresh=True)
 
     def _first_load(

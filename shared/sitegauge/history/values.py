@@ -1,13 +1,12 @@
 """Stores the full values of metrics as compressed blobs, each named by its hash."""
 
-import gzip
 import json
-import zlib
 from collections.abc import Mapping
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
 from sitegauge.model.stored.blob_names import VALUES
+from sitegauge.model.stored.compression import decompress
 from sitegauge.store.protocol import Blobs
 
 if TYPE_CHECKING:
@@ -15,18 +14,17 @@ if TYPE_CHECKING:
 
 
 def value_blob(value: Any) -> tuple[str, bytes]:
-    """Returns the name and the content of the blob for a value."""
+    """Returns the name and the plain content of the blob for a value."""
     content = json.dumps(value, separators=(",", ":")).encode()
-    return _name_of(content), gzip.compress(content, compresslevel=6, mtime=0)
+    return _name_of(content), content
 
 
 def read_value(blobs: Blobs, name: str | None, at_hand: Mapping[str, bytes] | None = None) -> Any:
     """Returns the value in a blob, or None if it is missing or damaged. A blob that is `at_hand` costs no request."""
-    try:
-        content = gzip.decompress((name and ((at_hand or {}).get(name) or blobs.get(name))) or b"")
-        return json.loads(content) if name == _name_of(content) else None
-    except (OSError, EOFError, ValueError, zlib.error):
-        return None
+    if name and at_hand and name in at_hand:
+        return json.loads(at_hand[name])
+    content = name and decompress(name, blobs.get(name))
+    return json.loads(content) if content and name == _name_of(content) else None
 
 
 def basis_of(metric: "Metric[Any]", value: Any) -> str | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from sitegauge.model.failure import UsageError
@@ -29,8 +30,13 @@ def require_metric(name: str) -> str:
 
 
 def find_metric(name: str) -> "Metric[Any]":
-    metric: Metric[Any] = import_module(f"{__name__}.{require_metric(name).replace('-', '_')}").METRIC
+    metric: Metric[Any] = _module_of(name).METRIC
     return metric
+
+
+@cache
+def _module_of(name: str) -> ModuleType:
+    return import_module(f"{__name__}.{require_metric(name).replace('-', '_')}")
 
 
 def select_metrics(names: Iterable[str] | str | None = None, profile: Profile = "desktop") -> "list[Metric[Any]]":

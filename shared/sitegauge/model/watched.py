@@ -33,6 +33,7 @@ _FLEETING = re.compile(
     """,
     re.I | re.X,
 )
+_SIGN_OF_FLEETING = re.compile(r"\d|[Dd][Aa][Yy]")  # each of those has one, which is far quicker to look for
 
 
 class Tolerance(NamedTuple):
@@ -190,7 +191,7 @@ def watch_shapes(shapes: Sequence[Shape]) -> Iterator[Watched]:
 
 def steady(text: str) -> str:
     """Puts a mark in place of each date, time, id and hash, so that they do not count as changes."""
-    return _FLEETING.sub("…", text)
+    return _FLEETING.sub("…", text) if _SIGN_OF_FLEETING.search(text) else text
 
 
 def listed(names: Sequence[str]) -> str:

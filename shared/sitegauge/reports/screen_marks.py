@@ -46,7 +46,7 @@ def varying_cells(store: Store, site: str, compared: Sequence[Look]) -> list[int
     names = next((change.before for change in changes if change.subject == FIRST_SCREEN), None)
     if names is None:
         next_day = (datetime.fromisoformat(date) + timedelta(days=1)).date().isoformat()
-        remembered = read_memories(store, site, [METRIC.name], before=next_day).get(METRIC.name)
+        remembered = read_memories(store, site, [METRIC.name], next_day).earlier.get(METRIC.name)
         tracks = Memory.from_json(remembered.json).tracks if remembered else []
         names = tracks[0].levels.get(f"Cells {FIRST_SCREEN}", {}).get("noise", ()) if tracks else ()
     return [int(name) for name in names if name.isdecimal()]  # an earlier release listed colours here

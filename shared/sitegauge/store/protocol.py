@@ -8,6 +8,9 @@ from sitegauge.model.stored.record import Day, Record
 
 FIRST_DAY, LAST_DAY = "0000-00-00", "9999-99-99"
 
+LAST_CHARACTER = chr(0x10FFFF)
+"""Both stores sort keys by their UTF-8, so a prefix with this after it sorts behind all the keys that start with it."""
+
 Entry = Mapping[str, Any]
 
 
@@ -15,6 +18,9 @@ class Blobs(Protocol):
     """Keeps bytes by name. Most names hold the hash of their content, so writing one twice changes nothing."""
 
     def put(self, blobs: Mapping[str, bytes]) -> None: ...
+
+    def put_compressed(self, contents: Mapping[str, bytes]) -> None:
+        """Takes plain contents, and compresses those whose names end with `.gz` if they have to be written."""
 
     def get(self, name: str) -> bytes | None: ...
 
@@ -55,8 +61,11 @@ class Entries(Protocol):
 
     def get(self, kind: str, key: str) -> Entry | None: ...
 
-    def of_kind(self, kind: str, after: str = "") -> Iterator[tuple[str, Entry]]:
-        """Yields the entries in the order of their keys, and reads them only as they are needed."""
+    def of_kind(self, kind: str, after: str = "", *, prefix: str = "", likely: int = 0) -> Iterator[tuple[str, Entry]]:
+        """Yields the entries whose keys start with `prefix`, in their order, and reads them only as they are needed.
+
+        A caller that is `likely` to want more than a few says how many, and saves requests.
+        """
 
     def delete(self, kind: str, key: str) -> None: ...
 
@@ -73,5 +82,8 @@ class Store(Protocol):
     @property
     def entries(self) -> Entries: ...
 
-    def together(self) -> AbstractContextManager[object]:
-        """Makes the writes inside one transaction where the back end can. That saves time; nothing may rely on it."""
+    def together(self) -> AbstractContextManager[bool]:
+        """Makes the writes inside one transaction where the back end can, and says whether it did.
+
+        In a transaction no other writer comes between. That saves time, but all must work without it too.
+        """

@@ -55,6 +55,12 @@ class CellsLevel(Level):
             self.earlier, self.looks = {name: self.looks[name] for name in changed}, dict(thing.cells)
             yield line
 
+    def rests_on(self, thing: Cells) -> bool:
+        if self.noise or thing.cells.keys() != self.looks.keys():
+            return False
+        changed = sum(self._has_changed(name, look, thing.differ or operator.ne) for name, look in thing.cells.items())
+        return not changed or changed < thing.least * len(thing.cells)
+
     def varying(self, subject: str) -> Iterator[tuple[str, str]]:
         if self.noise:
             yield subject, f"in {max(0.01, len(self.noise) / len(self.looks)):.0%} of its area"

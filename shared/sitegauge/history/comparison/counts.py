@@ -18,6 +18,7 @@ _COUNT = re.compile(
          (?= \s (?: (?! (?:{_MONEY}) \b ) [a-z]{{2,20}} \s )? (?! (?:{_MONEY}) \b ) [a-z]{{2,20}}s \b )""",
     re.X,
 )
+_DIGIT = re.compile(r"\d")  # most texts have none, and this is far quicker to find out
 _LEAST_RUNNING_COUNT = 100
 
 
@@ -56,7 +57,7 @@ class Counts:
 def _by_frame(texts: Collection[str]) -> dict[str, str]:
     """Files texts under their words without the counts. Texts that share those are left out."""
     found: dict[str, list[str]] = {}
-    for text in texts:
+    for text in filter(_DIGIT.search, texts):
         if (frame := _COUNT.sub("…", text)) != text:
             found.setdefault(frame, []).append(text)
     return {frame: each[0] for frame, each in found.items() if len(each) == 1}

@@ -3,6 +3,8 @@
 import json
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import date as calendar_date
+from functools import lru_cache, partial
 from itertools import islice, takewhile
 from typing import Any
 
@@ -25,6 +27,7 @@ from sitegauge.model.watched import Figure, Watched
 from sitegauge.store.protocol import Store
 
 _DAYS_TO_LEARN_FROM = 31  # for a site without a stored memory, as after an upgrade
+_DAYS_OF_REST = 6  # less than the week that a memory lasts
 _MAX_CHANGES = 200  # of one metric on one day
 
 
@@ -54,13 +57,21 @@ class Comparison:
     memories: list[Remembered] = field(default_factory=list)
     """The memories that are to be stored."""
     _days: dict[str, ComparedDay] = field(default_factory=dict)
+    _watched: Callable[[str, str | None], list[Watched] | None] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._watched = lru_cache(4)(partial(_watched, self.read_value))  # most days have the value of the day before
 
     def add(self, metrics: Collection[str]) -> None:
         """Compares the days of these metrics."""
         present = [name for name in metrics if any(self.timeline.records(name, since=self.since))]
-        remembered = read_memories(self.store, self.site, present, before=self.since)
+        stored = read_memories(self.store, self.site, present, self.since)
         for name in present:
-            self._go_through(find_metric(name), remembered.get(name))
+            remembered = stored.earlier.get(name)
+            # What an earlier write of the day has stored must be put right, so then there is no putting it off.
+            is_stored = name in stored.of_the_day or any(change.metric == name for change in self.filed)
+            if is_stored or not (remembered and self._can_wait(remembered)):
+                self._go_through(find_metric(name), remembered)
 
     def changes(self) -> Iterator[Change]:
         """Yields the changes of the metrics that were added, with one line for one fact."""
@@ -75,27 +86,53 @@ class Comparison:
                     self.site, date, metric, summary, before, after, subject, line.since, importance, line.varies
                 )
 
+    def _can_wait(self, remembered: Remembered) -> bool:
+        """Says that the day has nothing to tell of a metric, so that a later day may take the memory through it."""
+        if self.since != self.timeline.newest_date or self.since[:7] != remembered.date[:7]:
+            return False
+        age = (calendar_date.fromisoformat(self.since) - calendar_date.fromisoformat(remembered.date)).days
+        longest = min(_DAYS_OF_REST, self.settings.retention_days or _DAYS_OF_REST)  # a memory is pruned with its day
+        return age < longest and self._has_rested(remembered, until=self.since)
+
+    def _has_rested(self, remembered: Remembered, until: str) -> bool:
+        """Says whether a memory is at rest, and the days after its own only repeat that."""
+        if not remembered.is_at_rest:
+            return False
+        name = remembered.metric
+        days = [each for each in self.timeline.records(name, since=remembered.date) if each.date <= until]
+        if not days or days[-1].date != remembered.date:
+            return False
+        terms = {
+            (record.blob, _rules(record), record.outcome.incomplete, *_way_of_loading(record)) for *_, record in days
+        }
+        return (
+            len(terms) == 1
+            and len({self.calendar.faults(name, each.date) for each in days}) == 1
+            and all(record.first_load is None or record.first_load.blob == record.blob for *_, record in days[:-1])
+        )
+
     def _go_through(self, metric: Metric[Any], remembered: Remembered | None) -> None:
         text, last = (remembered.json, remembered.date) if remembered else ("[]", "")
         records = takewhile(lambda each: each.date > last, self.timeline.records(metric.name, since=last))
         days = list(records if remembered else self._with_few_earlier(records))[::-1]
         filed = [change for change in self.filed if change.metric == metric.name]
-        if days[0].date < self.since:
+        last_before = max((each.date for each in days if each.date < self.since), default=None)
+        if last_before and not (remembered and self._has_rested(remembered, until=last_before)):
             earlier = Feed(self.store, self.site, metric.name, since=days[0].date, until=self.since)
             filed += [change for change in earlier if change.date < self.since]
         for measured in days:
-            date, record = measured.date, measured.record
+            date, record, is_at_rest = measured.date, measured.record, False
             if record.outcome.status == "ok" and not self.calendar.wrong_page_on(date):
                 faults = self.calendar.faults(metric.name, date)
                 of_day = [each for each in filed if each.date == date]
                 of_day = [each for each in of_day if self.calendar.faults(metric.name, each.since) == faults]
-                text, standing, lines = self._one_day(metric, measured, text, of_day)
+                text, standing, lines, is_at_rest = self._one_day(metric, measured, text, of_day)
                 if date >= self.since:
                     day = self._days.setdefault(date, ComparedDay())
                     day.standing += standing
                     day.lines += [(metric.name, line) for line in lines]
             if date >= self.since:
-                self.memories.append(Remembered(metric.name, date, text, is_first_of_month=date[:7] != last[:7]))
+                self.memories.append(Remembered(metric.name, date, text, date[:7] != last[:7], is_at_rest))
                 last = date
 
     def _with_few_earlier(self, newest_first: Iterator[Measured]) -> Iterator[Measured]:
@@ -107,20 +144,28 @@ class Comparison:
 
     def _one_day(
         self, metric: Metric[Any], measured: Measured, text: str, filed: list[Change]
-    ) -> tuple[str, list[Change], list[Line]]:
-        """Returns the memory after the day, the filed changes that stand, and the lines that were worked out."""
+    ) -> tuple[str, list[Change], list[Line], bool]:
+        """Returns the memory after the day, the filed changes that stand, the new lines, and whether it is at rest."""
         # Through JSON every day, so that it makes no difference whether a memory was stored in between.
         memory = Memory.from_json(text)
         try:
             standing, lines = self._compare(metric, measured, memory, filed)
+            is_at_rest = measured.date == self.timeline.newest_date and self._is_at_rest(metric, measured, memory)
         except StoreError:
             raise
         except Exception:  # a fault in one metric must cost neither the day nor another's changes
             get_logger(__name__).exception("Comparing %s of %s failed", metric.name, self.site)
-            memory, standing, lines = Memory.from_json(text), filed, []
+            memory, standing, lines, is_at_rest = Memory.from_json(text), filed, [], False
         told = {each.subject: each.after for each in standing} | {line.subject: line.after for line in lines}
         memory.note_told(measured.date, told)
-        return memory.to_json(), standing, lines
+        return memory.to_json(), standing, lines, is_at_rest
+
+    def _is_at_rest(self, metric: Metric[Any], measured: Measured, memory: Memory) -> bool:
+        is_compared = memory.tracks and memory.tracks[0].date == measured.date
+        if not is_compared or measured.record.outcome.version != metric.version:
+            return False
+        things = self._watched(metric.name, measured.record.blob)
+        return things is not None and memory.tracks[0].rests_on(things)
 
     def _compare(
         self, metric: Metric[Any], measured: Measured, memory: Memory, filed: list[Change]
@@ -132,23 +177,20 @@ class Comparison:
         if record.outcome.version != metric.version:  # only its capture can be compared, by a later day
             memory.keep(next((each.branch(date=date) for each in memory.tracks if _is_alike(each, new)), new))
             return filed, []
-        if (things := self._watched(metric, record.blob)) is None:
+        if (things := self._watched(metric.name, record.blob)) is None:
             return filed, []
         track, unsure = self._track_to_follow(metric, measured, memory, new)
         if track is None:
             memory.keep(_begun(new, memory, things))
             return filed, []
         standing = [change for change in filed if not self._can_check(change, measured, track)]
-        first_load = record.first_load and self._watched(metric, record.first_load.blob)
+        first_load = record.first_load and self._watched(metric.name, record.first_load.blob)
         lines = track.see(date, things, first_load or (), gaps)
         subjects = {change.subject for change in standing}
         track.adopt((each for each in things if isinstance(each, Figure) and each.subject in subjects), anew=True)
         memory.keep(track)
         lines = sorted((line for line in lines if line.subject not in subjects | unsure), key=lambda x: -x.importance)
         return standing, lines[: max(0, _MAX_CHANGES - len(standing))]
-
-    def _watched(self, metric: Metric[Any], blob: str | None) -> list[Watched] | None:
-        return None if (value := self.read_value(blob)) is None else list(metric.watched(value))
 
     def _track_to_follow(
         self, metric: Metric[Any], measured: Measured, memory: Memory, new: Track
@@ -173,6 +215,10 @@ class Comparison:
     def _record_on(self, metric: str, date: str, later: Measured) -> Record | None:
         records = self.timeline.records(metric, later.age + 1, since=date)
         return next((each.record for each in records if each.date == date), None)
+
+
+def _watched(read_value: Callable[[str | None], Any], metric: str, blob: str | None) -> list[Watched] | None:
+    return None if (value := read_value(blob)) is None else list(find_metric(metric).watched(value))
 
 
 def _begun(new: Track, memory: Memory, things: Sequence[Watched]) -> Track:

@@ -75,6 +75,13 @@ class FigureLevel(Level):
             for_size = 0 if callable(thing.importance) else min(_MOST_FOR_SIZE, round(4 * log2(max(1, steps))))
             yield line._replace(importance=line.importance + for_size)
 
+    def rests_on(self, thing: Figure) -> bool:
+        if thing.amount is None or self.amount is None or self.band:
+            return thing.amount is None and not self.band
+        if thing.has_parts and thing.detail.keys() != self.detail.keys():
+            return False
+        return not (thing.tolerance or TOLERANCES[thing.unit]).is_exceeded(self.amount, thing.amount)
+
     def varying(self, subject: str) -> Iterator[tuple[str, str]]:
         if self.band:
             low, high = (format_amount(amount, self.unit) for amount in self.band)
@@ -100,7 +107,7 @@ class FigureLevel(Level):
         one, other = (self._side(amount, level, tolerance) for amount in loads)
         spread, nearest = max(loads) - min(loads), min(abs(amount - level) for amount in loads)
         # One slow load says little about the next, and a band up to it would hide a server that is slow for good.
-        if thing.unit == "ms" or spread < _step(tolerance, min(loads)) / 2:
+        if thing.unit == "ms" or not spread or spread < _step(tolerance, min(loads)) / 2:
             return one if one == other else 0
         if one == other != 0 and (self.band or nearest > 3 * spread):
             return one

@@ -77,6 +77,10 @@ class MembersLevel(Level):
         self.members = _names([*self.members, *(name for name in names if name in known)])
         self.faint = faint
 
+    def rests_on(self, thing: Members) -> bool:
+        names, is_noisy = set(_names(thing.members)), self.pool or self.counts or self.most is not None
+        return not is_noisy and names <= set(self.members) <= {*names, *_faint(thing)}
+
     def varying(self, subject: str) -> Iterator[tuple[str, str]]:
         if names := [*Counts(self.counts).varying(), *sorted(self.pool)]:
             shown = [f"“{shortened(name, _MAX_SHOWN)}”" if " " in name else name for name in names]

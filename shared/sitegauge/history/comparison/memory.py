@@ -86,6 +86,13 @@ class Track:
         told, self.told_meanwhile = self.told_meanwhile, {}
         return [line for line in lines if line.subject not in told or told[line.subject] != line.after]
 
+    def rests_on(self, things: Iterable[Watched]) -> bool:
+        """Says that nothing varies, and that further days with these things and the same gaps can bring no line.
+
+        When in doubt, a level says no: that only costs time.
+        """
+        return all(_level(key := _key(thing), self.levels[key]).rests_on(thing) for thing in things)
+
     def branch(self, **changed: Any) -> Self:
         return replace(deepcopy(self), **changed)
 

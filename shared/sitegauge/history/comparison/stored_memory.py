@@ -1,7 +1,7 @@
 """Stores each metric's memory as it was at the end of a day, so that the next day need not read the days before it.
 
 The memory follows from the days, so a missing one is worked out again. That of a metric's first day in a month is
-kept as long as the day is, and the others for a week.
+kept as long as the day is, and the others for a week. A day that only repeats a memory at rest gets none of its own.
 """
 
 import time
@@ -29,6 +29,8 @@ class Remembered(NamedTuple):
     date: str
     json: str
     is_first_of_month: bool
+    is_at_rest: bool = False
+    """Whether days with the same value as this one can bring no change."""
 
 
 class Varying(NamedTuple):
@@ -40,17 +42,25 @@ class Varying(NamedTuple):
     """Completes "It varies", as "between 80 kB and 330 kB" does. It may quote the site."""
 
 
-def read_memories(store: Store, site: str, metrics: Collection[str], before: str) -> dict[str, Remembered]:
-    """Returns the latest memory of each of these metrics that has one from an earlier day."""
-    prefix, found = feed_keys.of_site(site), dict[str, Remembered]()
-    for key, entry in store.entries.of_kind(MEMORIES, f"{prefix}{feed_keys.start_of(before)}~") if metrics else ():
-        if not key.startswith(prefix):
-            break
+class Memories(NamedTuple):
+    earlier: dict[str, Remembered]
+    """The latest memory from before a day, of each metric that has one."""
+    of_the_day: set[str]
+    """The metrics that have a memory of that very day."""
+
+
+def read_memories(store: Store, site: str, metrics: Collection[str], day: str) -> Memories:
+    prefix, found = feed_keys.of_site(site), Memories({}, set())
+    entries = store.entries.of_kind(MEMORIES, prefix + feed_keys.start_of(day), prefix=prefix, likely=3 * len(metrics))
+    for _, entry in entries if metrics else ():
         require_known_format(entry["format"], _FORMAT)
-        if (metric := entry["metric"]) in metrics and metric not in found:
+        if entry["date"] == day:
+            found.of_the_day.add(entry["metric"])
+        elif (metric := entry["metric"]) in metrics and metric not in found.earlier:
             text = zlib.decompress(b64decode(entry["packed"])).decode()
-            found[metric] = Remembered(metric, entry["date"], text, entry["is_first_of_month"])
-            if len(found) == len(metrics):
+            is_at_rest = entry.get("is_at_rest", False)
+            found.earlier[metric] = Remembered(metric, entry["date"], text, entry["is_first_of_month"], is_at_rest)
+            if len(found.earlier) == len(metrics):
                 break
     return found
 
@@ -58,7 +68,7 @@ def read_memories(store: Store, site: str, metrics: Collection[str], before: str
 def write_memories(store: Store, site: str, memories: Iterable[Remembered]) -> None:
     by_expiry: defaultdict[int | None, dict[str, Entry]] = defaultdict(dict)
     in_a_week = int(time.time()) + _WEEK_SECONDS
-    for metric, date, text, is_first_of_month in memories:
+    for metric, date, text, is_first_of_month, is_at_rest in memories:
         packed = b64encode(zlib.compress(text.encode())).decode()
         expiry = store.days.expiry(date)
         if len(packed) > _MAX_PACKED_BYTES:  # an entry that has expired still displaces the one that it outdates
@@ -70,6 +80,7 @@ def write_memories(store: Store, site: str, memories: Iterable[Remembered]) -> N
             "metric": metric,
             "date": date,
             "is_first_of_month": is_first_of_month,
+            "is_at_rest": is_at_rest,
             "packed": packed,
         }
     for expiry, entries in by_expiry.items():
@@ -78,7 +89,7 @@ def write_memories(store: Store, site: str, memories: Iterable[Remembered]) -> N
 
 def what_varies(store: Store, site: str, metrics: Iterable[str]) -> list[Varying]:
     """Returns what is taken for noise today in these metrics of the site with this key."""
-    memories = read_memories(store, site, set(metrics) & set(metric_names()), before=LAST_DAY)
+    memories = read_memories(store, site, set(metrics) & set(metric_names()), LAST_DAY).earlier
     return [
         Varying(metric, subject, how)
         for metric, remembered in sorted(memories.items())

@@ -67,6 +67,9 @@ class TextLevel(Level):
         elif line := self._tell_change(thing, today, is_torn=is_torn):
             yield line
 
+    def rests_on(self, thing: Text) -> bool:
+        return not (self.variants or self.counts) and _meaning(thing) == self.meaning
+
     def varying(self, subject: str) -> Iterator[tuple[str, str]]:
         if self.steady_words is not None:
             yield subject, f"apart from {quoted(' '.join(self.steady_words))}" if self.steady_words else "as a whole"
@@ -177,6 +180,9 @@ class TextLevels:
             self.levels.pop(name, None)
             if level.is_worth_keeping(today) and (text.text is not None or len(self.levels) < 2 * _MAX_TEXTS):
                 self.levels[name] = vars(level)
+
+    def rests_on(self, thing: Texts) -> bool:
+        return all(level.rests_on(text) for _, level, text in self._paired(thing, ""))
 
     def varying(self, _: str) -> Iterator[tuple[str, str]]:
         for name, fields in sorted(self.levels.items()):

@@ -33,10 +33,8 @@ class Dismissal:
 
 def read_dismissals(store: Store, site: str) -> dict[str, Dismissal]:
     """Returns a site's dismissals by their keys in the store."""
-    prefix, found = feed_keys.of_site(site), {}
-    for key, entry in store.entries.of_kind(_DISMISSALS, prefix):
-        if not key.startswith(prefix):
-            break
+    found = {}
+    for key, entry in store.entries.of_kind(_DISMISSALS, prefix=feed_keys.of_site(site)):
         require_known_format(entry["format"], _FORMAT)
         found[key] = Dismissal(*(entry[name] for name in Dismissal.__dataclass_fields__))
     return found

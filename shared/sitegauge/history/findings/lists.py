@@ -57,9 +57,7 @@ class FindingList:
             return
         prefix = feed_keys.of_site(self.site) if self.site else feed_keys.ALL
         wanted = prefix if self.include_closed else prefix + _OPEN
-        for key, entry in self.store.entries.of_kind(FINDINGS, prefix + after):
-            if not key.startswith(wanted):
-                return
+        for key, entry in self.store.entries.of_kind(FINDINGS, prefix + after, prefix=wanted):
             stored = StoredFinding.from_entry(entry)
             if stored.until and stored.until < (self.closed_since or ""):
                 return

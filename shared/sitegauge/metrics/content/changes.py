@@ -15,6 +15,7 @@ _COUNTER = re.compile(
       | (?<= \bin \s ) \d+ [.] \d+ (?= \s? s(?:econds)? \b )""",
     re.I | re.X,
 )
+_DIGIT = re.compile(r"\d")
 _OPENING_HOURS = re.compile(r"\d(?::\d\d|\s?[ap]m)\s?(?:[ap]m\s?)?(?:[-\u2013]|to)\s?\d", re.I)
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 _WORD = re.compile(r"[\u3000-\u9fff]\s*|[^\s\u3000-\u9fff]+\s*")
@@ -48,6 +49,8 @@ def watch(value: ContentValue) -> Iterator[Watched]:
 
 def _lasting_words(text: str) -> str:
     """Puts a mark in place of dates, times, ids and well-known counters. Prices and opening hours stay."""
+    if not _DIGIT.search(text):  # most blocks have none, and this is far quicker to find out
+        return steady(text)
     return _COUNTER.sub("…", text if _OPENING_HOURS.search(text) else steady(text))
 
 

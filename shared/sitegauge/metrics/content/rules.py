@@ -94,11 +94,12 @@ def _amounts(page: _Figures) -> str:
 
 def _redirects_away(evidence: Evidence[ContentValue]) -> list[Finding]:
     now, url = evidence.value, evidence.url
-    days = [day.summary for day in islice(evidence.earlier(), _DAYS_OF_KNOWN_DOMAINS)]
+    days = [day.summary for day in islice(evidence.earlier(), 1)]
     if not days and not evidence.open:  # it may always have been so
         return []
     domain = site_of(host_of(now["address"]))
-    is_new_domain = domain not in {site_of(host_of(url)), *(day["domain"] for day in days)}
+    known = (day.summary["domain"] for day in islice(evidence.earlier(), _DAYS_OF_KNOWN_DOMAINS))
+    is_new_domain = domain != site_of(host_of(url)) and domain not in known
     if now["login_page"] and (not days or _is_newly_locked(now, days[0], url)):
         message = f"The page now ends on a log-in form, at {now['address']}"
         return [Finding(REDIRECTS_AWAY, url, message, advice=f"Make the page public again; {IF_INTENDED}.")]

@@ -17,5 +17,5 @@ class CloudStore:
         self.days = DynamoDays(table, self.retention.expiry)
         self.blobs = BucketBlobs(bucket_name)
 
-    def together(self) -> AbstractContextManager[object]:
-        return nullcontext()
+    def together(self) -> AbstractContextManager[bool]:
+        return nullcontext(enter_result=False)

@@ -8,6 +8,7 @@ from typing import Any
 
 from botocore.config import Config
 
+from sitegauge.model.stored.compression import compress
 from sitegauge.store.cloud.session import as_store_errors, aws_session, client_config
 
 _MEDIA_TYPES = {".gz": "application/gzip", ".json": "application/json", ".png": "image/png", ".webp": "image/webp"}
@@ -24,6 +25,9 @@ class BucketBlobs:
         """Writes even the blobs that are there already, to renew the age by which the bucket expires them."""
         with as_store_errors(self._label), ThreadPoolExecutor(16) as pool:
             list(pool.map(self._put, blobs, blobs.values()))
+
+    def put_compressed(self, contents: Mapping[str, bytes]) -> None:
+        self.put({name: compress(name, content) for name, content in contents.items()})
 
     def get(self, name: str) -> bytes | None:
         with as_store_errors(self._label):

@@ -37,8 +37,7 @@ class DynamoDays:
     def of_site(
         self, site: str, since: str = FIRST_DAY, until: str = LAST_DAY, *, newest_first: bool = False
     ) -> Iterator[Day]:
-        # DynamoDB refuses a range whose ends are the wrong way round.
-        return map(_day, self._table.between(site, since, until, backwards=newest_first) if since <= until else ())
+        return map(_day, self._table.between(site, since, until, backwards=newest_first))
 
     def on_date(self, date: str) -> Iterator[Day]:
         return map(_day, self._table.on_date(date))

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 
 from sitegauge.store.cloud.table import EXPIRES, DynamoItem, DynamoTable, expiring, is_live
-from sitegauge.store.protocol import Entry
+from sitegauge.store.protocol import LAST_CHARACTER, Entry
 
-# The mark keeps a key that looks like a date out of that date's part of the index. "$" sorts right after it.
-_MARK, _PAST_ALL_KEYS = "#", "$"
+# The mark keeps a key that looks like a date out of that date's part of the index.
+_MARK = "#"
 _FIELD = "entry."  # each field is an attribute, so that one can be set without the others
 
 
@@ -26,8 +26,9 @@ class DynamoEntries:
         item = self._table.get(_MARK + kind, _MARK + key)
         return _entry(item) if item and is_live(item) else None
 
-    def of_kind(self, kind: str, after: str = "") -> Iterator[tuple[str, Entry]]:
-        for item in self._table.between(_MARK + kind, _MARK + after, _PAST_ALL_KEYS):
+    def of_kind(self, kind: str, after: str = "", *, prefix: str = "", likely: int = 0) -> Iterator[tuple[str, Entry]]:
+        first, last = _MARK + max(after, prefix), _MARK + prefix + LAST_CHARACTER
+        for item in self._table.between(_MARK + kind, first, last, likely=likely):
             if (key := item["date"].removeprefix(_MARK)) > after:
                 yield key, _entry(item)
 

@@ -18,6 +18,7 @@ EXPIRES = "expires_at"
 
 _PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2, 6.4)
 _BATCH = 25
+_FIRST_PAGE = 8
 _SCAN_PAGE = 1000
 _MAX_KEY_BYTES = 1024
 
@@ -89,10 +90,15 @@ class DynamoTable:
                 return False
         return True
 
-    def between(self, domain: str, first: str, last: str, *, backwards: bool = False) -> Iterator[DynamoItem]:
+    def between(
+        self, domain: str, first: str, last: str, *, backwards: bool = False, likely: int = 0
+    ) -> Iterator[DynamoItem]:
         """Yields the live items in a range of sort keys. `first` is cut if it is too long to be a key."""
         first = first.encode()[:_MAX_KEY_BYTES].decode(errors="ignore")
+        if first > last:  # DynamoDB refuses a range whose ends are the wrong way round
+            return iter(())
         return self._query(
+            max(likely, _FIRST_PAGE),
             KeyConditionExpression="#domain = :domain AND #date BETWEEN :first AND :last",
             ExpressionAttributeNames={"#domain": "domain", "#date": "date"},
             ExpressionAttributeValues=_encode({":domain": domain, ":first": first, ":last": last}),
@@ -102,6 +108,7 @@ class DynamoTable:
 
     def on_date(self, date: str) -> Iterator[DynamoItem]:
         return self._query(
+            _FIRST_PAGE,
             IndexName="by-date",
             KeyConditionExpression="#date = :date",
             ExpressionAttributeNames={"#date": "date"},
@@ -134,9 +141,8 @@ class DynamoTable:
                 return False
         return True
 
-    def _query(self, **request: Any) -> Iterator[DynamoItem]:
+    def _query(self, limit: int, **request: Any) -> Iterator[DynamoItem]:
         """Yields live items in pages that start small and grow, since many callers want only the first few."""
-        limit = 8
         while True:
             with as_store_errors(self._label):
                 page = self._client.query(TableName=self._name, Limit=limit, **request)

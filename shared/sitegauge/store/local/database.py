@@ -50,16 +50,16 @@ class Database:
             self._connection.executemany(sql, rows)
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self) -> Iterator[bool]:
         """Takes the write lock first, so that what is read inside still holds when it is written."""
         with self._guarded():
             if self._connection.in_transaction:  # this thread's, since it has the lock
-                yield
+                yield True
                 return
             actions = self._after_commit = set()
             with self._connection:
                 self._connection.execute("BEGIN IMMEDIATE")
-                yield
+                yield True
             for action in actions:
                 action()
 

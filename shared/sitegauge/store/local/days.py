@@ -32,10 +32,15 @@ class SqliteDays:
     def of_site(
         self, site: str, since: str = FIRST_DAY, until: str = LAST_DAY, *, newest_first: bool = False
     ) -> Iterator[Day]:
-        sql = "SELECT DISTINCT date FROM records WHERE site = ? AND date BETWEEN ? AND ? ORDER BY date"
-        dates = self._database.query(sql, site, since, until)
-        for (date,) in reversed(dates) if newest_first else dates:
-            yield Day(site, date, self.read(site, date))
+        """Looks up one date after another, so that reading the last few days of a long history is quick."""
+        end = "MAX" if newest_first else "MIN"
+        sql = f"""SELECT date, metric, record FROM records WHERE site = ? AND date =
+                  (SELECT {end}(date) FROM records WHERE site = ? AND date BETWEEN ? AND ? AND date != ?)"""
+        date = ""
+        while rows := self._database.query(sql, site, site, since, until, date):
+            date = rows[0][0]
+            since, until = (since, date) if newest_first else (date, until)
+            yield Day(site, date, {metric: Record.from_dict(json.loads(text)) for _, metric, text in rows})
 
     def on_date(self, date: str) -> Iterator[Day]:
         for (site,) in self._database.query("SELECT DISTINCT site FROM records WHERE date = ? ORDER BY site", date):

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Mapping
 
 from sitegauge.store.local.database import Database
-from sitegauge.store.protocol import Entry
+from sitegauge.store.protocol import LAST_CHARACTER, Entry
 
 _LIVE = "SELECT key, entry FROM entries WHERE (expires_at IS NULL OR expires_at > ?) AND kind = ?"
 _FIRST_PAGE = 16
@@ -30,11 +30,14 @@ class SqliteEntries:
         rows = self._database.query(f"{_LIVE} AND key = ?", time.time(), kind, key)
         return json.loads(rows[0][1]) if rows else None
 
-    def of_kind(self, kind: str, after: str = "") -> Iterator[tuple[str, Entry]]:
+    def of_kind(self, kind: str, after: str = "", *, prefix: str = "", likely: int = 0) -> Iterator[tuple[str, Entry]]:
         """Reads pages that start small and grow, since a group's feed takes only a few entries of many lists."""
-        sql, limit = f"{_LIVE} AND key > ? ORDER BY key LIMIT ?", _FIRST_PAGE
-        while rows := self._database.query(sql, time.time(), kind, after, limit):
-            yield from ((key, json.loads(text)) for key, text in rows)
+        sql, limit = f"{_LIVE} AND key >= ? AND key < ? ORDER BY key LIMIT ?", max(likely, _FIRST_PAGE)
+        while True:
+            rows = self._database.query(sql, time.time(), kind, max(after, prefix), prefix + LAST_CHARACTER, limit)
+            yield from ((key, json.loads(text)) for key, text in rows if key > after)
+            if len(rows) < limit:
+                return
             after, limit = rows[-1][0], min(8 * limit, _PAGE)
 
     def delete(self, kind: str, key: str) -> None:

@@ -2,12 +2,14 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
+from io import FileIO
 from pathlib import Path
 
 from sitegauge.files.atomic import DRAFTS, write_whole
 from sitegauge.model.failure import StoreError
+from sitegauge.model.stored.compression import compress, decompress
 
 _NAME = re.compile(r"(?P<kind>[\w-]+)/(?P<file>[\w-][\w.-]*)")
 _OWNER = "owner.json"
@@ -20,18 +22,32 @@ class FolderBlobs:
         self._lock = lock
 
     def put(self, blobs: Mapping[str, bytes]) -> None:
-        """Writes the new blobs, and renews the age of those that are there already, so that pruning spares them."""
-        with self._lock(), self._writing():
-            for name in blobs:
-                with suppress(FileNotFoundError):
-                    os.utime(self._path(name))
+        self._renew(blobs)
         for name, content in blobs.items():
             if self.get(name) != content:
-                with self._writing():
-                    write_whole(self._path(name), content, private=True)
+                self._write(name, content)
+
+    def put_compressed(self, contents: Mapping[str, bytes]) -> None:
+        """Checking a file that is there takes a fraction of the time of compressing its content again."""
+        self._renew(contents)
+        for name, content in contents.items():
+            if decompress(name, self.get(name)) != content:
+                self._write(name, compress(name, content))
 
     def get(self, name: str) -> bytes | None:
-        return self._read(self._path(name))
+        return self._read(self._file(name))
+
+    def _renew(self, names: Iterable[str]) -> None:
+        """Renews the age of the blobs that are there already, so that pruning spares them."""
+        files = list(map(self._file, names))
+        with self._lock(), self._writing():
+            for file in files:
+                with suppress(FileNotFoundError):
+                    os.utime(file)
+
+    def _write(self, name: str, content: bytes) -> None:
+        with self._writing():
+            write_whole(self._path(name), content, private=True)
 
     def read_owner(self) -> bytes | None:
         """Returns the file that says which database these blobs belong to."""
@@ -44,9 +60,10 @@ class FolderBlobs:
     def is_empty(self) -> bool:
         return not any(self._root.glob("*/*/[!.]*"))
 
-    def _read(self, path: Path) -> bytes | None:
+    def _read(self, path: Path | str) -> bytes | None:
         try:
-            return path.read_bytes()
+            with FileIO(path) as file:
+                return file.readall()
         except FileNotFoundError:
             return None
         except OSError as error:
@@ -89,7 +106,10 @@ class FolderBlobs:
             raise StoreError(f"{self._root} cannot be written: {error.strerror}") from error
 
     def _path(self, name: str) -> Path:
+        return Path(self._file(name))
+
+    def _file(self, name: str) -> str:
         """Returns the blob's file. Files are spread by their first two characters, so no folder gets millions."""
         if not (parts := _NAME.fullmatch(name)):
             raise StoreError(f"{name[:100]!r} is no name of a blob")
-        return self._root / parts["kind"] / parts["file"][:2] / parts["file"]
+        return f"{self._root}/{parts['kind']}/{parts['file'][:2]}/{parts['file']}"  # a `Path` takes as long as a read
