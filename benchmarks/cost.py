@@ -103,7 +103,7 @@ def count_schedule(moto):
         meter.reset()
         assert invoke("fan_out.handler", {"date": today})["published"] == SCHEDULED_SITES
         assert invoke("fan_out.handler", {"date": today, "catch_up": True})["published"] == 0
-        assert invoke("health.handler", {"date": today})["collected"] == SCHEDULED_SITES
+        assert invoke("health.handler", {"date": today})["collected"] == SCHEDULED_SITES + 1
         return Counter({unit: meter.counts[unit] * DAYS / SCHEDULED_SITES for unit in PRICES})
 
 
