@@ -180,7 +180,8 @@ class Indexer:
             # One metric's line may tell the same fact as another's.
             comparison.add([name for name in metric_names() if name not in self._metrics])
             self._metrics = list(metric_names())
-        found.changes, found.memories = _by_place([*comparison.changes(), *lives.changes]), comparison.memories
+        found.changes = _by_place([*comparison.changes(), *lives.changes])
+        found.memories = sorted(comparison.memories)  # another order must not pass for the work of another writer
         for metric in self._metrics:
             self._update_state(metric, lives, found)
         if found.newest:
