@@ -39,7 +39,7 @@ def visit(application, url):
         with suppress(Error):  # The page's text is judged later, and a page that polls never comes to rest.
             page.get_by_text(application.shows).locator("visible=true").first.wait_for(timeout=30_000)
             page.wait_for_load_state("networkidle", timeout=5_000)
-        return Visit([_read(request) for request in list(finished)], page.inner_text("body"), page.screenshot())
+        return Visit([_read(request) for request in list(finished)], page.inner_text(":root"), page.screenshot())
 
 
 def _read(request):

@@ -41,10 +41,9 @@ def unpack(programs, files, root, lists):
     with tempfile.TemporaryDirectory() as downloads:
 
         def apt(*words):
-            own_lists = ["-o", f"Dir::State::Lists={lists}", "-o", f"Dir::Cache={lists / 'cache'}"]
+            own_lists = ["-o", f"Dir::State::Lists={lists}", "-o", f"Dir::Cache={downloads}"]
             return subprocess.check_output(["apt-get", "-q", *own_lists, *words], cwd=downloads, text=True)
 
-        (lists / "cache").mkdir(exist_ok=True)
         apt("update")
         planned = apt("install", "--simulate", "--no-install-recommends", *programs)
         apt("download", *programs, *files, *re.findall(r"^Inst (lib\S+) \(", planned, re.M))
