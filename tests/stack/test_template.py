@@ -175,6 +175,16 @@ def test_who_may_write_what():
     assert not who_may("s3:DeleteObject", f"{BUCKET}/values/a")
 
 
+def test_only_the_fan_out_writes_the_advisories_and_only_if_they_are_switched_on():
+    file = f"{BUCKET}/advisories/advisories.json"
+    assert who_may("s3:PutObject", file, Advisories="on") == {"fan_out.handler"}
+    assert not who_may("s3:PutObject", file)
+    readers = {"scan.http", "technologies.http", "scan.daily", "health.handler", "api.http", *DAILY.values()}
+    assert who_may("s3:GetObject", file, Advisories="on") >= readers
+    for function in stack(Advisories="on").functions.values():
+        assert function["Environment"]["Variables"]["SITEGAUGE_ADVISORIES"] == "on"
+
+
 @pytest.mark.parametrize(("starter", "worker"), WORKERS.items())
 def test_a_worker_is_invoked_only_by_its_own_route(starter, worker):
     name = stack().functions[starter]["Environment"]["Variables"]["SITEGAUGE_WORKER"]

@@ -7,7 +7,6 @@ from sitegauge.model import clock
 from sitegauge.model.clock import parse_day
 from sitegauge.model.failure import StoreError, UsageError
 from sitegauge.model.settings import Settings
-from sitegauge.scanning.advisories.update import refresh_advisories
 from sitegauge.store.opening import open_store
 from sitegauge.tracking.closing import close_day
 from sitegauge.tracking.fan_out import fan_out
@@ -19,7 +18,8 @@ def fan_out_handler(event: dict[str, Any], _: Any, settings: Settings) -> dict[s
     date = _day_of(event)
     if not isinstance(catch_up := event.get("catch_up", False), bool):
         raise UsageError('"catch_up" must be true or false')
-    _refresh_advisories(settings)
+    if settings.advisories != "off":
+        _refresh_advisories(settings)
     result = fan_out(date, settings, catch_up=catch_up)
     logger.info("Published", date=date, catch_up=catch_up, **result)  # type: ignore[arg-type]
     count("MessagesPublished", result["published"])
@@ -45,6 +45,8 @@ def health_handler(event: dict[str, Any], _: Any, settings: Settings) -> dict[st
 
 def _refresh_advisories(settings: Settings) -> None:
     """The sites are collected whether or not this succeeds."""
+    from sitegauge.scanning.advisories.update import refresh_advisories  # It loads libcurl, which Health does not need.
+
     try:
         updates = [(update.summary, bool(update.error or update.problems)) for update in refresh_advisories(settings)]
     except StoreError as error:

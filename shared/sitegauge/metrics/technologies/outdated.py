@@ -24,6 +24,7 @@ from sitegauge.model.versions import numbers_in
 # Distributions fix these without changing their version, and go on doing so after the makers have stopped.
 _SERVER_SOFTWARE = {"Web servers", "Reverse proxies", "Programming languages", "Databases", "Operating systems"}
 _DISTRIBUTIONS = {"Debian", "Ubuntu", "Raspbian", "Red Hat", "CentOS", "AlmaLinux", "Rocky Linux", "Fedora", "SUSE"}
+_UNLESS_PATCHED = ", or dismiss this finding if your distribution or host still patches it"
 _SERIOUS = ("high", "critical")
 _MAX_IDENTIFIERS = 35
 # retire.js ends the range of a flaw that has no fix at a version such as 999.999.999, 1.999 or 100.0.0.
@@ -88,6 +89,8 @@ def _out_of_sight(evidence: Evidence[Technologies], seen: Sequence[_InUse]) -> I
     """Yields the versions of open findings that may be in a file which this load could not read."""
     unread = evidence.value.get("unread")
     for finding in evidence.open.values() if evidence.is_partial else ():
+        if _UNLESS_PATCHED in finding.advice:  # A server's version is in the headers, which every load reads.
+            continue
         name, _, version = finding.subject.rpartition(" ")
         versions_seen = [each.version for each in seen if each.name == name]
         may_be_anywhere = unread is None or any(file["is_on_own_domain"] for file in unread)
@@ -180,7 +183,7 @@ def _ended_cycle(in_use: _InUse, own: Sequence[Cycle], cycles: Sequence[Cycle], 
     supported = next(later, None)
     remedy = f"Move to {in_use.name} {supported.name} or later" if supported else f"Replace {in_use.name}"
     if in_use.is_server_software:
-        remedy += ", or dismiss this finding if your distribution or host still patches it"
+        remedy += _UNLESS_PATCHED
     is_in_one = len(numbers_in(own[-1].name)) <= len(in_use.reading.numbers)
     ended = max(each.ends or "" for each in own) if own[-1].ends else ""
     line = own[-1].name if is_in_one else in_use.version

@@ -30,6 +30,7 @@ RETIRE_FIRST_VERSIONS = {"ckeditor5": "5"}
 ENDOFLIFE_PRODUCTS = {
     "angular": "Angular",
     "angularjs": "AngularJS",
+    "apache": "Apache",
     "apache-http-server": "Apache",
     "bootstrap": "Bootstrap",
     "cakephp": "CakePHP",

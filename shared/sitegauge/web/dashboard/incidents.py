@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sitegauge.history.findings.site_calendar import FindingCalendar
 from sitegauge.history.findings.stored import StoredFinding
+from sitegauge.model.advisories import ADVISORY_RULES
 from sitegauge.model.stored.record import Day
 from sitegauge.reports.looks import screenshot_of
 from sitegauge.store.protocol import Store
@@ -44,7 +45,9 @@ def incidents_of(store: Store, findings: Iterable[StoredFinding], calendar: Find
         if stored.series == "check":  # its days have no report to open
             return
         dates = {"Before": days_after(stored.since, -1), "First seen": stored.since}
-        if stored.until and stored.until != stored.since:
+        if stored.finding.rule in ADVISORY_RULES:  # News may open and close it, on days without any load.
+            dates = {"In use": stored.since}
+        elif stored.until and stored.until != stored.since:
             dates["After"] = stored.until
         for label, date in dates.items():
             if day := latest_by(stored.history_key, date, must_show_the_site=label == "Before"):
