@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -9,7 +10,9 @@ from pathlib import Path
 @cache
 def prepare_programs() -> None:
     """Unpacks the programs of this function's layers, once. The settings in template.yaml name where they end up."""
-    if "AWS_LAMBDA_FUNCTION_NAME" in os.environ and (archives := sorted(Path("/opt/programs").glob("*.tar.zst"))):
+    if sys.platform != "linux" or "AWS_LAMBDA_FUNCTION_NAME" not in os.environ:
+        return
+    if archives := sorted(Path("/opt/programs").glob("*.tar.zst")):
         import resource
         from concurrent.futures import ThreadPoolExecutor
 

@@ -133,6 +133,8 @@ def _folder(site: File, options: CrawlOptions) -> Folder | None:
         if path.is_file():
             raise UsageError(f"{text} is a file. Give its folder, or a URL")
         first = text.partition("/")[0]
+        if path.drive or "\\" in first:
+            raise UsageError(f"There is no folder {text}")
         if not isinstance(site, str) or text.startswith((".", "/", "~")) or not re.search(r"[.:]|^localhost$", first):
             raise UsageError(f"There is no folder {text}. If it is a host's name, write http://{text.lstrip('./~')}")
     if options.base_url or options.clean_urls:

@@ -23,7 +23,8 @@ class _Commands(click.Group):
 
     def main(self, *arguments: Any, **options: Any) -> Any:
         guard_standard_streams()
-        return super().main(*arguments, **options)
+        # On Windows, click would replace a pattern such as `--exclude *.pdf` by the names of files.
+        return super().main(*arguments, windows_expand_args=False, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(path.stem for path in _COMMANDS_FOLDER.glob("[a-z]*.py"))

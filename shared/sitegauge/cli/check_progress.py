@@ -47,9 +47,15 @@ class CheckProgress:
         if self._draws and resource and time.monotonic() - self._drawn > _REDRAW_SECONDS:
             self._drawn = time.monotonic()
             line = f"Checked {done:,}, {waiting:,} waiting  {_shown(resource)}"
-            sys.stderr.write(_CLEAR_LINE + line[: (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1])
+            sys.stderr.write(_CLEAR_LINE + line[: self._width() - 1])
             sys.stderr.flush()
         return "The crawl was interrupted" if self._interrupted else None
+
+    def _width(self) -> int:
+        try:
+            return os.get_terminal_size(sys.stderr.fileno()).columns or 80
+        except OSError:  # Windows calls NUL a terminal
+            return 80
 
     def _stop(self, *_: object) -> None:
         self._interrupted = True

@@ -119,8 +119,10 @@ def _require_harmless(option: click.Option, key: str, default: Any) -> None:
         )
     if isinstance(option.type, click.Path | click.File) or key == "output":
         folder = Path.cwd()
+        path = folder / default
         try:
-            path = (folder / default).resolve()
+            if path.drive == folder.drive:  # to resolve \\host\share, Windows would sign in to that host
+                path = path.resolve()
         except RuntimeError:
             raise UsageError("It is a symbolic link that leads to itself") from None
         if not path.is_relative_to(folder) or ".git" in map(str.lower, path.relative_to(folder).parts):

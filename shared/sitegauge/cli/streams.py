@@ -1,10 +1,14 @@
-"""Wraps standard output and error, so that no text becomes a command to the CI system that reads the log."""
+"""Wraps standard output and error, so that they take any text, and none becomes a command to a CI system."""
 
+import io
+import os
 import sys
 from collections.abc import Iterable
 from typing import Any, TextIO
 
 from sitegauge.model.text import without_ci_commands
+
+_VIRTUAL_TERMINAL_PROCESSING = 4
 
 
 class _GuardedStream:
@@ -26,11 +30,33 @@ class _GuardedStream:
 
 def guard_standard_streams() -> None:
     for name in ("stdout", "stderr"):
-        stream = getattr(sys, name)
-        if stream is not None and not isinstance(stream, _GuardedStream):
-            if stream.encoding == "ascii":  # click would write UTF-8 straight to the buffer of such a stream
-                stream.reconfigure(encoding="utf-8", errors="replace")
+        # Windows' pythonw.exe has no streams.
+        stream = getattr(sys, name) or open(os.devnull, "w", encoding="utf-8")  # noqa: PTH123, SIM115
+        if not isinstance(stream, _GuardedStream):
+            if isinstance(stream, io.TextIOWrapper):
+                _let_take_any_text(stream)
             setattr(sys, name, _GuardedStream(stream))
+
+
+def _let_take_any_text(stream: io.TextIOWrapper) -> None:
+    """Gives a file or a pipe the same bytes on every system. A terminal keeps its encoding, and may show a `?`."""
+    # click would write UTF-8 straight to the buffer of a stream in ASCII, past the guard.
+    if stream.isatty() and stream.encoding != "ascii":
+        stream.reconfigure(errors="replace")
+        _let_show_colours(stream)
+    else:
+        stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+
+
+def _let_show_colours(terminal: io.TextIOWrapper) -> None:
+    """Has Windows' older console obey the codes for colours and for clearing a line, and not print them."""
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        handle, mode = ctypes.c_void_p(msvcrt.get_osfhandle(terminal.fileno())), ctypes.c_ulong()
+        if ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(mode)):
+            ctypes.windll.kernel32.SetConsoleMode(handle, mode.value | _VIRTUAL_TERMINAL_PROCESSING)
 
 
 def write_ci_commands(commands: str, *, to_standard_error: bool = False) -> None:

@@ -12,7 +12,7 @@ from typing import BinaryIO, Self
 
 from sitegauge.exporting.formats import TableFile, file_kind
 from sitegauge.exporting.schema import DATE, Columns, Row, TableName
-from sitegauge.files.atomic import write_whole
+from sitegauge.files.atomic import when_not_in_use, write_whole
 from sitegauge.files.lock import lock
 from sitegauge.model.failure import UsageError
 from sitegauge.model.stored.formats import require_known_format
@@ -128,7 +128,7 @@ class ExportFolder:
             self._file_of(table, date).parent.mkdir(parents=True, exist_ok=True)
 
     def _publish(self, table: TableName, date: str) -> None:
-        (self._path / _DRAFTS / table).replace(self._file_of(table, date))
+        when_not_in_use(lambda: (self._path / _DRAFTS / table).replace(self._file_of(table, date)))
 
     def _file_of(self, table: TableName, date: str) -> Path:
         return self._path / table / f"{DATE}={date}" / f"part-0.{self._manifest.file_format}"

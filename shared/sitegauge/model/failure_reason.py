@@ -21,11 +21,11 @@ class FailureReason(StrEnum):
     CERTIFICATE_REVOKED = "certificate_revoked"
 
 
-# What OpenSSL, curl and Chromium call each fault.
+# What OpenSSL, Windows, curl and Chromium call each fault.
 _TLS_ERRORS = {
-    "expired|not yet valid|DATE_INVALID": FailureReason.CERTIFICATE_DATES,
-    "subject name|COMMON_NAME": FailureReason.CERTIFICATE_NAME,
-    "self.signed|issuer|AUTHORITY": FailureReason.CERTIFICATE_AUTHORITY,
+    "expired|not yet valid|not time valid|DATE_INVALID": FailureReason.CERTIFICATE_DATES,
+    "subject name|certificate name|COMMON_NAME": FailureReason.CERTIFICATE_NAME,
+    "self.signed|issuer|untrusted root|chain is incomplete|AUTHORITY": FailureReason.CERTIFICATE_AUTHORITY,
     "(?i:revoked)": FailureReason.CERTIFICATE_REVOKED,
 }
 _LOCAL_ERRORS = "ERR_(INTERNET_DISCONNECTED|NETWORK_CHANGED|INSUFFICIENT_RESOURCES|OUT_OF_MEMORY|ABORTED|SOCKS|PROXY)"

@@ -9,8 +9,14 @@ from pathlib import Path
 
 from sitegauge.capture import lighthouse
 from sitegauge.capture.browser.chromium import shared_chromium
-from sitegauge.model.failure import Failure, UsageError
+from sitegauge.files.programs import find_program, npm_command
+from sitegauge.model.failure import ErrorCode, Failure, UsageError
 from sitegauge.model.settings import Settings
+
+_BY_HAND = {
+    "darwin": "Put Google Chrome, Chromium or Microsoft Edge into /Applications",
+    "win32": "Install Google Chrome or Microsoft Edge",
+}
 
 
 def install_browser(settings: Settings, say: Callable[[str], None]) -> str:
@@ -24,7 +30,9 @@ def install_browser(settings: Settings, say: Callable[[str], None]) -> str:
     if not _apt_install(say, "chromium-headless-shell", "fonts-liberation"):
         say("Downloading playwright's Chromium")
         libraries = [] if _apt_prefix() is None else ["--with-deps"]
-        _run(sys.executable, "-m", "playwright", "install", "--only-shell", *libraries, "chromium")
+        if not _run(sys.executable, "-m", "playwright", "install", "--only-shell", *libraries, "chromium"):
+            by_hand = _BY_HAND.get(sys.platform, "Install Chromium with your system's package manager")
+            raise Failure(ErrorCode.BROWSER_UNAVAILABLE, f"playwright's Chromium could not be downloaded. {by_hand}")
     return chromium.version()
 
 
@@ -35,7 +43,10 @@ def install_lighthouse(settings: Settings, say: Callable[[str], None]) -> Path:
     done = folder / "node_modules/.sitegauge-lock"
     if done.is_file() and done.read_bytes() == lock:
         return folder
-    if not shutil.which("npm") and not _apt_install(say, "npm"):
+    if not find_program("npm"):
+        _apt_install(say, "npm")
+    # npm would warn if its own Node is old, but Lighthouse runs on playwright's.
+    if not (npm := npm_command("ci", "--prefix=.", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error")):
         raise UsageError("Lighthouse comes from npm, which is not on PATH. Install Node.js, and run this again")
     manifest = folder / "package.json"
     if manifest.exists() and "sitegauge-lighthouse" not in manifest.read_text(encoding="utf-8"):
@@ -44,10 +55,7 @@ def install_lighthouse(settings: Settings, say: Callable[[str], None]) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     for name in ("package.json", "package-lock.json"):
         shutil.copyfile(pinned / name, folder / name)
-    # npm would warn if its own Node is old, but Lighthouse runs on playwright's.
-    if not _run(
-        "npm", "ci", "--prefix", str(folder), "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"
-    ):
+    if not _run(*npm, folder=folder):
         raise UsageError("npm could not install Lighthouse")
     done.write_bytes(lock)
     return folder
@@ -63,7 +71,7 @@ def _apt_install(say: Callable[[str], None], *packages: str) -> bool:
 
 def _apt_prefix() -> list[str] | None:
     """Returns the words that go before apt-get, or None if there is no apt or it would need a password."""
-    if not shutil.which("apt-get"):
+    if sys.platform != "linux" or not shutil.which("apt-get"):
         return None
     if os.geteuid() == 0:
         return []
@@ -71,6 +79,7 @@ def _apt_prefix() -> list[str] | None:
     return ["sudo", "-n"] if can_sudo else None
 
 
-def _run(*command: str) -> bool:
+def _run(*command: str, folder: Path | None = None) -> bool:
     environment = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
-    return subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr, env=environment).returncode == 0
+    done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=sys.stderr, env=environment)
+    return done.returncode == 0

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import shutil
 import subprocess
 import tarfile
 import tempfile
@@ -12,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from sitegauge.files.programs import npm_command
 from sitegauge.model.failure import UsageError
 
 MAX_BYTES = 100_000_000
@@ -77,18 +77,17 @@ def _npm_package(source: str) -> re.Match[str] | None:
 
 
 def _download(package: str, sha256: str | None = None) -> Files:
-    npm = shutil.which("npm")
-    if npm is None:
+    command = npm_command("pack", "--ignore-scripts", "--loglevel=error", "--fetch-retries=1", package)
+    if command is None:
         raise UsageError(f"The pack was not added: fetching {package} needs npm. The built-in rules work without it.")
     with tempfile.TemporaryDirectory() as folder:
-        command = [npm, "pack", "--ignore-scripts", "--loglevel=error", "--fetch-retries=1", package]
         try:
-            done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=NPM_SECONDS)
+            done = subprocess.run(command, cwd=folder, capture_output=True, timeout=NPM_SECONDS)
         except subprocess.TimeoutExpired:
             raise UsageError(f"The pack was not added: npm did not fetch {package} in {NPM_SECONDS} s") from None
         archive = next(Path(folder).glob("*.tgz"), None)
         if done.returncode or archive is None:
-            reason = "\n".join(done.stderr.strip().splitlines()[:3])
+            reason = "\n".join(done.stderr.decode(errors="replace").strip().splitlines()[:3])
             raise UsageError(f"The pack was not added: {package} is no file here, and npm cannot fetch it:\n{reason}")
         if sha256 and hashlib.sha256(archive.read_bytes()).hexdigest() != sha256:
             raise UsageError(f"The pack was not added: what npm fetched as {package} does not have the expected hash")
@@ -113,14 +112,19 @@ def _open_each(path: Path) -> Iterator[tuple[str, IO[bytes] | None]]:
         yield f"technologies/{path.name}", path.open("rb")
     elif zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as zipped:
-            yield from ((name.replace("\\", "/"), zipped.open(name)) for name in zipped.namelist() if _is_wanted(name))
+            yield from ((name, zipped.open(name)) for name in zipped.namelist() if _is_wanted(name))
     else:
         with tarfile.open(path) as tar:
             yield from ((each.name, tar.extractfile(each)) for each in tar if each.isfile() and _is_wanted(each.name))
 
 
+def _portable(name: str) -> PurePosixPath:
+    """Returns a path whose last part is a plain name on Windows too, where `C:\\LICENSE` would lead elsewhere."""
+    return PurePosixPath(name.replace("\\", "/").replace(":", "_"))
+
+
 def _is_wanted(name: str) -> bool:
-    parts = PurePosixPath(name.replace("\\", "/")).parts
+    parts = _portable(name).parts
     is_hidden = any(part.startswith(".") or part in ("node_modules", "__MACOSX") for part in parts)
     return bool(parts and not is_hidden and _WANTED.fullmatch(parts[-1]))
 
@@ -131,7 +135,7 @@ def _read_limited(opened: Iterable[tuple[str, IO[bytes] | None]], source: Path) 
     for name, file in opened:
         if file:
             with file:
-                files[PurePosixPath(name)] = content = file.read(room + 1)
+                files[_portable(name)] = content = file.read(room + 1)
             room -= len(content)
         if room < 0 or len(files) > MAX_FILES:
             raise UsageError(f"{source} holds more than {MAX_BYTES // 10**6} MB or {MAX_FILES:,} files of JSON")

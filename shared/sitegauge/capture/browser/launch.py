@@ -24,7 +24,18 @@ _ARGUMENTS = (
     "--disable-gpu",
 )
 # Chromium would otherwise inherit the whole environment, AWS credentials included.
-_PASSED_ON = ("PATH", "HOME", "TMPDIR", "LANG", "LD_LIBRARY_PATH", "FONTCONFIG_PATH", "SYSTEMROOT", "TEMP")
+_PASSED_ON = ("PATH", "HOME", "TMPDIR", "LANG", "LD_LIBRARY_PATH", "FONTCONFIG_PATH")
+_OF_WINDOWS = (
+    "SYSTEMROOT",
+    "SYSTEMDRIVE",
+    "WINDIR",
+    "TEMP",
+    "TMP",
+    "USERPROFILE",
+    "APPDATA",
+    "LOCALAPPDATA",
+    "PROGRAMDATA",
+)
 _OF_THE_DESKTOP = ("DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR")
 
 _log = logging.getLogger(__name__)
@@ -66,7 +77,7 @@ async def launch(
 
 
 def confined_environment() -> dict[str, str]:
-    return {name: os.environ[name] for name in _PASSED_ON + _OF_THE_DESKTOP if name in os.environ}
+    return {name: os.environ[name] for name in _PASSED_ON + _OF_WINDOWS + _OF_THE_DESKTOP if name in os.environ}
 
 
 def _confinements() -> list[Confinement]:

@@ -13,6 +13,11 @@ from typing import Any
 
 _SUPERVISOR = (sys.executable, "-I", "-S", str(Path(__file__).with_name("supervisor.py")))
 
+if sys.platform == "win32":
+    _EventLoop = asyncio.ProactorEventLoop  # the other kind cannot start a program there
+else:
+    _EventLoop = asyncio.SelectorEventLoop
+
 
 @dataclass(frozen=True, slots=True)
 class _Program:
@@ -25,8 +30,8 @@ class _Program:
         return self.supervisor.get_returncode() is None
 
 
-class SupervisingLoop(asyncio.SelectorEventLoop):
-    """An event loop whose subprocesses are supervised. Sending SIGTERM to a supervisor ends its program."""
+class SupervisingLoop(_EventLoop):
+    """An event loop whose subprocesses are supervised on Linux. Sending SIGTERM to a supervisor ends its program."""
 
     def __init__(self) -> None:
         super().__init__()

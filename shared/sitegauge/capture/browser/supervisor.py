@@ -9,6 +9,8 @@ import os
 import sys
 import time
 
+assert sys.platform == "linux"
+
 _SET_PARENT_DEATH_SIGNAL, _SET_CHILD_SUBREAPER = 1, 36  # see prctl(2)
 _SIGKILL, _SIGTERM = 9, 15
 

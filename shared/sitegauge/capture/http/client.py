@@ -271,9 +271,11 @@ def _leave_steps_to_us(curl: pycurl.Curl, transfer: Transfer) -> None:
 
 def _set_verification(curl: pycurl.Curl, transfer: Transfer) -> None:
     curl.setopt(pycurl.CAINFO, _certificate_authorities())
+    # On Windows, libcurl would otherwise ask the authority, past the guard, and fail if it gets no answer.
+    curl.setopt(pycurl.SSL_OPTIONS, pycurl.SSLOPT_NO_REVOKE)
     if transfer.issuers:
         # Without this option, libcurl would trust the fetched certificates themselves.
-        curl.setopt(pycurl.SSL_OPTIONS, pycurl.SSLOPT_NO_PARTIALCHAIN)
+        curl.setopt(pycurl.SSL_OPTIONS, pycurl.SSLOPT_NO_REVOKE | pycurl.SSLOPT_NO_PARTIALCHAIN)
         roots = Path(_certificate_authorities()).read_bytes()
         curl.setopt(pycurl.CAINFO_BLOB, b"\n".join([roots, transfer.issuers.encode()]))
     if transfer.fetch.handshake:

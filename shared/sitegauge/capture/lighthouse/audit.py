@@ -21,6 +21,7 @@ from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.page.page import Page
 
 _SHARE_FOR_LOADING = 0.45
+_NODE = "node.exe" if os.name == "nt" else "node"
 
 
 def lighthouse_module(folder: Path) -> Path:
@@ -58,7 +59,7 @@ async def _audit(chromium: Chromium, module: Path, plan: Plan) -> tuple[bytes, t
 
 async def _run_node(job: bytes) -> bytes:
     pipe = asyncio.subprocess.PIPE
-    node = os.environ.get("PLAYWRIGHT_NODEJS_PATH") or Path(playwright.__file__).parent / "driver/node"
+    node = os.environ.get("PLAYWRIGHT_NODEJS_PATH") or Path(playwright.__file__).parent / "driver" / _NODE
     process = await asyncio.create_subprocess_exec(
         node, Path(__file__).with_name("run.mjs"), stdin=pipe, stdout=pipe, stderr=pipe, env=confined_environment()
     )

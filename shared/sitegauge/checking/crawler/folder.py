@@ -2,7 +2,9 @@
 
 import mimetypes
 import os
+import sys
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from urllib.parse import quote, unquote_to_bytes
 
@@ -12,7 +14,17 @@ from sitegauge.model.response import Headers, Response
 _INDEXES = ("index.html", "index.htm")
 _PAGE_SUFFIXES = (".html", ".htm")
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
-_TYPES = {".html": "text/html", ".htm": "text/html", ".css": "text/css", ".js": "text/javascript"}
+# The commonest types, and those that Python's own table lacks in some of its releases.
+_TYPES = {
+    **dict.fromkeys((".html", ".htm", ".shtml"), "text/html"),
+    **dict.fromkeys((".js", ".mjs"), "text/javascript"),
+    **{f".{name}": f"font/{name}" for name in ("otf", "ttf", "woff", "woff2")},
+    **{f".{name}": f"image/{name}" for name in ("apng", "jxl", "webp")},
+    **{f".{name}": f"application/{name}+xml" for name in ("atom", "rss", "xhtml")},
+    ".css": "text/css",
+    ".md": "text/markdown",
+    ".xml": "application/xml",
+}
 _SAFE_IN_PATHS = "/!$&'()*+,;=:@[]~"
 
 
@@ -61,7 +73,7 @@ class Folder:
 
     def _find(self, address: str) -> os.DirEntry[str] | None:
         """By listings, so that letter case counts on every system, and `..` leads nowhere."""
-        *folders, name = (os.fsdecode(unquote_to_bytes(part)) for part in address[len(self.url) :].split("/"))
+        *folders, name = map(_file_name, address[len(self.url) :].split("/"))
         entries = self._listing(str(self.path))
         for folder in filter(None, folders):
             entries = self._listing(entries[folder].path) if folder in entries else {}
@@ -76,6 +88,11 @@ class Folder:
             except OSError:
                 self._listings[folder] = {}
         return self._listings[folder]
+
+
+def _file_name(segment: str) -> str:
+    """Decodes a segment of a URL's path. On Windows, `os.fsdecode` would raise for bytes that are not UTF-8."""
+    return unquote_to_bytes(segment).decode(sys.getfilesystemencoding(), "surrogateescape")
 
 
 def _is_usable(entry: os.DirEntry[str]) -> bool:
@@ -93,5 +110,11 @@ def _media_type(name: str) -> str:
         return ""
     if known := _TYPES.get(f".{extension}"):
         return known
-    media_type, packing = mimetypes.guess_type(f"file.{extension}")
+    media_type, packing = _pythons_own_types().guess_type(f"file.{extension}")
     return media_type if media_type and not packing else "application/octet-stream"
+
+
+@cache
+def _pythons_own_types() -> mimetypes.MimeTypes:
+    """Returns a table without the machine's types, which on Windows any installed program may have changed."""
+    return mimetypes.MimeTypes()

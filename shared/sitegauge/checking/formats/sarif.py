@@ -2,7 +2,7 @@
 
 import json
 import re
-from pathlib import PurePath
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -69,5 +69,5 @@ def _uri(source: str) -> str:
         source = source.partition("://")[2]
     else:
         path = repository_path(source)
-        return ("file://" if PurePath(path).is_absolute() else "") + quote(path, errors="surrogateescape")
+        return Path(path).as_uri() if Path(path).is_absolute() else quote(path, errors="surrogateescape")
     return quote(re.sub("%(?![0-9A-Fa-f]{2})", "%25", source), safe="%/")

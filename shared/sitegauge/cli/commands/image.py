@@ -70,7 +70,8 @@ def _converted(source: str, conversion: Conversion) -> Webp:
 def _is_url(source: str) -> bool:
     """Takes `example.com/logo.png` for a URL, but not a misspelt `logo.png` or `photos/logo.png`."""
     host, slash, _ = source.partition("/")
-    looks_like_host = bool(slash) and not host.startswith(".") and ("." in host or ":" in host)
+    is_path = host.startswith(".") or "\\" in host or bool(Path(source).drive)
+    looks_like_host = bool(slash) and not is_path and ("." in host or ":" in host)
     return "://" in source or (looks_like_host and not os.path.lexists(host))
 
 
