@@ -23,9 +23,9 @@ class FailureReason(StrEnum):
 
 # What OpenSSL, Windows, curl and Chromium call each fault.
 _TLS_ERRORS = {
-    "expired|not yet valid|not time valid|DATE_INVALID": FailureReason.CERTIFICATE_DATES,
-    "subject name|certificate name|COMMON_NAME": FailureReason.CERTIFICATE_NAME,
-    "self.signed|issuer|untrusted root|chain is incomplete|AUTHORITY": FailureReason.CERTIFICATE_AUTHORITY,
+    "expired|not yet valid|not time valid|EXPIRED|DATE_INVALID": FailureReason.CERTIFICATE_DATES,
+    "subject name|certificate name|WRONG_PRINCIPAL|CN_NO_MATCH|COMMON_NAME": FailureReason.CERTIFICATE_NAME,
+    "self.signed|issuer|(?i:untrusted.?root)|chain is incomplete|AUTHORITY": FailureReason.CERTIFICATE_AUTHORITY,
     "(?i:revoked)": FailureReason.CERTIFICATE_REVOKED,
 }
 _LOCAL_ERRORS = "ERR_(INTERNET_DISCONNECTED|NETWORK_CHANGED|INSUFFICIENT_RESOURCES|OUT_OF_MEMORY|ABORTED|SOCKS|PROXY)"

@@ -29,6 +29,9 @@ if TYPE_CHECKING:
 
 Result = tuple[Fetch, Response | Failure]
 
+# There, libcurl leaves certificates to the system, which has its own authorities and fetches missing issuers itself.
+_USES_WINDOWS_TLS = os.name == "nt"
+
 
 @dataclass(slots=True)
 class _Search:
@@ -148,6 +151,8 @@ class HttpClient:
     def _retries_with_issuers(self, transfer: Transfer, failure: Failure) -> bool:
         """Takes over a transfer that failed for want of an issuer. Returns False if nothing more can be tried."""
         origin = origin_of(transfer.url)
+        if _USES_WINDOWS_TLS:
+            return False
         if transfer.issuers or transfer.fetch in self._searches or self._issuers.get(origin, "") is None:
             return False
         if origin in self._issuers:
@@ -270,7 +275,8 @@ def _leave_steps_to_us(curl: pycurl.Curl, transfer: Transfer) -> None:
 
 
 def _set_verification(curl: pycurl.Curl, transfer: Transfer) -> None:
-    curl.setopt(pycurl.CAINFO, _certificate_authorities())
+    if not _USES_WINDOWS_TLS or os.environ.get("SSL_CERT_FILE"):
+        curl.setopt(pycurl.CAINFO, _certificate_authorities())
     # On Windows, libcurl would otherwise ask the authority, past the guard, and fail if it gets no answer.
     curl.setopt(pycurl.SSL_OPTIONS, pycurl.SSLOPT_NO_REVOKE)
     if transfer.issuers:
