@@ -42,6 +42,11 @@ class Metric(Generic[Value]):
     """The further parts of the capture that it reads, each from a file in `capture/gatherers`."""
     measure: Callable[[Page], Value]
     """Pure. It gives JSON data, typed by a TypedDict that the API's schema shows, or raises a `Failure`."""
+    depends_on: Callable[[Page], object] | None = None
+    """Returns all that `measure` reads, with its reference data. While that stays equal, a sweep reuses the value.
+
+    Without it, the metric is always measured afresh.
+    """
     summarize: Callable[[Value], Summary]
     """A few hundred bytes that the store keeps beside the day, for trends and lists."""
     show: Callable[[Value], Sequence[Shape]]

@@ -128,6 +128,7 @@ METRIC = Metric(
     needs=Need.DOCUMENT,
     gatherers=[VISIBILITY],
     measure=measure,
+    depends_on=lambda page: (page.markup_inputs, VISIBILITY.part_of(page.capture)),
     summarize=summarize,
     show=show,
     rules=[Rule("hidden-links", hidden_links)],

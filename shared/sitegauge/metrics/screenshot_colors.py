@@ -138,6 +138,7 @@ METRIC = Metric(
     version=2,
     needs=Need.SCREENSHOT,
     measure=measure,
+    depends_on=lambda page: (page.rendering.screenshot, page.rendering.hid_consent_banner),
     summarize=summarize,
     show=show,
     watch=watch,

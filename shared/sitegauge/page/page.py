@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from sitegauge.model.capture import Capture, Rendering
 from sitegauge.model.failure import ErrorCode, Failure
@@ -14,6 +14,21 @@ ReferenceData = Mapping[str, tuple[Any, ...]]
 """What metrics know besides the page. For each kind, such as "fingerprints", it holds the installed packs, loaded."""
 
 
+class Reuse(Protocol):
+    """Returns what `compute` would, and may take it from an earlier call with the same name and equal inputs.
+
+    `compute` must be pure, and `inputs` must hold all that it reads besides our own code. Both they and the result are
+    plain data, or named tuples and dataclasses of it.
+    """
+
+    def __call__(self, name: str, inputs: object, compute: Callable[[], View]) -> View: ...
+
+
+def afresh(name: str, inputs: object, compute: Callable[[], View]) -> View:
+    """Is the `Reuse` that reuses nothing."""
+    return compute()
+
+
 class Page:
     """The only argument of a metric. Each view is parsed on first use and then shared."""
 
@@ -22,6 +37,7 @@ class Page:
     ) -> None:
         self.capture = capture
         self.reference_data = reference_data or {}
+        self.reuse: Reuse = afresh
         self._served = served
         self._views: dict[Callable[[Page], Any], Any] = {}
 
@@ -51,6 +67,12 @@ class Page:
         if self.capture.rendering is None:
             raise Failure(ErrorCode.BROWSER_UNAVAILABLE, "The page was not rendered")
         return self.capture.rendering
+
+    @property
+    def markup_inputs(self) -> object:
+        """All that `url`, `location`, `served` and `document` follow from, for a metric's `depends_on`."""
+        response, rendering = self.capture.response, self.capture.rendering
+        return response.url, response.headers.charset, response.body, rendering and (rendering.dom, rendering.location)
 
     def view(self, parse: Callable[["Page"], View]) -> View:
         """Returns `parse(page)`, which is worked out once however many metrics ask for it."""

@@ -1,19 +1,44 @@
 """Runs many scans side by side."""
 
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 from typing import TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+_CONTROL_GROUPS = Path("/sys/fs/cgroup")
+_OWN_CONTROL_GROUP = Path("/proc/self/cgroup")
+
+
+def usable_cores() -> int:
+    """Counts the cores that this process may use, which in a container or under `taskset` are not all there are."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min([cores, *_core_quotas()])
+
+
+def _core_quotas() -> Iterator[int]:
+    """Yields the limits on CPU time, in cores, that Linux sets for our control group and for those above it."""
+    own = Path()
+    with suppress(OSError):
+        own = Path(_OWN_CONTROL_GROUP.read_text(encoding="utf-8").partition("0::/")[2].strip())
+    version_2 = [[group / "cpu.max"] for group in (own, *own.parents)]
+    for files in (*version_2, [Path("cpu/cpu.cfs_quota_us"), Path("cpu/cpu.cfs_period_us")]):
+        with suppress(OSError, ValueError):  # no limit is written as "max" or as -1
+            quota, period = map(int, b" ".join((_CONTROL_GROUPS / file).read_bytes() for file in files).split())
+            if quota > 0:
+                yield math.ceil(quota / period)
+
 
 def default_concurrency(*, browser: bool) -> int:
     """Returns how many pages to load at once. A rendered page occupies a core, and a served one mostly waits."""
-    return min(8, os.cpu_count() or 1) if browser else 16
+    return min(8, usable_cores()) if browser else 16
 
 
 def in_order(work: Callable[[Job], Result], jobs: Iterable[Job], concurrency: int) -> Iterator[Result]:

@@ -9,7 +9,7 @@ from sitegauge.model.failure import NOT_THE_SITE, ErrorCode, Failure
 from sitegauge.model.report import BROUGHT_IN, Outcome
 from sitegauge.model.secrets.logs import get_logger
 from sitegauge.model.secrets.redaction import Secrets
-from sitegauge.page.page import Page
+from sitegauge.page.page import Page, afresh
 from sitegauge.page.urls import host_of
 
 _MAX_GAPS_LISTED = 20
@@ -27,7 +27,7 @@ def _outcome(metric: Metric[Any], page: Page, secrets: Secrets | None) -> Outcom
     if capture.failure and metric.needs & NEEDS_PAGE:
         return Outcome("failed", metric.version, error=capture.failure)
     try:
-        value = metric.measure(page)
+        value = _value(metric, page)
     except Failure as failure:
         return Outcome("failed", metric.version, error=failure)
     except Exception as error:  # a fault in one metric must spoil no other
@@ -37,6 +37,12 @@ def _outcome(metric: Metric[Any], page: Page, secrets: Secrets | None) -> Outcom
     gaps = _listed_gaps(metric, page)
     wrong_page = capture.failure if capture.failure and capture.failure.code in NOT_THE_SITE else None
     return Outcome("ok", metric.version, capture.source, value, tuple(gaps), wrong_page=wrong_page)
+
+
+def _value(metric: Metric[Any], page: Page) -> Any:
+    if metric.depends_on is None or page.reuse is afresh:
+        return metric.measure(page)
+    return page.reuse(f"{metric.name} {metric.version}", metric.depends_on(page), lambda: metric.measure(page))
 
 
 def _listed_gaps(metric: Metric[Any], page: Page) -> list[str]:

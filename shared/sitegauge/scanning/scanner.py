@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import reduce
 from operator import or_
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sitegauge.capture.deadline import Deadline
 from sitegauge.capture.guard import AddressPolicy
@@ -31,6 +31,9 @@ from sitegauge.scanning.findings import judge
 from sitegauge.scanning.loading import LoadResult, load_for
 from sitegauge.scanning.measure import measure
 from sitegauge.scanning.sign_in import SignIn
+
+if TYPE_CHECKING:
+    from sitegauge.scanning.reuse import Shelf
 
 DEFAULT_TIMEOUT = 30.0
 LIGHTHOUSE_TIMEOUT = 100.0
@@ -86,6 +89,10 @@ async def scan_async(
     )
 
 
+def _now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
 class Scanner:
     """Scans any number of pages with the same metrics and options."""
 
@@ -102,8 +109,13 @@ class Scanner:
         returns_captures: bool = False,
         expected: Expectations | None = None,
         profile: Profile = "desktop",
+        shelf: "Shelf | None" = None,
     ) -> None:
-        """`trusts_target` is for URLs that the user of this machine gave, never for those of a request or message."""
+        """`trusts_target` is for URLs that the user of this machine gave, never for those of a request or message.
+
+        With a `shelf`, what has been measured before is taken from there. Without one, all is measured afresh.
+        """
+        self._shelf = shelf
         self._expected = expected
         self._profile = profile
         if expected:
@@ -137,9 +149,13 @@ class Scanner:
             page.forget_views()
         return report
 
+    def failed(self, target: Target, failure: Failure) -> Report:
+        """Returns the report of a scan that could not be carried out."""
+        return self._with_findings(Report(target.url, None, _now(), self._unmeasured(ANONYMOUS, failure)), None)
+
     def scan_with_page(self, url: str | Target) -> tuple[Report, Page | None]:
         """Returns the report together with the loaded page."""
-        started = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        started = _now()
         deadline = Deadline(self._timeout).reserving(0.1, at_most=2)  # the rest is for measuring
         try:
             target = url if isinstance(url, Target) else Target.entered(url)
@@ -157,6 +173,10 @@ class Scanner:
                 continue
             plan = self._plan(target, deadline, metrics, credentials, secrets)
             load = load_for(metrics, plan, self._settings, browser=self.browser)
+            if self._shelf is not None and load.page and not credentials:  # nothing of a signed-in page is kept
+                from sitegauge.scanning.reuse import ReusedResults
+
+                load.page.reuse = ReusedResults(self._shelf, secrets)
             outcomes |= {metric.name: self._outcome(metric, load, secrets) for metric in metrics}
             page = page or load.page
             if self._returns_captures and load.page and not credentials:  # a signed-in page is never stored

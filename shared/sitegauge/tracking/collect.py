@@ -19,8 +19,8 @@ from sitegauge.model.report import Report
 from sitegauge.model.stored.record import Record
 from sitegauge.scanning.failed_loads import DOWN
 from sitegauge.scanning.loading import BROWSER_FAULTS
-from sitegauge.scanning.scanner import Scanner
 from sitegauge.store.protocol import Store
+from sitegauge.tracking.daily_scan import DailyScan, RunScan
 from sitegauge.tracking.machine import machine_id
 from sitegauge.tracking.tasks import (
     MAX_LOADS_FOR_A_GAP,
@@ -61,38 +61,40 @@ class Attempt:
     """Whether this load checked a change, and agreed with the load before it."""
 
 
-def collect(history: History, task: Task) -> Report | None:
+def collect(history: History, task: Task, run_scan: RunScan = DailyScan.run) -> Report | None:
     """Makes one attempt, and a second if that may well bring more. Returns None if the day lacked nothing."""
     if has_later_day(history.store, task.key, task.date):
         raise LaterDayError(f"A day after {task.date} is stored for the site")
     started = time.monotonic()
-    made = attempt(history, task)
+    made = attempt(history, task, run_scan=run_scan)
     if made.is_worth_repeating:
-        made = _again(history, made)
+        made = _again(history, made, None, run_scan)
     # A function has time for two attempts that reach their limit. What is left unconfirmed goes to the catch-up.
     if time.monotonic() - started <= task.kind.time_limit + PAUSE_BEFORE_RELOAD:
-        made = confirm(history, made)
+        made = confirm(history, made, run_scan=run_scan)
     return made.report
 
 
-def confirm(history: History, made: Attempt, timeout: float | None = None) -> Attempt:
+def confirm(
+    history: History, made: Attempt, timeout: float | None = None, *, run_scan: RunScan = DailyScan.run
+) -> Attempt:
     """Loads the site again if this attempt found a new error or a change, and returns the last attempt."""
     if not (made.has_new_error or made.has_new_change):
         return made
     limit, started = timeout or made.task.kind.time_limit, time.monotonic()
-    made = _again(history, made, timeout)
+    made = _again(history, made, timeout, run_scan)
     # Two loads meet the same arm of an A/B test half of the time, and of a new site no noise is known yet.
     for _ in range(_FURTHER_LOADS_OF_A_NEW_SITE):
         left = limit - (time.monotonic() - started)  # all these loads share the time of one
         if not (made.repeats_change and left >= limit * 2 / 3 and _is_new_site(history.store, made.task)):
             break
-        made = _again(history, replace(made, has_new_change=True), left)
+        made = _again(history, replace(made, has_new_change=True), left, run_scan)
     return made
 
 
-def _again(history: History, made: Attempt, timeout: float | None = None) -> Attempt:
+def _again(history: History, made: Attempt, timeout: float | None, run_scan: RunScan) -> Attempt:
     time.sleep(PAUSE_BEFORE_RELOAD)
-    later = attempt(history, made.task, timeout, checks_change=made.has_new_change)
+    later = attempt(history, made.task, timeout, checks_change=made.has_new_change, run_scan=run_scan)
     return later if later.report else replace(made, has_new_error=False, has_new_change=False, repeats_change=False)
 
 
@@ -101,7 +103,14 @@ def _is_new_site(store: Store, task: Task) -> bool:
     return next(islice(days, _DAYS_TO_GET_TO_KNOW_A_SITE, None), None) is None
 
 
-def attempt(history: History, task: Task, timeout: float | None = None, *, checks_change: bool = False) -> Attempt:
+def attempt(
+    history: History,
+    task: Task,
+    timeout: float | None = None,
+    *,
+    checks_change: bool = False,
+    run_scan: RunScan = DailyScan.run,
+) -> Attempt:
     """Loads the site once and stores the results, unless the day lacks nothing and there is nothing to check."""
     if not (metrics := task.metrics()):
         return _attempt_check(history, task, timeout)
@@ -121,16 +130,16 @@ def attempt(history: History, task: Task, timeout: float | None = None, *, check
         finish_indexing(history.store, history.settings, task.key)
         return Attempt(task)
     timeout = timeout or task.kind.time_limit
-    scanner = Scanner(
-        wanted,
-        history.settings,
+    scan = DailyScan(
+        target=task.target,
+        metrics=tuple(metric.name for metric in wanted),
+        settings=history.settings,
         browser=browser,
         timeout=timeout,
         trusts_target=_is_trusted(history, task),
-        returns_captures=True,
         profile=task.kind.profile,
     )
-    report = scanner.scan(task.target).of_the_site()
+    report = run_scan(scan).of_the_site()
     partial = {name for name, outcome in report.metrics.items() if outcome.own_gaps}
     is_mended = bool(incomplete) and not partial and report.ok
     second_load = _as_second_load(report, unconfirmed, stored) if unconfirmed or checks_change else None

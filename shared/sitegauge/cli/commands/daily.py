@@ -19,6 +19,7 @@ from sitegauge.model.secrets.redaction import mask_parameters
 from sitegauge.model.settings import Settings
 from sitegauge.model.text import counted, printable
 from sitegauge.scanning.advisories.update import refresh_advisories
+from sitegauge.scanning.concurrency import usable_cores
 from sitegauge.scanning.scanner import MAX_TIMEOUT
 from sitegauge.tracking.closing import close_day
 from sitegauge.tracking.machine import sweep_lock
@@ -56,7 +57,7 @@ def _collect(settings: Settings, date: str, concurrency: int | None, timeout: fl
     """Sweeps and closes the day. Returns False if a site or the webhook failed."""
     history = History.open(settings)
     print_updates(refresh_advisories(settings), to_stderr=True)
-    sweep = Sweep(history, date, concurrency, timeout)
+    sweep = Sweep(history, date, concurrency, timeout, usable_cores())
     if sweep.left_alone:
         click.echo(printable(mask_parameters(_left_alone(sweep.left_alone, date))), err=True)
     elif not sweep.sites:

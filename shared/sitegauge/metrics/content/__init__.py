@@ -143,6 +143,7 @@ METRIC = Metric(
     version=2,
     needs=Need.DOCUMENT,
     measure=measure,
+    depends_on=lambda page: (page.markup_inputs, was_sent_elsewhere(page)),
     summarize=summarize,
     show=show,
     rules=RULES,

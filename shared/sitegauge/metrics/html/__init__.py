@@ -83,6 +83,7 @@ METRIC = Metric(
     version=1,
     needs=Need.DOCUMENT,
     measure=measure,
+    depends_on=lambda page: (page.markup_inputs, page.capture.rendering and page.rendering.probes.get("html")),
     summarize=summarize,
     show=show,
     key_numbers=[KeyNumber("elements", "Elements", "total", position=80, history_column=1)],

@@ -96,6 +96,7 @@ METRIC = Metric(
     version=1,
     needs=Need.DOCUMENT,
     measure=measure,
+    depends_on=lambda page: page.markup_inputs,
     summarize=summarize,
     show=show,
     watch=watch,
