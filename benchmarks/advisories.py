@@ -115,6 +115,8 @@ def on_applications(applications, scratch):
         with running(application) as url:
             loading.save(loading.visit(application, url), scratch / "loaded")
             scanned = sitegauge.scan(url, ["technologies"], timeout=90)
+        for folder in list((scratch / "loaded").glob("[0-9]*")):  # retire.js would take the number for a version
+            folder.rename(folder.with_name(f"file{folder.name}"))
         by_script = retire_findings(scratch / "loaded").values()
         yield from compare(application.name, {key: how for each in by_script for key, how in each.items()}, scanned)
 
