@@ -8,7 +8,7 @@ import tempfile
 
 ALL = (
     *("interfaces", "scan", "html", "css", "technologies_speed", "applications", "technologies_accuracy", "security"),
-    *("consent", "colors_in_use", "report", "advisories"),
+    *("pack_body", "consent", "colors_in_use", "report", "advisories"),
     *("check", "crawl", "images", "sweep", "history", "export", "dashboard", "handlers", "cost", "findings", "changes"),
 )
 

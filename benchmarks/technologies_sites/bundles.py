@@ -46,15 +46,22 @@ def bundled_sites(builds):
     return [site for column, bundler in builds for site in _build(column, bundler)]
 
 
-def _build(column, bundler):
+def _versions(column):
     versions = {package: library["versions"].split()[column] for package, library in LIBRARIES.items()}
-    versions = {package: version for package, version in versions.items() if version != "-"}
+    return {package: version for package, version in versions.items() if version != "-"}
+
+
+def library_packages(column):
     wanted = [
         f"{name}@{version}"
-        for package, version in versions.items()
+        for package, version in _versions(column).items()
         for name in (package, *LIBRARIES[package].get("with", ()))
     ]
-    packages = npm_packages(f"technologies/libraries-{column}", *wanted)
+    return npm_packages(f"technologies/libraries-{column}", *wanted)
+
+
+def _build(column, bundler):
+    versions, packages = _versions(column), library_packages(column)
     out = DOWNLOADS / "technologies" / "built" / f"{bundler}-{column}"
     if missing := [name for name in SITES if not (out / name / "app.js.map").exists()]:
         # A bundler would follow a package's own source maps, and then not name the package.

@@ -12,7 +12,7 @@ from sitegauge.cli import main
 from sitegauge.metrics import find_metric
 from sitegauge.metrics.technologies import METRIC
 from sitegauge.model.settings import Settings
-from sitegauge.scanning import pack_sources
+from sitegauge.scanning import pack_files, pack_sources
 from sitegauge.scanning.packs import installed_packs
 from sitegauge.scanning.reference_data import load_reference_data
 from tests.builders import page
@@ -84,7 +84,8 @@ def test_adds_lists_and_removes_a_pack(tmp_path, source):
     assert (packs()[0] / "LICENSE").read_text() == "Free to use"
     own, added = map(json.loads, run("list", "--format", "json").stdout.splitlines())
     assert own["name"] == "sitegauge"
-    assert added == {"name": "acme", "version": "2.1.0", "rules": 1, "problems": []}
+    vetted = {"tightened": 0, "demoted": 0, "dropped": 0}
+    assert added == {"name": "acme", "version": "2.1.0", "rules": 1, "problems": [], "vetted": vetted}
     assert run("remove", "acme").exit_code == 0
     assert detected() == []
 
@@ -105,6 +106,53 @@ def test_packs_are_read_before_measuring_and_only_for_a_metric_that_asks(tmp_pat
     loaded.reference_data = load_reference_data([METRIC], settings)
     shutil.rmtree(*packs())
     assert [each["name"] for each in METRIC.measure(loaded)["technologies"]] == ["Acme"]
+
+
+LOOSE = {
+    "Acme": {"cats": [1], "headers": {"x-acme": "", "server": "acme"}, "js": {"baseUrl": ""}, "implies": "Store"},
+    "Store": {"cats": [34]},
+}
+
+
+def test_says_how_much_was_too_loose_and_why(tmp_path):
+    (tmp_path / "acme.json").write_text(json.dumps(LOOSE))
+    counts = "  Loose patterns and implications: 1 tightened, 1 demoted, 1 dropped\n"
+    assert run("add", "acme.json").stdout == f"Added acme: 2 rules\n{counts}"
+    assert run("list").stdout.endswith(counts)
+    assert run("explain", "acme").stdout.splitlines() == [
+        "Acme: global baseUrl: demoted, because it asks only for short or common words",
+        "Acme: implies Store: dropped, because it may be used without that",
+    ]
+    assert run("explain", "other").exit_code == 2
+
+
+@pytest.mark.parametrize("has_cache", [True, False])
+def test_a_pack_of_an_earlier_release_is_vetted_once_and_its_folder_is_only_read(tmp_path, monkeypatch, has_cache):
+    rules = {"Acme": [["CMS"], [["Store", 100, ""]]], "Store": [["Databases"]]}
+    index = {
+        "format": 1,
+        "version": None,
+        "rules": rules,
+        "patterns": {"header": [["Acme", "", [], "x-acme"]]},
+        "problems": [],
+    }
+    files = {"acme/technologies/a.json": json.dumps(LOOSE), "acme/index.json": json.dumps(index)}
+    folder = write(tmp_path / "packs", files)
+    monkeypatch.setenv("SITEGAUGE_FINGERPRINTS", str(folder))
+    if not has_cache:
+        monkeypatch.setenv("SITEGAUGE_HOME", str(folder / "acme/index.json/home"))  # which cannot be made
+    assert detected() == [("Acme", None, ["CMS"])]
+    assert {file.relative_to(folder).as_posix(): file.read_text() for file in folder.rglob("*.json")} == files
+
+    pack_files.load_packs.cache_clear()
+    readings = []
+    read_pack = pack_files.read_pack
+    monkeypatch.setattr(pack_files, "read_pack", lambda folder: readings.append(folder) or read_pack(folder))
+    assert (detected(), len(readings)) == ([("Acme", None, ["CMS"])], 0 if has_cache else 1)
+
+    pack_files.load_packs.cache_clear()
+    (folder / "acme/technologies/a.json").write_text(RULES)
+    assert detected() == [("Acme", "1.2", ["Category 200"])]
 
 
 def test_a_broken_rule_is_named_with_its_file_and_the_others_load(tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -17,34 +18,63 @@ from sitegauge.metrics.technologies.search import compiled
 from sitegauge.metrics.technologies.selectors import check_selector
 
 INDEX = "index.json"
-INDEX_FORMAT = 1
-"""Raise it when the same rules would give another index. An index of another format is rebuilt from the rules."""
+INDEX_FORMAT = 2
+"""Raise it when the same rules would give another index, as after any change to the vetting.
+
+An index of another format is rebuilt from the rules.
+"""
 
 _NOT_RULES = {INDEX, "categories.json", "groups.json", "package.json", "package-lock.json", "schema.json"}
 
 
 @lru_cache(maxsize=2)
-def load_packs(folders: tuple[Path, ...], changed_at: tuple[int, ...] = ()) -> tuple[AddedPack, ...]:
+def load_packs(
+    folders: tuple[Path, ...], changed_at: tuple[int, ...] = (), cache: Path | None = None
+) -> tuple[AddedPack, ...]:
     """Reads the packs in these folders, once for each value of `changed_at`."""
-    return tuple(AddedPack(folder.name, load_pack(folder)) for folder in folders)
+    return tuple(AddedPack(folder.name, load_pack(folder, cache)) for folder in folders)
 
 
-def load_pack(folder: Path) -> Pack:
-    try:
-        index = json.loads((folder / INDEX).read_bytes())
-        if index.pop("format") == INDEX_FORMAT:
+def load_pack(folder: Path, cache: Path | None = None) -> Pack:
+    """Reads a pack's index. If it has none of our format, one is kept in `cache`, since its folder is only read."""
+    if pack := _indexed(folder / INDEX):
+        return pack
+    if cache is None:
+        return read_pack(folder)
+    spare, source = cache / f"{folder.name}.json", _state_of(folder)
+    if pack := _indexed(spare, source):
+        return pack
+    pack = read_pack(folder)
+    with suppress(OSError):  # without the index, the next start is only slower
+        from sitegauge.files.atomic import write_whole
+
+        cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_whole(spare, index_of(pack, source).encode())
+    return pack
+
+
+def _indexed(file: Path, source: str | None = None) -> Pack | None:
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):  # the index is only a short cut
+        index = json.loads(file.read_bytes())
+        if index.pop("format") == INDEX_FORMAT and index.pop("source") == source:
             return Pack(**index)
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        pass  # the index is only a short cut
-    return read_pack(folder)
+    return None
 
 
-def index_of(pack: Pack) -> str:
+def _state_of(folder: Path) -> str:
+    """Returns a text that changes whenever a pack's files do."""
+    files = (
+        file for name in ("package.json", "categories.json", *_rule_files(folder)) if (file := folder / name).exists()
+    )
+    return ascii([(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in files])
+
+
+def index_of(pack: Pack, source: str | None = None) -> str:
     short = pack._replace(
         rules={name: _without_defaults(rule) for name, rule in pack.rules.items()},
         patterns={signal: list(map(_without_defaults, patterns)) for signal, patterns in pack.patterns.items()},
     )
-    return json.dumps({"format": INDEX_FORMAT, **short._asdict()}, separators=(",", ":"))
+    return json.dumps({"format": INDEX_FORMAT, "source": source, **short._asdict()}, separators=(",", ":"))
 
 
 def _without_defaults(row: Rule | Pattern) -> list[Any]:
@@ -63,7 +93,15 @@ def _rule_files(folder: Path) -> list[str]:
 
 
 def read_pack(folder: Path) -> Pack:
-    """Checks every rule. A broken one is left out and named in `problems`."""
+    """Checks and vets every rule."""
+    from sitegauge.scanning.pack_vetting import vet
+
+    return vet(*read_as_written(folder))[0]
+
+
+def read_as_written(folder: Path) -> tuple[Pack, set[str]]:
+    """Returns the pack, and the rules that ask not to be vetted. A broken rule is left out and named in `problems`."""
+    exempt = set()
     problems: list[str] = []
     version = _read_object(folder, "package.json", problems).get("version")
     pack = Pack(version if isinstance(version, str) else None, {}, defaultdict(list), problems)
@@ -76,9 +114,11 @@ def read_pack(folder: Path) -> Pack:
         for name, definition in (wrapped if isinstance(wrapped, dict) else content).items():
             try:
                 _add_rule(pack, name, definition, names)
+                if definition.get("vetted") is True:
+                    exempt.add(name)
             except (BrokenRuleError, UnicodeError) as error:
                 problems.append(f"{file}: {name[:80]}: {error}")
-    return pack
+    return pack, exempt
 
 
 def check_pattern(pattern: Pattern) -> None:

@@ -10,6 +10,9 @@ from typing import Any
 from sitegauge.model.failure import UsageError
 from sitegauge.model.settings import Settings
 
+INDEX_CACHE = "fingerprint-indexes"
+"""The folder, under the home, for the indexes of packs that an earlier release added or that were put there by hand."""
+
 _PACK_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}")
 
 
@@ -20,6 +23,8 @@ class PackSummary:
     rules: int
     problems: list[str]
     """A line for each file or rule that was left out."""
+    vetted: dict[str, int] | None
+    """How many patterns and implications were tightened, demoted and dropped. Our own rules are not vetted."""
 
 
 def packs_folder(settings: Settings) -> Path:
@@ -35,7 +40,7 @@ def load_added_packs(settings: Settings) -> tuple[Any, ...]:
     from sitegauge.scanning.pack_files import load_packs
 
     folders = installed_packs(settings)
-    return load_packs(folders, tuple(folder.stat().st_mtime_ns for folder in folders))
+    return load_packs(folders, tuple(folder.stat().st_mtime_ns for folder in folders), settings.home / INDEX_CACHE)
 
 
 def list_packs(settings: Settings) -> list[PackSummary]:
@@ -43,7 +48,9 @@ def list_packs(settings: Settings) -> list[PackSummary]:
     from sitegauge.metrics.technologies.ruleset import ruleset_for
 
     packs = ruleset_for({"fingerprints": load_added_packs(settings)}).packs
-    return [PackSummary(name, pack.version, len(pack.rules), pack.problems) for name, pack in packs.items()]
+    return [
+        PackSummary(name, pack.version, len(pack.rules), pack.problems, pack.vetted) for name, pack in packs.items()
+    ]
 
 
 def add_pack(settings: Settings, source: str, name: str | None = None) -> PackSummary:
@@ -68,18 +75,36 @@ def add_pack(settings: Settings, source: str, name: str | None = None) -> PackSu
             staged.rename(folder / name)
     except OSError as error:
         raise UsageError(f"Cannot add {source} to {folder}: {error}") from None
-    return PackSummary(name, pack.version, len(pack.rules), pack.problems)
+    return PackSummary(name, pack.version, len(pack.rules), pack.problems, pack.vetted)
+
+
+def explain_pack(settings: Settings, name: str) -> list[str]:
+    """Returns a line for each pattern or implication of a pack that the vetting demotes or drops."""
+    from sitegauge.scanning.pack_files import read_as_written
+    from sitegauge.scanning.pack_vetting import vet
+
+    _, verdicts = vet(*read_as_written(_installed(settings, name)))
+    return sorted(
+        f"{each.technology}: {each.subject}: {each.action}, because {each.reason}"
+        for each in verdicts
+        if each.action != "tightened"
+    )
 
 
 def remove_pack(settings: Settings, name: str) -> None:
-    installed = {path.name: path for path in installed_packs(settings)}
-    path = installed.get(name) or installed.get(_checked_name(name))
-    if path is None:
-        raise UsageError(f"There is no pack {name!r}. The added packs are: {', '.join(installed) or 'none'}")
+    path = _installed(settings, name)
     try:
         path.unlink() if path.is_symlink() else shutil.rmtree(path)
     except OSError as error:
         raise UsageError(f"Cannot remove {path}: {error.strerror}") from None
+
+
+def _installed(settings: Settings, name: str) -> Path:
+    installed = {path.name: path for path in installed_packs(settings)}
+    path = installed.get(name) or installed.get(_checked_name(name))
+    if path is None:
+        raise UsageError(f"There is no pack {name!r}. The added packs are: {', '.join(installed) or 'none'}")
+    return path
 
 
 def _checked_name(written: str) -> str:

@@ -114,6 +114,34 @@ def test_a_major_version_agrees_with_the_exact_one(detect):
     assert found["Drupal"]["version"] == "10.2"
 
 
+def test_two_readings_of_one_string_do_not_disagree(detect, pack):
+    numbers = r"([\d.]+)\;version:\1"
+    rules = {
+        "WordPress": {"meta": {"generator": f"^WordPress {numbers}"}},
+        "Acme": {"meta": {"generator": [f"Acme v{numbers}", r"Acme (.+)\;version:\1"]}},
+    }
+    html = '<meta name=generator content="WordPress 6.5-RC1"><meta name=generator content="Acme v2.0b3">'
+    found = detect(html, packs=(pack(rules),))
+    assert (found["WordPress"]["version"], found["Acme"]["version"]) == ("6.5-RC1", "2.0b3")
+
+
+def test_direct_evidence_of_one_platform_beats_the_implication_of_another(detect):
+    elementor = probed(window={"elementorFrontendConfig.version": "3.1"})
+    assert "WordPress" in detect(rendering=elementor)
+    found = detect('<meta name="generator" content="PrestaShop">', rendering=elementor)
+    assert list(found) == ["Elementor", "PHP", "PrestaShop"]
+
+
+def test_platforms_that_are_built_on_each_other_are_no_rivals(detect, pack):
+    rules = {
+        "Base": {"cats": CMS, "html": "<main>"},
+        "Shop": {"cats": [6], "html": "<nav>", "implies": "Base"},
+        "Plugin": {"html": "<b>", "implies": "Shop"},
+    }
+    packs = (pack(rules),)
+    assert list(detect("<main><b>", packs=packs)) == list(detect("<nav><b>", packs=packs)) == ["Base", "Plugin", "Shop"]
+
+
 def test_a_library_is_not_given_the_version_of_its_plugin_or_address(detect):
     scripts = {f"{URL}jquery-1.13.2.js?ver=6.4": '$.ui.version="1.13.2"'}
     assert {name: each["version"] for name, each in detect(scripts=scripts).items()} == {

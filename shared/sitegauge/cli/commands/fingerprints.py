@@ -8,7 +8,7 @@ import click
 from sitegauge.cli.options import format_option
 from sitegauge.model.settings import Settings
 from sitegauge.model.text import counted, printable
-from sitegauge.scanning.packs import PackSummary, add_pack, list_packs, remove_pack
+from sitegauge.scanning.packs import PackSummary, add_pack, explain_pack, list_packs, remove_pack
 
 
 @click.group("fingerprints")
@@ -41,6 +41,14 @@ def add(source: str, name: str | None) -> None:
 
 @command.command()
 @click.argument("name")
+def explain(name: str) -> None:
+    """Say what was demoted or dropped in a pack, and why."""
+    for line in explain_pack(Settings.from_environment(), name) or ["Nothing was demoted or dropped."]:
+        click.echo(printable(line))
+
+
+@command.command()
+@click.argument("name")
 def remove(name: str) -> None:
     """Remove an added pack."""
     remove_pack(Settings.from_environment(), name)
@@ -51,5 +59,8 @@ def _describe(pack: PackSummary, verb: str = "") -> None:
     version = f" {pack.version}" if pack.version else ""
     left_out = f", {len(pack.problems):,} left out" if pack.problems else ""
     click.echo(printable(f"{verb}{pack.name}{version}: {counted(pack.rules, 'rule')}{left_out}"))
+    if pack.vetted and any(pack.vetted.values()):
+        counts = ", ".join(f"{count:,} {action}" for action, count in pack.vetted.items())
+        click.echo(f"  Loose patterns and implications: {counts}")
     for problem in pack.problems:
         click.echo(f"  Left out: {printable(problem)}", err=True)

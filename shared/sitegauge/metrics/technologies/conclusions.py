@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from typing_extensions import TypedDict
 
-from sitegauge.metrics.technologies.categories import PLATFORMS
+from sitegauge.metrics.technologies.categories import PLATFORMS, SITE_SYSTEMS
 from sitegauge.metrics.technologies.copies import Copy, copies_from, plain_address, version_of, version_rank
 from sitegauge.metrics.technologies.definitions import Rule
 from sitegauge.metrics.technologies.patterns import Signal
@@ -19,6 +19,7 @@ MAX_EVIDENCE = 5
 MAX_EXCERPT = 120
 
 _PLAUSIBLE_VERSION = re.compile(r"(?!(?:true|false|null|undefined)$)\w[\w.+ -]{0,39}", re.A)
+_LEADING_V = re.compile(r"^[vV](?=\d)")
 _SECRETS = re.compile(
     r"""(?<=//) [^/@\s]+ (?=@)                                       # a user and password
       | (?P<kept> [?&] (?!(?:v|ver|version)=) [\w.-]+= ) [^&\s"'<>]+  # a value in a query
@@ -64,7 +65,7 @@ def versions_of(technology: Technology) -> list[str]:
 def technologies_from(sightings: Sequence[Sighting], rules: dict[str, Rule], url: str) -> list[Technology]:
     by_name = defaultdict(list)
     for sighting in sightings:
-        version = sighting.version.rstrip(".-")
+        version = _LEADING_V.sub("", sighting.version).rstrip(".-")
         plausible = version if _PLAUSIBLE_VERSION.fullmatch(version) else ""
         by_name[sighting.pattern.technology].append(sighting._replace(version=plausible))
     proven = (name for name, found in by_name.items() if _confidence(found) >= MIN_CONFIDENCE)
@@ -87,7 +88,8 @@ def _related(seen: list[Technology], rules: dict[str, Rule], url: str, excluded:
         for technology in ready:  # grows as it goes
             for name, share, version in rules[technology["name"]].implies:
                 confidence = min(technology["confidence"], share)
-                if name in rules and name not in accepted and name not in excluded and confidence >= MIN_CONFIDENCE:
+                is_new = name in rules and name not in accepted and name not in excluded
+                if is_new and confidence >= MIN_CONFIDENCE and not _has_rival(name, technology, seen, rules):
                     evidence = _evidence("implied", url, technology["name"], version)
                     accepted[name] = Technology(
                         name=name,
@@ -99,6 +101,27 @@ def _related(seen: list[Technology], rules: dict[str, Rule], url: str, excluded:
                     )
                     ready.append(accepted[name])
     return accepted
+
+
+def _has_rival(implied: str, source: Technology, seen: list[Technology], rules: dict[str, Rule]) -> bool:
+    """Tells whether the page directly shows that the site is built on another system than the implied one."""
+    if SITE_SYSTEMS.isdisjoint(rules[implied].categories):
+        return False
+    for each in seen:
+        name, rule = each["name"], rules[each["name"]]
+        is_add_on = rule.requires or rule.required_categories
+        is_sure = each["confidence"] >= source["confidence"]
+        is_system = is_sure and not is_add_on and not SITE_SYSTEMS.isdisjoint(rule.categories)
+        if is_system and implied not in _with_implied(name, rules) and name not in _with_implied(implied, rules):
+            return True
+    return False
+
+
+def _with_implied(name: str, rules: dict[str, Rule]) -> list[str]:
+    names = [name]
+    for each in names:  # grows as it goes
+        names += [other for other, _, _ in rules[each].implies if other in rules and other not in names]
+    return names
 
 
 def _has_requirements(rule: Rule, accepted: dict[str, Technology]) -> bool:
@@ -114,9 +137,12 @@ def _surest_first(technology: Technology) -> tuple[int, str]:
 
 
 def _confidence(sightings: list[Sighting]) -> int:
-    # A pattern counts once, however often it matches and however many packs have it.
-    patterns = {(each.signal, each.pattern.key, each.pattern.selector, each.pattern.regex): each for each in sightings}
-    return min(sum(each.pattern.confidence for each in patterns.values()), 100)
+    """A pattern counts once, however often it matches and however many packs have it. So do a signal's hints."""
+    shares = {
+        (signal,) if pattern.is_hint else (signal, pattern.key, pattern.selector, pattern.regex): pattern.confidence
+        for pattern, signal, *_ in sightings
+    }
+    return min(sum(shares.values()), 100)
 
 
 def _technology(name: str, sightings: list[Sighting], rule: Rule) -> Technology:

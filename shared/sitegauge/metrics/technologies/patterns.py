@@ -23,7 +23,9 @@ Signal = Literal[
     "implied",
 ]
 
+ADDRESS_SIGNALS = ("script-url", "request", "url")
 CONSTANT_GROUP = "constant"
+HINT_CONFIDENCE = 25
 
 _QUOTE = "[\"'`]"
 _PLACEHOLDERS = {
@@ -51,13 +53,19 @@ class Pattern(NamedTuple):
     literals: Sequence[str] = ()
     key: str = ""
     """The header, cookie, meta name, chain of properties or attribute."""
+    whole_words: bool = False
+    """Whether a match may not begin or end within a word. Vetting a pack sets it."""
     version: str = ""
     """A template, in which `\\1` stands for the first group."""
     confidence: int = 100
     selector: str = ""
+    is_hint: bool = False
+    """Whether vetting found it too loose to be proof. All the hints in one signal count as one."""
     beside: str = ""
     """Words that the same text must also hold."""
     look_arounds: Sequence[LookAround] = ()
+    is_exact: bool = False
+    """Whether it is written in one of our own notations, which leave nothing to tighten."""
 
 
 def split_tags(written: str) -> tuple[str, dict[str, str]]:
@@ -83,7 +91,15 @@ def regex_pattern(technology: str, written: str, key: str = "") -> Pattern:
     # A reference to a group that does not exist becomes one to group 99, which is always empty.
     version = _GROUP_REFERENCE.sub(lambda number: f"\\{groups.get(int(number[1]), 99):02}", tags.get("version", ""))
     return Pattern(
-        technology, regex, literals, key, version, confidence_of(tags), "", tags.get("with", ""), look_arounds
+        technology,
+        regex,
+        literals,
+        key,
+        False,
+        version,
+        confidence_of(tags),
+        beside=tags.get("with", ""),
+        look_arounds=look_arounds,
     )
 
 
@@ -94,7 +110,15 @@ def code_pattern(technology: str, written: str) -> Pattern:
     regex = "".join(_PLACEHOLDERS.get(part) or re.escape(part) for part in parts)
     literals = most_telling([(part.lower(),) for part in parts[::2] if part.isascii()])
     version = r"\01" if "<version>" in shape or "<constant>" in shape else ""
-    return Pattern(technology, f"(?-i:{regex})", literals, "", version, confidence_of(tags), "", tags.get("with", ""))
+    return Pattern(
+        technology,
+        f"(?-i:{regex})",
+        literals,
+        version=version,
+        confidence=confidence_of(tags),
+        beside=tags.get("with", ""),
+        is_exact=True,
+    )
 
 
 def address_pattern(technology: str, written: str) -> Pattern:
@@ -104,4 +128,5 @@ def address_pattern(technology: str, written: str) -> Pattern:
     regex = "".join({"*": "[^/?]*", "<version>": f"({VERSION})"}.get(part) or re.escape(part) for part in parts)
     start = "^/?(?:/[^?]*)?" if address.startswith("/") else r"^https?://(?:[^/]*\.)?"
     literals = most_telling([(part.lower(),) for part in parts[::2]])
-    return Pattern(technology, start + regex, literals, "", r"\01" if "<version>" in parts else "", confidence_of(tags))
+    version = r"\01" if "<version>" in parts else ""
+    return Pattern(technology, start + regex, literals, version=version, confidence=confidence_of(tags), is_exact=True)

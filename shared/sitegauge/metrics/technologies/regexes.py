@@ -63,6 +63,11 @@ def translate(source: str) -> Translation:
     return Translation(regex, literals, tuple(parser.look_arounds), parser.groups)
 
 
+def tokens_of(source: str) -> list[tuple[str | None, str]]:
+    """Splits an expression into its parts, each with the name of its group in `_TOKEN`."""
+    return [(token.lastgroup, token[0]) for token in _TOKEN.finditer(source)]
+
+
 def most_telling(candidates: list[tuple[str, ...]]) -> tuple[str, ...]:
     """Picks the set of required words that should be rarest: the one whose least telling word tells most."""
     best: tuple[str, ...] = ()
@@ -81,7 +86,7 @@ def _weight(word: str) -> int:
 
 class _Parser:
     def __init__(self, source: str) -> None:
-        self.tokens = [(token.lastgroup, token[0]) for token in _TOKEN.finditer(source)][::-1]
+        self.tokens = tokens_of(source)[::-1]
         self.look_arounds: list[LookAround] = []
         self.groups = {0: 0}
         self._originals = 0

@@ -29,6 +29,8 @@ class Pack(NamedTuple):
     rules: dict[str, Any]
     patterns: dict[Signal, list[Any]]
     problems: list[str]
+    vetted: dict[str, int] | None = None
+    """How many of its patterns and implications were tightened, demoted and dropped."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +60,15 @@ class Ruleset:
             if name != OWN_PACK:
                 pack = _in_our_spelling(pack, own)
             for signal, rows in pack.patterns.items():
-                overridden = () if name == OWN_PACK or signal in _TIGHT_SIGNALS else own
-                self.patterns[signal] += [Pattern(*row) for row in rows if row[0] not in overridden]
+                self.patterns[signal] += rows if name == OWN_PACK else self._new_patterns(signal, rows, own)
             self.rules = _Rules(pack.rules | self.rules)
+
+    def _new_patterns(self, signal: Signal, rows: list[Any], own: dict[str, Any]) -> list[Pattern]:
+        if signal not in _TIGHT_SIGNALS:
+            return [Pattern(*row) for row in rows if row[0] not in own]
+        # Where we read a header or a meta tag ourselves, a second reading of it could only disagree.
+        read = {(each.technology, each.key) for each in self.packs[OWN_PACK].patterns.get(signal, ())} if own else ()
+        return [each for row in rows if ((each := Pattern(*row)).technology, each.key) not in read]
 
     def searching(self, *signals: Signal) -> PatternSet:
         if signals not in self._sets:

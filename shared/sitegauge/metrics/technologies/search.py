@@ -20,6 +20,8 @@ MAX_TRIES = 50
 _CHUNK = 1 << 18  # bounds the list of occurrences on a page that holds nothing but our words
 _CHOICE = re.compile(r"\\(\d\d)\?([^:]*):(.*)")
 _REFERENCE = re.compile(r"\\(\d\d)")
+_REST_OF_WORD = re.compile(rb"[A-Za-z]{1,100}")
+_UNMISTAKABLE = 12  # so many letters begin no other word by chance
 
 Span = list[int]
 
@@ -81,6 +83,8 @@ def matches(pattern: Pattern, text: bytes, spans: Sequence[Span] | None = None) 
     for tries, match in enumerate(islice(every, MAX_TRIES)):
         if not tries and pattern.beside.encode() not in text:
             return
+        if pattern.whole_words and not (match := _as_whole_words(regex, text, match)):
+            continue
         if all(_holds(text, match.start(group), *condition) for group, *condition in pattern.look_arounds):
             groups = [(group or b"").decode(errors="replace") for group in (match[0], *match.groups())]
             constant = groups[-1] if CONSTANT_GROUP in pattern.regex and regex.groupindex else ""
@@ -95,6 +99,19 @@ def compiled(regex: str) -> Any:
     options.case_sensitive = False
     options.log_errors = False
     return re2.compile(regex.encode(), options)
+
+
+def _as_whole_words(regex: Any, text: bytes, match: Any) -> Any:
+    """Returns the match if it cuts no word in two, or else a longer one that takes the rest of its last word."""
+    start, end = match.span()
+    if start == end or end - start >= REACH:  # then it ends where the search does
+        return match
+    if start and text[start - 1 : start + 1].isalpha():
+        return None
+    if not (rest := _REST_OF_WORD.match(text, end)) or not text[end - 1 : end].isalpha():
+        return match
+    is_long_enough = end - start >= _UNMISTAKABLE and text[end - _UNMISTAKABLE : end].isalpha()
+    return match if is_long_enough else regex.fullmatch(text, start, rest.end())
 
 
 def _holds(text: bytes, position: int, regex: Any, behind: Any, wanted: Any) -> bool:

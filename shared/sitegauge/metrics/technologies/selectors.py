@@ -19,7 +19,7 @@ _WALKS_THE_PAGE = re.compile(r"~|:has\(|:nth-|-of-type", re.I)
 def selector_literals(selector: str, in_element: Sequence[str]) -> tuple[str, ...]:
     """Returns words of which the markup must hold one, if the selector is to find an element with `in_element`."""
     selector = _NEGATION.sub("", _ESCAPED_MARK.sub(r"\1", selector)).lower()
-    parts = [] if "(" in selector or "\\" in selector else _SELECTOR_PART.findall(selector)
+    parts = selector_parts(selector)
 
     def from_every_part(words: re.Pattern[str]) -> tuple[str, ...]:
         best = [most_telling([(word,) for word in words.findall(part)]) for part in parts]
@@ -28,6 +28,11 @@ def selector_literals(selector: str, in_element: Sequence[str]) -> tuple[str, ..
     # Names such as `href` are on every page, so they are the last resort.
     plain = tuple(_longest_plain(word) for word in in_element)
     return most_telling([from_every_part(_VALUE), plain]) or from_every_part(_NAME)
+
+
+def selector_parts(selector: str) -> list[str]:
+    """Splits a list of selectors. It returns none if brackets or escapes could hide a comma."""
+    return [] if "(" in selector or "\\" in selector else [part.strip() for part in _SELECTOR_PART.findall(selector)]
 
 
 def _longest_plain(word: str) -> str:

@@ -23,7 +23,7 @@ _NOT_ELEMENTS = re.compile(
     rb"<!--.*?(?:-->|\Z)|(<(script|style|xmp|template(?! shadowrootmode))\b[^>]*+>?).*?(?=</\2>|\Z)", re.S
 )
 _QUOTED_TAG = re.compile(r"<(?!/?script)[a-z!/]", re.I)  # in a script, it is only a string
-_EMBED = re.compile(rb"""<(?:a|img|iframe|source|video|audio|embed)\s[^<>]*?(?:href|src|srcset)="([^" ]*)""")
+_EMBED = re.compile(rb"""<(a|img|iframe|source|video|audio|embed)\s[^<>]*?(?:href|src|srcset)="([^" ]*)""")
 _ADDRESS_IN_QUERY = re.compile(r"(?<==)https?(?::|%3A)[^&]*", re.I)
 _LINKED = "link[href]:is([rel~=stylesheet i], [rel~=modulepreload i], [rel~=preload i]:not([as=image]))"
 # Images and frames are left out: anyone may embed them from anywhere.
@@ -77,8 +77,8 @@ class _Inspection:
         yield from loads
         yield from self._script_urls()
         for url in _web_urls(*(request.url for request in self.requests if request.type in ("xhr", "fetch"))):
-            yield from self._search("request", host_of(url).encode(), url)
-        yield from self._search("url", self.page.url.encode(), self.page.url)
+            yield from self._in_address("request", host_of(url), url)
+        yield from self._in_address("url", self.page.url, self.page.url)
 
     def _named_values(self) -> Iterator[Sighting]:
         headers, rendering = self.page.capture.response.headers, self.page.capture.rendering
@@ -154,7 +154,7 @@ class _Inspection:
             value = node.text if reads_text else pattern.key and attribute(node, pattern.key)
             for found in self._read("dom", [pattern], pattern.selector, value):
                 address = attribute(node, "src") or attribute(node, "href")
-                if node.tag in ("link", "script") or not self._is_borrowed(pattern, address):
+                if node.tag in ("link", "script") or not self._is_borrowed(pattern, address, is_link=node.tag == "a"):
                     yield found
 
     def _is_markup(self, pattern: Pattern, markup: bytes, match: Match) -> bool:
@@ -164,7 +164,7 @@ class _Inspection:
             return "<" in match.text
         tag_start = match.start + 1 - len(before) + before.rfind(b"<")
         embed = _EMBED.match(markup, tag_start, tag_start + REACH)
-        return not (embed and self._is_borrowed(pattern, embed[1].decode(errors="replace")))
+        return not (embed and self._is_borrowed(pattern, embed[2].decode(errors="replace"), is_link=embed[1] == b"a"))
 
     def _loads(self) -> Iterator[Sighting]:
         document = self.page.document
@@ -183,11 +183,25 @@ class _Inspection:
     def _script_urls(self) -> Iterator[Sighting]:
         files = {code.url: code for code in self.files}
         for url in self.script_urls:
-            address = _ADDRESS_IN_QUERY.sub("", url).encode()
-            for pattern, spans in self.rules.searching("script-url").candidates(address):
-                for match in islice(matches(pattern, address, spans), 1):
-                    if _names_host(address, match) or self._bears_out(pattern, url, files.get(url)):
-                        yield Sighting(pattern, "script-url", url, match.text, match.version)
+            yield from self._in_address("script-url", url, url, files.get(url))
+
+    def _in_address(self, signal: Signal, address: str, url: str, code: Code | None = None) -> Iterator[Sighting]:
+        """Searches a URL, or its host alone."""
+        text = _ADDRESS_IN_QUERY.sub("", address).encode()
+        for pattern, spans in self.rules.searching(signal).candidates(text):
+            host = host_of(url)
+            host_end = text.find(host.encode()) + len(host)
+            for match in matches(pattern, text, spans):
+                # A pattern for a file may begin with "anything", and so take in the host.
+                if match.start >= host_end or (
+                    match.end > host_end and (self._is_in(LIBRARIES, pattern) or any(matches(pattern, text[host_end:])))
+                ):
+                    is_evidence = signal == "url" or self._bears_out(pattern, url, code)
+                else:
+                    is_evidence = _names_site(host, host_end, match)
+                if is_evidence:
+                    yield Sighting(pattern, signal, url, match.text, match.version)
+                    break
 
     def _bears_out(self, pattern: Pattern, url: str, code: Code | None) -> bool:
         """Tells whether a match in a path is more than a name. A library's file must at least mention the library."""
@@ -209,9 +223,9 @@ class _Inspection:
     def _is_in(self, categories: frozenset[str], pattern: Pattern) -> bool:
         return not categories.isdisjoint(self.rules.rules[pattern.technology].categories)
 
-    def _is_borrowed(self, pattern: Pattern, reference: str) -> bool:
-        """Tells whether the evidence is another site's file or page, which shows only what that site runs on."""
-        url = self._is_in(PLATFORMS, pattern) and self.page.document.resolve(reference)
+    def _is_borrowed(self, pattern: Pattern, reference: str, *, is_link: bool = False) -> bool:
+        """Tells whether the evidence is a mere link to another site, or a file that shows what that site runs on."""
+        url = (is_link or self._is_in(PLATFORMS, pattern)) and self.page.document.resolve(reference)
         return bool(url and is_web_url(url) and not self._is_own(url))
 
     def _is_own(self, url: str) -> bool:
@@ -219,9 +233,17 @@ class _Inspection:
         return host == own or site_of(host) == site_of(own)
 
 
-def _names_host(address: bytes, match: Match) -> bool:
-    starts_word = not match.start or not address[match.start - 1 : match.start + 1].isalnum()
-    return starts_word and match.start < len(origin_of(address.decode()))
+def _names_site(host: str, host_end: int, match: Match) -> bool:
+    """Tells whether a match holds the whole name that a site registered, or else the ending that a provider gives out.
+
+    Anybody may call a subdomain `acme`, or register `not-acme.com`.
+    """
+    site = site_of(host)
+    name_start = host_end - len(site)
+    name_end = name_start + len(site.partition(".")[0])
+    if match.start <= name_start:
+        return match.end >= name_end
+    return match.end >= host_end and "." in site[max(match.start - name_start - 1, 0) :][:2]
 
 
 def _web_urls(*urls: str | None) -> list[str]:
