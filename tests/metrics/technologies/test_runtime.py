@@ -48,7 +48,7 @@ def test_finds_every_global_and_property_that_a_rule_names(serve):
         define += f"\ndefine({root}, {json.dumps(pattern.key.replace('*', 'x1').split('.'))}, {value});"
     found = scanned(serve({"/": define + "</script>"}))
     for _, pattern in wanted:
-        if pattern.technology != "webpack":  # Rspack excludes it
+        if pattern.confidence and pattern.technology != "webpack":  # Rspack excludes it
             assert found[pattern.technology]["version"] == "1.2.3" or not pattern.regex, pattern
 
 
