@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sitegauge.model.version_ranges import is_within, parse_bound, read_version
 
 NUMBER = st.integers(0, 12)
-RELEASES = st.tuples(NUMBER, NUMBER, NUMBER)
+RELEASES = st.tuples(NUMBER, NUMBER, NUMBER).filter(any)
 LABELS = st.none() | st.tuples(st.sampled_from(["alpha", "beta", "rc"]), NUMBER)
 VERSIONS = st.tuples(RELEASES, LABELS)
 
@@ -38,7 +38,7 @@ def test_a_whole_version_is_within_a_range_as_its_parts_say_however_it_is_writte
     assert is_within(reading, written(first), written(end)) == (place(first) <= place(version) < place(end))
 
 
-@given(st.lists(NUMBER, min_size=1, max_size=2), RELEASES, RELEASES)
+@given(st.lists(NUMBER, min_size=1, max_size=2).filter(any), RELEASES, RELEASES)
 def test_a_part_of_a_version_is_within_a_range_only_if_every_release_that_it_may_be_is(known, first, end):
     may_be = [(*known, *[rest] * (3 - len(known))) for rest in (0, 13)]
     is_certain = all(first <= each < end for each in may_be)
@@ -55,6 +55,9 @@ def test_any_text_is_read_or_refused(text):
     assert (reading := read_version(text)) is None or reading.lowest <= reading.highest
 
 
-@pytest.mark.parametrize("text", ["1.12.4-aem", "7.4.3-4ubuntu2.19", "3.3.1+dfsg", "3.x", "1.0.2k", "", "9" * 5000])
+@pytest.mark.parametrize(
+    "text",
+    ["1.12.4-aem", "7.4.3-4ubuntu2.19", "3.3.1+dfsg", "3.x", "0.0.0-experimental-1a2b", "1.0.2k", "", "9" * 5000],
+)
 def test_a_build_of_someone_else_is_not_read(text):
     assert read_version(text) is None

@@ -51,6 +51,8 @@ def read_version(text: str) -> Reading | None:
     parts, version = _VERSION.fullmatch(text.strip().lower()), parse_bound(text)
     if not parts or not version or _DISTRIBUTION.search(parts[0]) or (parts[2] and not _PRE_RELEASE.match(parts[2])):
         return None
+    if not version.numbers:  # A build from any commit may call itself 0.0.0.
+        return None
     numbers = tuple(map(int, parts[1].split(".")))
     is_exact = len(numbers) >= _WHOLE or not version.is_release
     return Reading(numbers, version, version if is_exact else Version((*numbers, _PAST_EVERY_NUMBER), True))
