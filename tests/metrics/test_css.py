@@ -10,6 +10,8 @@ from sitegauge.metrics import css_colors
 from sitegauge.metrics.css import MAX_SHEETS_IN_FULL, METRIC, Css, measure
 from sitegauge.model.failure import Failure
 from sitegauge.page.css import styles
+from sitegauge.page.css.adding import added_up
+from sitegauge.page.css.values import Values, count_values
 from tests.builders import page
 
 
@@ -191,6 +193,22 @@ def test_a_font_counts_alike_written_out_and_through_a_custom_property():
     assert value["sheets"][0]["statistics"]["values"]["font_families"]["top"] == {"Inter,serif": 1}
 
 
+def test_sheets_add_up_to_their_joined_text_and_stay_as_they_were():
+    texts = [
+        ":root{--f:Inter;--c:red}a{margin:0;display:-webkit-box;transition:top 1s;color:var(--c)!important}",
+        "a{margin:0;font:1px var(--f);background:linear-gradient(red,var(--c))}.b{--c:blue;transition:top 1s}",
+    ]
+    both = page(css=texts)
+    sheets = [sheet for _, sheet in both.view(styles.read_styles).sheets]
+    counted = [count_values(sheet) for sheet in sheets]
+    before = repr([sheets, counted])
+    apart, joined = measure(both), measure(page(css="".join(texts)))
+    assert all(apart[key] == joined[key] for key in ("rules", "selectors", "declarations", "properties", "values"))
+    css_colors.measure(both)
+    assert added_up(Values, counted).resets == {"margin": 2}
+    assert repr([sheets, counted]) == before
+
+
 def test_a_page_without_css():
     value = measure(page("<p>"))
     assert (value["size"], value["rules"]["total"], value["sheets"]) == (0, 0, [])
@@ -248,6 +266,7 @@ def test_long_runs_take_no_quadratic_time(start):
         "-",
         "a ",
         "<",
+        "*",
     ]
     for run in runs:
         started = time.process_time()

@@ -1,6 +1,7 @@
 """Reports the statistics of a page's CSS, for the site and for each sheet."""
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any, Literal
 
 from typing_extensions import TypedDict
@@ -11,15 +12,19 @@ from sitegauge.metrics.metric import Metric, Summary
 from sitegauge.model.capture import Need, StyleSheet
 from sitegauge.model.shapes import Distribution, Fact, KeyNumber, Listing, Shape
 from sitegauge.model.watched import MINOR, Figure, Members, Tolerance, Watched, steady
+from sitegauge.page.css.adding import added_up
 from sitegauge.page.css.sheet import Sheet
 from sitegauge.page.css.styles import read_styles
+from sitegauge.page.css.syntax import Memo
 from sitegauge.page.css.usage import Usage, sheet_usage
+from sitegauge.page.css.values import Values, count_values
 from sitegauge.page.page import Page
 
 MAX_SHEETS_LISTED = 500
 MAX_SHEETS_IN_FULL = 25
 _TOP_ENTRIES_OF_A_SHEET = 5
 _LONGEST_URL = 2000
+_NESTED = (dict, list)
 
 
 class CssUsage(TypedDict):
@@ -51,12 +56,14 @@ class Css(CssStatistics):
 
 def measure(page: Page) -> Css:
     styles = page.view(read_styles)
-    site = statistics(styles.site)
+    values = Memo(count_values)
+    site = statistics(styles.site, added_up(Values, [values[sheet] for _, sheet in styles.sheets]))
+    own_statistics: Memo[Sheet, CssStatistics] = Memo(lambda sheet: statistics(sheet, values[sheet]))
     largest_first = sorted(styles.sheets, key=lambda pair: -pair[1].size)
     usages = [_usage_of(source) for source, _ in largest_first]
     sheets = [_entry(*pair, usage) for pair, usage in zip(largest_first[:MAX_SHEETS_LISTED], usages, strict=False)]
     for entry, (_, sheet) in zip(sheets[:MAX_SHEETS_IN_FULL], largest_first, strict=False):
-        entry["statistics"] = _shortened(site if sheet is styles.site else statistics(sheet))
+        entry["statistics"] = _shortened(site if sheet is styles.site else own_statistics[sheet])
     return {
         **site,
         "usage": _usage([usage for usage in usages if usage]),
@@ -100,8 +107,8 @@ def _shortened(figures: Any, key: str = "") -> Any:
     if isinstance(figures, list):
         return figures[:_TOP_ENTRIES_OF_A_SHEET]
     if key == "top":
-        return dict(list(figures.items())[:_TOP_ENTRIES_OF_A_SHEET])
-    return {key: _shortened(each, key) for key, each in figures.items()} if isinstance(figures, dict) else figures
+        return dict(islice(figures.items(), _TOP_ENTRIES_OF_A_SHEET))
+    return {key: _shortened(each, key) if isinstance(each, _NESTED) else each for key, each in figures.items()}
 
 
 def summarize(value: Css) -> Summary:

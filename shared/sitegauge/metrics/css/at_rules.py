@@ -10,6 +10,7 @@ from sitegauge.page.css.sheet import Sheet
 from sitegauge.page.css.syntax import NAME, split_list, unprefixed
 from sitegauge.page.css.tallies import TOP_ENTRIES, Tally, readable, tally
 from sitegauge.page.css.values import Values
+from sitegauge.page.css.words import words_of
 
 # A name that stands first or last in its brackets, or between two comparisons.
 _MEDIA_FEATURE = re.compile(r"\((?:[^()<>=:]*+[<>=]++)??\s*+(-?[a-z][a-z\d-]*+)\s*+(?=[:<>=)])")
@@ -93,11 +94,11 @@ def at_rule_statistics(sheet: Sheet, values: Values) -> CssAtRules:
         "keyframes": {
             **tally(preludes["keyframes"]),
             "prefixed": tally(prefixed_keyframes),
-            "names": _keyframe_names({name.strip("\"'") for name in preludes["keyframes"]}, values),
+            "names": _keyframe_names({name.strip("\"'") for name in preludes["keyframes"]}, sheet, values),
         },
         "containers": {
             **tally(preludes["container"]),
-            "names": names(values.names_in("container", "container-name"), containers_used),
+            "names": names(values.container_names, containers_used),
         },
         "layers": {
             **tally(layers),
@@ -111,11 +112,12 @@ def at_rule_statistics(sheet: Sheet, values: Values) -> CssAtRules:
     }
 
 
-def _keyframe_names(defined: set[str], values: Values) -> Names:
+def _keyframe_names(defined: set[str], sheet: Sheet, values: Values) -> Names:
     """Finds unused and undefined keyframes. One that a custom property names counts as used."""
-    used = set(values.longhands["name"])
+    used = set(values.animation_names)
     if unused := defined - used:
-        used |= unused & values.words_of_custom_properties()
+        custom_values = {value for name, value, _ in sheet.declarations if name in values.custom}
+        used |= unused.intersection(words_of(" ".join(custom_values)))
     return names(defined, used)
 
 

@@ -1,7 +1,6 @@
 """Works out the statistics of declarations and their properties."""
 
 import re
-from collections import Counter
 
 from typing_extensions import TypedDict
 
@@ -49,9 +48,8 @@ class CssProperties(Tally):
     complexity: Spread
 
 
-def declaration_statistics(sheet: Sheet) -> CssDeclarations:
-    total = sheet.declarations.total()
-    important = sum(count for (_, _, is_important), count in sheet.declarations.items() if is_important)
+def declaration_statistics(sheet: Sheet, values: Values) -> CssDeclarations:
+    total, important = sheet.declarations.total(), values.important
     in_keyframes = sheet.important_in_keyframes
     return {
         "total": total,
@@ -65,31 +63,34 @@ def declaration_statistics(sheet: Sheet) -> CssDeclarations:
 
 
 def property_statistics(sheet: Sheet, values: Values) -> CssProperties:
-    written = {name: sum(counts.values()) for name, counts in values.properties.items()}
-    custom = {name: count for name, count in written.items() if name.startswith("--")}
-    others = {name: count for name, count in written.items() if name not in custom}
-    prefixed = {name: count for name, count in others.items() if unprefixed(name) != name}
-    hacks = regrouped(others | sheet.invalid_declarations, _HACKED_PROPERTY.findall)
-    custom_important: Counter[str] = Counter()
-    for (name, _, is_important), count in sheet.declarations.items():
-        if is_important and name in custom:
-            custom_important[name] += count
+    custom, custom_important, others = values.custom, values.custom_important, values.properties
+    standard: dict[str, int] = {}
+    prefixed: dict[str, int] = {}
+    shorthands: dict[str, int] = {}
+    for name, count in others.items():
+        bare = unprefixed(name)
+        standard[bare] = standard.get(bare, 0) + count
+        if bare != name:
+            prefixed[name] = count
+        if bare in _SHORTHANDS:
+            shorthands[name] = count
+    # Of the characters that begin a hack, only `_` can begin a name.
+    suspects = {name: count for name, count in others.items() if name[0] == "_"} | sheet.invalid_declarations
 
     registered = {prelude for name, prelude in sheet.at_rules if name == "property"}
     queried = {
         found for name, prelude in sheet.at_rules if name == "container" for found in _STYLE_QUERY.findall(prelude)
     }
-    unusual = sum(custom.values()) + sum(prefixed.values())
+    plain = others.total() - sum(prefixed.values())
+    unusual = custom.total() + sum(prefixed.values())
     return {
-        **tally({**regrouped(others, lambda name: [unprefixed(name)]), **custom}),
+        **tally(standard | custom),
         "custom": tally(custom),
         "custom_important": tally(custom_important),
-        "custom_names": names(custom.keys() | registered, values.variables_used() | queried),
-        "anchor_names": names(values.names_in("anchor-name"), values.anchors_used()),
+        "custom_names": names(custom.keys() | registered, values.variables_used | queried),
+        "anchor_names": names(values.anchor_names, values.anchors_used),
         "prefixed": tally(prefixed),
-        "shorthands": tally({name: count for name, count in others.items() if unprefixed(name) in _SHORTHANDS}),
-        "hacks": tally(hacks),
-        "complexity": spread(
-            {1: sum(written.values()) - unusual, 2: unusual - custom_important.total(), 3: custom_important.total()}
-        ),
+        "shorthands": tally(shorthands),
+        "hacks": tally(regrouped(suspects, _HACKED_PROPERTY.findall)),
+        "complexity": spread({1: plain, 2: unusual - custom_important.total(), 3: custom_important.total()}),
     }

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from typing_extensions import TypedDict
 
-from sitegauge.page.css.tallies import TOP_ENTRIES, most_frequent, readable
+from sitegauge.page.css.tallies import TOP_ENTRIES, are_readable, most_frequent, readable
 
 Counted = TypeVar("Counted")
 Group = TypeVar("Group", bound=Hashable)
@@ -61,7 +61,8 @@ def names(defined: AbstractSet[str], used: AbstractSet[str]) -> Names:
 
 
 def _name_list(found: AbstractSet[str]) -> NameList:
-    return {"total": len(found), "names": [readable(name) for name in sorted(found)[:TOP_ENTRIES]]}
+    first = sorted(found)[:TOP_ENTRIES]
+    return {"total": len(found), "names": first if are_readable(first) else list(map(readable, first))}
 
 
 def ratio(part: float, whole: float) -> float:
@@ -70,8 +71,8 @@ def ratio(part: float, whole: float) -> float:
 
 def regrouped(counts: Mapping[Counted, int], groups: Callable[[Counted], Iterable[Group]]) -> Counter[Group]:
     """Adds each count to every group that its key is in, which may be none."""
-    result: Counter[Group] = Counter()
+    result: dict[Group, int] = {}
     for key, count in counts.items():
         for group in groups(key):
             result[group] = result.get(group, 0) + count
-    return result
+    return Counter(result)

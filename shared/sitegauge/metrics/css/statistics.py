@@ -43,11 +43,10 @@ class CssStatistics(TypedDict):
     values: CssValues
 
 
-def statistics(sheet: Sheet) -> CssStatistics:
-    all_values = Values(sheet)
+def statistics(sheet: Sheet, all_values: Values) -> CssStatistics:
     at_rules = at_rule_statistics(sheet, all_values)
     selectors = selector_statistics(sheet)
-    declarations = declaration_statistics(sheet)
+    declarations = declaration_statistics(sheet, all_values)
     properties = property_statistics(sheet, all_values)
     values = value_statistics(sheet, all_values)
     parts = (at_rules, selectors, declarations, properties, values)

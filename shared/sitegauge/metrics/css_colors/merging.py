@@ -7,9 +7,10 @@ from typing import NamedTuple, Self
 
 from sitegauge.metrics.css_colors.value import CssColor, CssColors
 from sitegauge.page.color.palette import near_duplicates, palette_key
+from sitegauge.page.css.adding import added_up
 from sitegauge.page.css.colors import find_colors
 from sitegauge.page.css.counting import read_sheet, read_style_attributes
-from sitegauge.page.css.sheet import added_up
+from sitegauge.page.css.sheet import Sheet
 from sitegauge.page.css.tallies import most_frequent, tally
 from sitegauge.page.page import Page
 
@@ -46,7 +47,8 @@ def merged(pages: Iterable[PagePalette]) -> CssColors:
             known = colors.get(color["hex"])
             colors[color["hex"]] = _joined(known, color) if known else color.copy()
     read = {text: read_sheet(text) for text in sheets}
-    found = find_colors(added_up([*(read[text] for text in sheets.elements()), read_style_attributes(attributes)]))
+    every_sheet = [*(read[text] for text in sheets.elements()), read_style_attributes(attributes)]
+    found = find_colors(added_up(Sheet, every_sheet))
     for hex_color, color in colors.items():
         color["count"] = max(color["count"], sum(use[0] for use in found.uses.get(hex_color, ())))
         if not all_rendered and not color.get("in_use"):  # it may be in use on the page that was not rendered

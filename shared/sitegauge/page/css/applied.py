@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 
+from sitegauge.page.css.adding import added_up
 from sitegauge.page.css.colors import find_colors_in_use
 from sitegauge.page.css.counting import read_sheet
 from sitegauge.page.css.masking import blanked
-from sitegauge.page.css.sheet import added_up
+from sitegauge.page.css.sheet import Sheet
 from sitegauge.page.css.styles import Styles
 from sitegauge.page.css.usage import BRACE, CUSTOM_PROPERTY, KEYFRAMES, in_utf16_units
 
@@ -36,7 +37,7 @@ def colors_in_use(styles: Styles) -> Set[str] | None:
     # Chromium does not track keyframes, so those count that a rule which applied calls by name.
     naming = (value for sheet in sheets for name, value, _ in sheet.declarations if "animation" in name or "--" in name)
     sheets += [read_sheet(animations[name]) for name in sorted(animations.keys() & _WORD.findall(" ".join(naming)))]
-    return find_colors_in_use(added_up(sheets))
+    return find_colors_in_use(added_up(Sheet, sheets))
 
 
 def _applied_part(css: str, used: Sequence[tuple[int, int]], animations: dict[str, str]) -> str:

@@ -1,10 +1,10 @@
 """Splits masked text into its blocks. This is the second step in reading a sheet."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from sitegauge.page.css.masking import repaired
-from sitegauge.page.css.syntax import NAME, SPACE, unescaped, unprefixed
+from sitegauge.page.css.syntax import NAME, SPACE, Memo, unescaped, unprefixed
 
 CONDITIONAL_RULES = frozenset({"media", "supports", "container", "starting-style", "document"})
 _RULE_LISTS = CONDITIONAL_RULES | {"layer"}
@@ -24,12 +24,12 @@ class Block:
     """The at-rule's name in lower case. It is empty for a style rule."""
     prelude: str
     holds_declarations: bool
-    statements: list[str] = field(default_factory=list)
+    statements: list[str]
     """The runs of declarations and of at-rules without a block, each run with its `;` still in it."""
-    blocks: list["Block"] = field(default_factory=list)
+    blocks: list["Block"]
     # Rules with nothing nested in them are most of a sheet, so they get no object of their own.
-    selectors: list[str] = field(default_factory=list)
-    bodies: list[str] = field(default_factory=list)
+    selectors: list[str]
+    bodies: list[str]
 
 
 class _BlockInValueError(Exception):
@@ -50,46 +50,60 @@ def at_rule(text: str) -> tuple[str, str]:
 
 
 def _split(masked: str) -> Block:
-    block = sheet = Block("", "", holds_declarations=False)
+    block = sheet = Block("", "", False, [], [], [], [])
     outer: list[Block] = []
-    *pieces, end = masked.split("}")
+    at_rules = Memo(_opening_at_rule)
+    pieces = masked.split("}")
+    end = pieces.pop()
     for piece in pieces:
-        head, opens, body = piece.partition("{")
-        head = head.strip(SPACE)
-        if opens and "{" not in body and ";" not in head and head[:1] not in "@-<":
+        if "{" not in piece:
+            block.statements.append(piece)
+            closed, block = block, outer.pop()
+            block.blocks.append(closed)
+            continue
+        head, _, body = piece.partition("{")
+        if ";" not in head and "{" not in body and (head := head.strip(SPACE)) and head[0] not in "@-<":
             block.selectors.append(head)
             block.bodies.append(body)
             continue
         *heads, body = piece.split("{")
-        for head in heads:
-            outer.append(block)
-            block = _open(block, head if block is not sheet else _without_html_comment_marks(head))
-        block.statements.append(body)
-        closed, block = block, outer.pop()
-        if closed.at_name or closed.blocks or closed.selectors:
-            block.blocks.append(closed)
-        else:
-            block.selectors.append(closed.prelude)
-            block.bodies.append(body)
+        for number, head in enumerate(heads, 1):
+            prelude = _prelude(block, head if block is not sheet else _without_html_comment_marks(head))
+            if prelude[:1] == "@":
+                name, prelude, holds_declarations = at_rules[prelude, block.holds_declarations]
+            else:
+                name, holds_declarations = "", True
+            if number < len(heads):
+                outer.append(block)
+                block = Block(name, prelude, holds_declarations, [], [], [], [])
+            elif name:
+                block.blocks.append(Block(name, prelude, holds_declarations, [body], [], [], []))
+            else:
+                block.selectors.append(prelude)
+                block.bodies.append(body)
     sheet.statements.append(_without_html_comment_marks(end))
     return sheet
 
 
-def _open(parent: Block, head: str) -> Block:
-    """Starts a block. `head` is the text since the last brace: perhaps some statements, and then a prelude."""
+def _prelude(parent: Block, head: str) -> str:
+    """Returns the prelude at the end of `head`, the text since the last brace. What is before it goes to `parent`."""
     if ";" in head:
         statements = None if parent.holds_declarations else _STATEMENTS.match(head)
         start = statements.end() if statements else head.rindex(";") + 1
         parent.statements.append(head[:start])
         head = head[start:]
     head = head.strip(SPACE)
-    if head[:1] != "@":
-        if head[:2] == "--" and parent.holds_declarations and _CUSTOM_PROPERTY.match(head):
-            raise _BlockInValueError
-        return Block("", head, holds_declarations=True)
-    name, prelude = at_rule(head)
+    if head[:2] == "--" and parent.holds_declarations and _CUSTOM_PROPERTY.match(head):
+        raise _BlockInValueError
+    return head
+
+
+def _opening_at_rule(key: tuple[str, bool]) -> tuple[str, str, bool]:
+    """Returns an at-rule's name and prelude, and whether it holds declarations, given whether its parent does."""
+    text, parent_holds_declarations = key
+    name, prelude = at_rule(text)
     kind = unprefixed(name)
-    return Block(name, prelude, parent.holds_declarations if kind in _RULE_LISTS else kind != "keyframes")
+    return name, prelude, parent_holds_declarations if kind in _RULE_LISTS else kind != "keyframes"
 
 
 def _without_html_comment_marks(head: str) -> str:

@@ -5,10 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import chain, compress
-from typing import NamedTuple
 
 from sitegauge.page.css.blocks import CONDITIONAL_RULES, Block, at_rule, split_blocks
-from sitegauge.page.css.declarations import DeclarationReader
+from sitegauge.page.css.declarations import Declaration, DeclarationReader
 from sitegauge.page.css.masking import mask
 from sitegauge.page.css.selectors import SelectorReader, Specificity, shapes
 from sitegauge.page.css.sheet import Sheet
@@ -26,14 +25,10 @@ _MEDIA_TYPE = re.compile(r"[^;,]*")
 _KEYFRAME = re.compile(r"from|to|(?:[a-z-]+\s+)?[+-]?[\d.]+(?:e[+-]?\d+)?%", re.A)
 
 
-class _Place(NamedTuple):
-    """Where a rule stands. This is all that reading it needs to know of other rules."""
-
-    depth: int = 0
-    parent: Specificity | None = None
-    is_conditional: bool = False
-    holds_rules: bool = False
-    """Whether other rules are nested in it, so that it is not empty even without declarations."""
+_Place = tuple[int, Specificity | None, bool]
+"""Where a rule stands: its depth, the specificity of `&`, and whether it is under a condition. This is all that
+reading it needs to know of other rules."""
+_TOP: _Place = (0, None, False)
 
 
 @dataclass(slots=True)
@@ -56,7 +51,7 @@ class _Rules:
 
 def read_sheet(css: str) -> Sheet:
     reader = _Reader()
-    reader.walk(split_blocks(reader.take(css)), _Place(), "")
+    reader.walk(split_blocks(reader.take(css)), _TOP, "")
     return reader.finish()
 
 
@@ -68,7 +63,8 @@ def read_style_attributes(styles: Iterable[str]) -> Sheet:
         if "{" in text:
             rule = split_blocks(f"*{{{text}}}")
             text = ";".join(rule.bodies or rule.blocks[0].statements)
-        reader.add_declarations(text, _Place(), f"[style={number}]", count)
+        for _ in range(count):
+            reader.add_declarations(text, 0, f"[style={number}]", is_conditional=False)
     return reader.finish()
 
 
@@ -77,10 +73,15 @@ class _Reader:
 
     def __init__(self) -> None:
         self._sheet = Sheet()
-        self._rules: defaultdict[_Place, _Rules] = defaultdict(_Rules)
+        self._rules: defaultdict[tuple[_Place, bool], _Rules] = defaultdict(_Rules)
+        """The style rules by their place, and by whether other rules are nested in them."""
         self._bodies: defaultdict[int, list[str]] = defaultdict(list)
         """The bodies of the blocks that are not style rules, by depth."""
+        self._at_rules: list[tuple[str, str]] = []
+        self._at_rule_depths: list[int] = []
         self._variable_rules: defaultdict[tuple[str, bool], list[str]] = defaultdict(list)
+        self._variable_bodies: dict[str, list[Declaration]] = {}
+        """The declarations of the bodies that set custom properties."""
         self._selector_readers = Memo(SelectorReader)
         self._declarations = DeclarationReader()
         self._heaviest = Memo(self._heaviest_selector)
@@ -100,70 +101,70 @@ class _Reader:
     def walk(self, block: Block, place: _Place, outermost: str, layer: str = "") -> None:
         """Takes in what is nested in `block`. `layer` is the name of the layer around it, with a dot."""
         if block.selectors:
-            self._add_rules(block.selectors, block.bodies, place, outermost)
+            rules = self._rules[place, False]
+            rules.selectors += block.selectors
+            rules.bodies += block.bodies
+            rules.outermost += [outermost] * len(block.selectors)
         if not block.holds_declarations and (block.statements[1:] or block.statements[0].strip(SPACE)):
-            self._add_statements_among_rules(";".join(block.statements), place.depth, layer)
+            self._add_statements_among_rules(";".join(block.statements), place[0], layer)
         for inner in block.blocks:
             if inner.at_name:
                 self._walk_at_rule(inner, place, outermost, layer)
             else:
                 self._walk_parent_rule(inner, place, outermost, layer)
 
-    def add_declarations(self, body: str, place: _Place, selector: str, count: int = 1) -> None:
+    def add_declarations(self, body: str, depth: int, selector: str, *, is_conditional: bool) -> None:
         """Takes in the declarations of a block that is not a style rule."""
-        self._bodies[place.depth] += [body] * count
-        if _sets_variables(body):
-            self._variable_rules[body, place.is_conditional] += [selector] * count
+        self._bodies[depth].append(body)
+        if "--" in body and _sets_variables(body):
+            self._variable_rules[body, is_conditional].append(selector)
 
     def finish(self) -> Sheet:
         sheet = self._sheet
-        for place, rules in self._rules.items():
+        for (place, hold_rules), rules in self._rules.items():
             while rules.selectors:
-                self._count_rules(rules.take_batch(), place)
+                self._count_rules(rules.take_batch(), place, hold_rules)
         for depth, bodies in self._bodies.items():
             self._count_declarations(bodies, depth)
         for (body, is_conditional), selectors in self._variable_rules.items():
-            sheet.variable_rules.append((selectors, self._declarations.bodies[body], is_conditional))
+            sheet.variable_rules.append((selectors, self._variable_bodies[body], is_conditional))
+        sheet.at_rules.update(self._at_rules)
+        sheet.at_rule_depths.update(self._at_rule_depths)
         return sheet
 
-    def _add_rules(self, selectors: list[str], bodies: list[str], place: _Place, outermost: str) -> None:
-        rules = self._rules[place]
-        rules.selectors += selectors
-        rules.bodies += bodies
-        rules.outermost += [outermost] * len(selectors)
-
     def _walk_parent_rule(self, rule: Block, place: _Place, outermost: str, layer: str) -> None:
-        self._add_rules([rule.prelude], [";".join(rule.statements)], place._replace(holds_rules=True), outermost)
-        if heaviest := self._heaviest[rule.prelude, place.parent]:
-            inside = _Place(place.depth + 1, heaviest, place.is_conditional)
-            self.walk(rule, inside, outermost or rule.prelude[:_LONGEST_CONTEXT], layer)
+        depth, parent, is_conditional = place
+        rules = self._rules[place, True]
+        rules.selectors.append(rule.prelude)
+        rules.bodies.append(";".join(rule.statements))
+        rules.outermost.append(outermost)
+        if heaviest := self._heaviest[rule.prelude, parent]:
+            self.walk(rule, (depth + 1, heaviest, is_conditional), outermost or rule.prelude[:_LONGEST_CONTEXT], layer)
 
     def _heaviest_selector(self, rule: tuple[str, Specificity | None]) -> Specificity | None:
         """Returns the specificity of `&` within this rule, or None if the rule is invalid."""
         text, parent = rule
-        selectors = self._selector_readers[parent].lists[shapes([text])[0]]
+        selectors = self._selector_readers[parent].read_list(shapes([text])[0])
         return max([selector.specificity for selector in selectors], default=None)
 
     def _walk_at_rule(self, rule: Block, place: _Place, outermost: str, layer: str) -> None:
-        self._count_at_rule(rule.at_name, rule.prelude, place.depth)
-        kind = unprefixed(rule.at_name)
+        depth, parent, is_conditional = place
+        self._count_at_rule(rule.at_name, rule.prelude, depth)
+        kind = rule.at_name if rule.at_name in _GROUPING_RULES else unprefixed(rule.at_name)
         if kind == "layer" and rule.prelude:
             self._sheet.layers_filled.add(layer + rule.prelude)
             layer = f"{layer}{rule.prelude}."[:_LONGEST_CONTEXT]
         if kind in _GROUPING_RULES:
-            parent = (0, 0, 0) if kind == "scope" else place.parent
-            inside = _Place(place.depth + 1, parent, place.is_conditional or kind != "layer")
+            is_conditional = is_conditional or kind != "layer"
             if rule.holds_declarations:
-                self.add_declarations(
-                    ";".join(rule.statements), _Place(place.depth, parent, inside.is_conditional), outermost
-                )
-            self.walk(rule, inside, outermost, layer)
+                self.add_declarations(";".join(rule.statements), depth, outermost, is_conditional=is_conditional)
+            self.walk(rule, (depth + 1, (0, 0, 0) if kind == "scope" else parent, is_conditional), outermost, layer)
         elif outermost:
             return  # a style rule can hold no other kind of at-rule
         elif kind == "keyframes":
-            self._count_keyframes(rule, _Place(place.depth + 1, is_conditional=True))
+            self._count_keyframes(rule, depth + 1)
         elif kind in _DESCRIPTOR_RULES:
-            self._count_descriptors(rule, place.depth)
+            self._count_descriptors(rule, depth)
 
     def _add_statements_among_rules(self, statements: str, depth: int, layer: str) -> None:
         for statement in statements.split(";"):
@@ -176,10 +177,10 @@ class _Reader:
                 self._sheet.layers_ordered.update(layer + each for each in split_list(prelude))
 
     def _count_at_rule(self, name: str, prelude: str, depth: int) -> None:
-        self._sheet.at_rules[name, prelude] += 1
-        self._sheet.at_rule_depths[depth] += 1
+        self._at_rules.append((name, prelude))
+        self._at_rule_depths.append(depth)
 
-    def _count_keyframes(self, rule: Block, inside: _Place) -> None:
+    def _count_keyframes(self, rule: Block, depth: int) -> None:
         for selector, body in zip(rule.selectors, rule.bodies, strict=True):
             offsets = split_list(selector.lower())
             if all(map(_KEYFRAME.fullmatch, offsets)):
@@ -187,16 +188,16 @@ class _Reader:
                     self._sheet.keyframe_selectors[offset] += 1
                 if "!" in body:
                     self._sheet.important_in_keyframes += sum(
-                        important for *_, important in self._declarations.bodies[body]
+                        important for *_, important in self._declarations.read_one(body)
                     )
-                self.add_declarations(body, inside, "@keyframes")
+                self.add_declarations(body, depth, "@keyframes", is_conditional=True)
             else:
                 self._sheet.invalid_rules[selector] += 1
 
     def _count_descriptors(self, rule: Block, depth: int) -> None:
         body = ";".join(rule.statements)
         self._bodies[depth].append(body)
-        descriptors = {name: value for name, value, _ in self._declarations.bodies[body]}
+        descriptors = {name: value for name, value, _ in self._declarations.read_one(body)}
         if rule.at_name == "font-face":
             self._sheet.font_faces.append(descriptors)
         elif rule.at_name == "property" and "initial-value" in descriptors:
@@ -206,53 +207,67 @@ class _Reader:
                 self._count_at_rule(inner.at_name, inner.prelude, depth + 1)
                 self._count_descriptors(inner, depth + 1)
 
-    def _count_rules(self, rules: _Rules, place: _Place) -> None:
-        sheet, lists = self._sheet, self._selector_readers[place.parent].lists
+    def _count_rules(self, rules: _Rules, place: _Place, hold_rules: bool) -> None:
+        depth, parent, is_conditional = place
+        sheet, read_list = self._sheet, self._selector_readers[parent].read_list
         rule_shapes = shapes(rules.selectors)
-        selector_counts = list(map(len, map(lists.__getitem__, rule_shapes)))
-        if not all(selector_counts):
+        sizes = {}
+        for shape, count in Counter(rule_shapes).items():
+            selectors = read_list(shape)
+            sizes[shape] = len(selectors)
+            for selector in selectors:
+                sheet.selectors[selector] = sheet.selectors.get(selector, 0) + count
+        selector_counts = list(map(sizes.__getitem__, rule_shapes))
+        if not all(sizes.values()):
             sheet.invalid_rules.update(compress(rules.selectors, (not count for count in selector_counts)))
             columns = (rules.selectors, rules.bodies, rules.outermost)
             rules = _Rules(*(list(compress(column, selector_counts)) for column in columns))
-        declaration_counts = list(map(len, map(self._declarations.bodies.__getitem__, rules.bodies)))
+        declaration_counts = self._count_declarations(rules.bodies, depth)
 
         sheet.rules.update(zip(filter(None, selector_counts), declaration_counts, strict=True))
-        sheet.rule_depths[place.depth] += len(rules.selectors)
-        if not place.holds_rules:
+        sheet.rule_depths[depth] += len(rules.selectors)
+        if not hold_rules:
             sheet.empty_rules += declaration_counts.count(0)
-        sheet.selector_depths[place.depth] += sum(selector_counts)
-        for shape, count in Counter(rule_shapes).items():
-            for selector in lists[shape]:
-                sheet.selectors[selector] += count
-        self._count_selector_texts(rules.selectors, place)
-        self._count_declarations(rules.bodies, place.depth)
-        setting = {body for body in set(rules.bodies) if "--" in body and _sets_variables(body)}
-        for text, body, outermost in (
-            zip(rules.selectors, rules.bodies, rules.outermost, strict=True) if setting else ()
-        ):
-            if body in setting:
-                self._variable_rules[body, place.is_conditional].append(f"{outermost} {text}" if outermost else text)
+        sheet.selector_depths[depth] += sum(selector_counts)
+        self._count_selector_texts(rules.selectors, parent, has_ids="#" in "".join(sizes))
+        if self._variable_bodies:
+            every_rule = zip(rules.selectors, rules.bodies, rules.outermost, strict=True)
+            for text, body, outermost in compress(every_rule, map(self._variable_bodies.__contains__, rules.bodies)):
+                self._variable_rules[body, is_conditional].append(f"{outermost} {text}" if outermost else text)
 
-    def _count_selector_texts(self, selector_lists: list[str], place: _Place) -> None:
+    def _count_selector_texts(self, selector_lists: list[str], parent: Specificity | None, *, has_ids: bool) -> None:
         texts = [text for text in selector_lists if "," not in text]
-        texts += [text for listed in selector_lists if "," in listed for text in split_list(listed)]
+        if len(texts) < len(selector_lists):
+            texts += [text for listed in selector_lists if "," in listed for text in split_list(listed)]
         self._sheet.selector_texts.update(texts)
-        if with_hash := [text for text in texts if "#" in text]:
-            lists = self._selector_readers[place.parent and (0, 0, 0)].lists
-            has_id = (lists[shape][0].specificity[0] for shape in shapes(with_hash))
+        if with_hash := has_ids and [text for text in texts if "#" in text]:
+            read_list = self._selector_readers[parent and (0, 0, 0)].read_list
+            has_id = (read_list(shape)[0].specificity[0] for shape in shapes(with_hash))
             self._sheet.id_selectors.update(compress(with_hash, has_id))
 
-    def _count_declarations(self, bodies: list[str], depth: int) -> None:
-        sheet, others = self._sheet, self._declarations.others
-        declarations = list(map(self._declarations.bodies.__getitem__, bodies))
-        sheet.declarations.update(chain.from_iterable(declarations))
-        sheet.declaration_depths[depth] += sum(map(len, declarations))
-        for statement in filter(others.__contains__, ";".join(bodies).split(";")) if others else ():
-            name, prelude = at_rule(statement.strip(SPACE))
+    def _count_declarations(self, bodies: list[str], depth: int) -> list[int]:
+        """Counts what the bodies hold, and returns the number of declarations in each."""
+        sheet, repeats = self._sheet, Counter(bodies)
+        distinct = self._declarations.read(repeats)
+        counts = sheet.declarations
+        counts.update(chain.from_iterable(distinct.values()))
+        for (body, declarations), times in zip(distinct.items(), repeats.values(), strict=True):
+            if times > 1:
+                for declaration in declarations:
+                    counts[declaration] += times - 1
+            if "--" in body and _sets_variables(body):
+                self._variable_bodies[body] = declarations
+        sizes = list(map(len, map(distinct.__getitem__, bodies)))
+        sheet.declaration_depths[depth] += sum(sizes)
+
+        others = self._declarations.others
+        for statement in chain.from_iterable(filter(None, map(others.get, bodies))) if others else ():
+            name, prelude = at_rule(statement)
             if name:
                 self._count_at_rule(name, prelude, depth + 1)
             else:
                 sheet.invalid_declarations[prelude] += 1
+        return sizes
 
 
 def _sets_variables(body: str) -> bool:

@@ -10,17 +10,16 @@ from sitegauge.page.css.syntax import components, split_list
 from sitegauge.page.css.variables import VAR, Variables
 
 _LONGHANDS = ("font-family", "font-size", "line-height")
-_PROPERTIES = frozenset({"font", *_LONGHANDS})
+FONT_PROPERTIES = frozenset({"font", *_LONGHANDS})
 
 
-def find_fonts(sheet: Sheet) -> dict[str, Counter[str]]:
+def find_fonts(declarations: Counter[Declaration], sheet: Sheet) -> dict[str, Counter[str]]:
     """Counts the values of each longhand. A declaration with `var()` counts once for each value that it can give."""
-    declarations = {each: count for each, count in sheet.declarations.items() if each[0] in _PROPERTIES}
     # A font face declares a family, and does not use it.
     faces = Counter(("font-family", face["font-family"], False) for face in sheet.font_faces if "font-family" in face)
     found: dict[str, Counter[str]] = {name: Counter() for name in _LONGHANDS}
     with_variables: dict[Declaration, list[str]] = {}
-    for declaration, count in (Counter(declarations) - faces).items():
+    for declaration, count in (declarations - faces if faces else declarations).items():
         name, value, _ = declaration
         if VAR.search(value):
             with_variables[declaration] = [value]

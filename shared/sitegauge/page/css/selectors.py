@@ -4,14 +4,18 @@ Only syntax is checked. A pseudo-class that one browser lacks is another's, so u
 """
 
 import re
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from sitegauge.page.css.syntax import NAME, Memo, after_closing, split_list, unprefixed
+from sitegauge.page.css.syntax import MOST_REMEMBERED, NAME, Memo, after_closing, split_list, unprefixed
 
 Specificity = tuple[int, int, int]
 Feature = tuple[str, str]
 """A kind, such as `pseudo_classes`, and a name, such as `hover`."""
 
+_Kind = Literal["type", "combinator", "other"]
+"""What decides where a part may stand. A type comes first in its compound, and no combinator follows another."""
+
+_COMBINATOR_STARTS = ">+~ \t\n\r\f\v"
 _NOTHING: Specificity = (0, 0, 0)
 _ID: Specificity = (1, 0, 0)
 _CLASS: Specificity = (0, 1, 0)
@@ -20,13 +24,12 @@ _TYPE: Specificity = (0, 0, 1)
 _CLASS_NAME = re.compile(rf"\.{NAME}")
 _ID_NAME = re.compile(rf"#{NAME}")
 # In a shape, `.` and `#` are followed by `_`, which is what is left of a valid name.
+_NAMESPACE = re.compile(r"\A(?:\*|[\w-]*+)\|", re.A)
 _PART = re.compile(
-    rf"""(?P<class>\._) | (?P<id>\#_) | (?P<parent>&)
-       | (?P<combinator> \s*+[>+~]\s*+ | \s++ )
-       | (?P<pseudo> ::?{NAME} ) \(?
-       | \[ (?P<attribute> [^\]]*+ ) \]
-       | (?: [\w*-]*+\| )? (?P<type> \* | {NAME} )""",
-    re.X | re.A,
+    rf"""( (?: \._ )++ | \s*+[>+~]\s*+ | \s++ | ::?{NAME} \(? | \[ [^\]]*+ \] | \#_ | &
+         | (?: (?:\*|[\w-]*+) \| )? (?: \* | {NAME} ) )
+       | .+  # What is no part ends the search.""",
+    re.X | re.A | re.S,
 )
 _ATTRIBUTE = re.compile(
     rf"""\s*+ (?:[\w*-]*+\|(?!=))? ({NAME}) \s*+
@@ -52,7 +55,8 @@ class Selector(NamedTuple):
 
 def shapes(selector_lists: list[str]) -> list[str]:
     """Erases class and id names from selectors. Tailwind's 39,000 then have fewer than a hundred shapes to read."""
-    return _ID_NAME.sub("#_", _CLASS_NAME.sub("._", "}".join(selector_lists))).split("}")
+    text = _CLASS_NAME.sub("._", "}".join(selector_lists))
+    return (_ID_NAME.sub("#_", text) if "#" in text else text).split("}")
 
 
 class SelectorReader:
@@ -61,67 +65,66 @@ class SelectorReader:
     def __init__(self, parent: Specificity | None) -> None:
         """`parent` is the specificity of `&`, or None outside any style rule or `@scope`."""
         self._parent = parent
-        self._complex = Memo(self._read_complex)
-        self._pseudos = Memo(self._read_pseudo)
+        self._selectors: dict[str, Selector | None] = {}
         self._parts = Memo(self._read_part)
-        self.lists = Memo(self._read_list)
-        """The selectors of a rule, by its shape. Empty if any is invalid, which drops the whole rule."""
 
-    def _read_list(self, shape: str) -> list[Selector]:
+    def read_list(self, shape: str) -> list[Selector]:
+        """Returns the selectors of a rule, or none if any is invalid, which drops the whole rule."""
         selectors = []
         for text in split_list(shape):
-            selector = self._complex[text]
-            is_relative = text.startswith((">", "+", "~"))
-            if selector is None or (is_relative and self._parent is None):
+            selector = self._selectors.get(text) or self._read_complex(text)
+            if selector is None:
                 return []
+            is_relative = text[0] in ">+~"
             if self._parent and (is_relative or not selector.names_parent):
-                selector = selector._replace(specificity=_sum(selector.specificity, self._parent))
+                selector = Selector(_sum(selector.specificity, self._parent), *selector[1:])
+            elif is_relative:
+                return []
             selectors.append(selector)
         return selectors
 
     def _read_complex(self, text: str) -> Selector | None:
-        ids = classes = types = complexity = position = 0
+        ids = classes = types = complexity = 0
         features: list[Feature] = []
         names_parent = False
-        previous = None
-        while match := _PART.match(text, position):
-            kind, position = match.lastgroup, match.end()
-            if kind == "class":  # by far the most common part
-                classes, complexity, previous = classes + 1, complexity + 1, kind
-                continue
-            if kind == "pseudo":
-                if text[position - 1] == "(":
-                    position = after_closing(text, position)
-                part = self._pseudos[text[match.start() : position]]
-            else:
-                part = self._parts[kind, match[kind or 0]]
-            misplaced = previous not in (None, "combinator") if kind == "type" else kind == previous == "combinator"
-            if part is None or misplaced:
+        previous = "start"
+        for written in _split_into_parts(text):
+            kind, part = self._parts[written]
+            if part is None or (kind != "other" and (kind == previous or (kind, previous) == ("type", "other"))):
                 return None
-            a, b, c = part.specificity
+            (a, b, c), its_complexity, its_features, is_parent = part
             ids, classes, types = ids + a, classes + b, types + c
-            complexity += part.complexity
-            features += part.features
-            names_parent |= part.names_parent
+            complexity += its_complexity
+            features += its_features
+            names_parent |= is_parent
             previous = kind
-        if position < len(text) or previous in (None, "combinator"):
+        if previous in ("start", "combinator"):
             return None
-        return Selector((ids, classes, types), complexity, tuple(features), names_parent)
+        if len(self._selectors) >= MOST_REMEMBERED:
+            self._selectors.clear()
+        selector = self._selectors[text] = Selector((ids, classes, types), complexity, tuple(features), names_parent)
+        return selector
 
-    def _read_part(self, part: tuple[str | None, str]) -> Selector | None:
-        match part:
-            case "id", _:
-                return Selector(_ID, 1)
-            case "parent", _:
-                return Selector(self._parent or _NOTHING, 1, names_parent=True)
-            case "combinator", text:
-                return Selector(_NOTHING, 1, (("combinators", text.strip() or "descendant"),))
-            case "attribute", text:
-                return _read_attribute(text)
-        name = part[1].lower()
+    def _read_part(self, text: str) -> tuple[_Kind, Selector | None]:
+        match text[0]:
+            case ".":
+                classes = text.count(".")
+                return "other", Selector((0, classes, 0), classes)
+            case "#":
+                return "other", Selector(_ID, 1)
+            case "&":
+                return "other", Selector(self._parent or _NOTHING, 1, names_parent=True)
+            case ":":
+                return "other", self._read_pseudo(text)
+            case "[":
+                return "other", _read_attribute(text[1:-1])
+            case first if first in _COMBINATOR_STARTS:
+                return "combinator", Selector(_NOTHING, 1, (("combinators", text.strip() or "descendant"),))
+        name = _NAMESPACE.sub("", text).lower()
         if name.startswith("--"):  # a custom property that has strayed from its rule
-            return None
-        return Selector(_NOTHING if name == "*" else _TYPE, 1, (("custom_elements", name),) if "-" in name else ())
+            return "type", None
+        features = (("custom_elements", name),) if "-" in name else ()
+        return "type", Selector(_NOTHING if name == "*" else _TYPE, 1, features)
 
     def _read_pseudo(self, text: str) -> Selector | None:
         name, has_argument, argument = text.removesuffix(")").partition("(")
@@ -160,11 +163,27 @@ class SelectorReader:
         if name not in _TAKE_SELECTORS:
             return []
         read = [
-            self._complex[text] if name == ":has" or not text.startswith((">", "+", "~")) else None
+            self._selectors.get(text) or self._read_complex(text)
+            if name == ":has" or not text.startswith((">", "+", "~"))
+            else None
             for text in split_list(argument)
         ]
         valid = [selector for selector in read if selector]
         return valid if len(valid) == len(read) or name in _FORGIVING else None
+
+
+def _split_into_parts(text: str) -> list[str]:
+    """Returns the combinators and simple selectors, each with its brackets, or nothing if anything else is there."""
+    if "(" not in text:
+        parts = _PART.findall(text)
+        return parts if all(parts) else []
+    parts, position = [], 0
+    while (match := _PART.match(text, position)) and match.lastindex:
+        start, position = position, match.end()
+        if text[position - 1] == "(":
+            position = after_closing(text, position)
+        parts.append(text[start:position])
+    return parts if position == len(text) else []
 
 
 def _read_attribute(text: str) -> Selector | None:

@@ -1,8 +1,7 @@
 """Holds the contents of a style sheet as counts of distinct things, so that sheets add up to a site."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from sitegauge.page.css.declarations import Declaration
@@ -10,7 +9,7 @@ from sitegauge.page.css.definitions import Definitions, VariableRule
 from sitegauge.page.css.selectors import Selector
 
 
-@dataclass
+@dataclass(eq=False)
 class Sheet:
     """The counts for one style sheet, or for several. All text in it is masked.
 
@@ -54,18 +53,3 @@ class Sheet:
     @cached_property
     def definitions(self) -> Definitions:
         return Definitions(self.variable_rules, self.initial_values)
-
-
-def added_up(sheets: Sequence[Sheet]) -> Sheet:
-    if len(sheets) == 1:
-        return sheets[0]
-    site = Sheet()
-    for name in (each.name for each in fields(Sheet)):
-        total = getattr(site, name)
-        for sheet in sheets:
-            if isinstance(total, int | list):
-                total += getattr(sheet, name)
-            else:
-                total.update(getattr(sheet, name))
-        setattr(site, name, total)
-    return site

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from sitegauge.model.capture import StyleSheet
 from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.page.css.adding import added_up
 from sitegauge.page.css.counting import read_sheet, read_style_attributes
-from sitegauge.page.css.sheet import Sheet, added_up
+from sitegauge.page.css.sheet import Sheet
 from sitegauge.page.css.syntax import Memo
 from sitegauge.page.page import Page
 
@@ -26,4 +27,4 @@ def read_styles(page: Page) -> Styles:
     sheets: list[tuple[StyleSheet | None, Sheet]] = [(each, read[each.text]) for each in page.capture.sheets]
     if attributes := page.document.style_attributes:
         sheets.append((None, read_style_attributes(attributes)))
-    return Styles(sheets, added_up([sheet for _, sheet in sheets]))
+    return Styles(sheets, added_up(Sheet, [sheet for _, sheet in sheets]))

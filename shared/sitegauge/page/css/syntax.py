@@ -19,9 +19,12 @@ ESCAPE = r"\\(?:[0-9a-fA-F]{1,6}[ \t\n]?|[^\n])"
 _NAME_START = r"[^\x00-@\[-^`{-\x7f]"
 NAME = rf"(?:{_NAME_START}|-(?:-|{_NAME_START})|-?{ESCAPE}){NAME_CHARACTER}*+(?:{ESCAPE}{NAME_CHARACTER}*+)*+"
 
-_MOST_REMEMBERED = 100_000
+MOST_REMEMBERED = 100_000
+"""A cache is emptied at this size: a sheet that repeats so little gains nothing from the memory."""
+
 _ESCAPE = re.compile(ESCAPE)
 _VENDOR_PREFIX = re.compile(r"-[a-z]+-(?=.)")
+_PERHAPS_COMMA_IN_BRACKETS = re.compile(r"\([^(),]*+[(,]")
 # A pair of brackets with at most one more level in it, or else only the first bracket.
 _BRACKETS = r"\( (?: [^()]*+ (?: \([^()]*+\) [^()]*+ )*+ \) )?"
 # A word, hash, number or string. A word takes its brackets along.
@@ -41,7 +44,7 @@ class Memo(dict[Key, Result]):
         self._work_out = work_out
 
     def __missing__(self, key: Key) -> Result:
-        if len(self) >= _MOST_REMEMBERED:  # a sheet that repeats so little gains nothing from the memory
+        if len(self) >= MOST_REMEMBERED:
             self.clear()
         result = self[key] = self._work_out(key)
         return result
@@ -59,8 +62,10 @@ def after_closing(text: str, inside: int) -> int:
 
 def split_list(text: str) -> list[str]:
     """Returns the items between the commas that no bracket encloses."""
+    if "," not in text:
+        return [text.strip(SPACE)]
     parts = text.split(",")
-    if "(" not in text or len(parts) == 1:
+    if "(" not in text or not _PERHAPS_COMMA_IN_BRACKETS.search(text):
         return [part.strip(SPACE) for part in parts]
     items, start, depth = [], 0, 0
     for end, part in enumerate(parts, 1):
@@ -73,7 +78,7 @@ def split_list(text: str) -> list[str]:
 
 def components(value: str) -> list[str]:
     """Returns the words, strings and whole functions of a value, without the punctuation between them."""
-    if value.count("(") < 3:
+    if "(" not in value or value.count("(") < 3:
         return _COMPONENT.findall(value)
     found, position = [], 0
     while match := _COMPONENT.search(value, position):

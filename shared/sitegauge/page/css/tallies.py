@@ -1,6 +1,6 @@
 """Makes tallies, as the CSS metrics report them: whole totals, and a bounded number of short entries."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from operator import itemgetter
 
 from typing_extensions import TypedDict
@@ -27,14 +27,19 @@ def most_frequent(counts: Mapping[str, int], limit: int = TOP_ENTRIES) -> dict[s
     """Returns the most frequent entries. Equal counts keep the order in which they were met."""
     entries = sorted(counts.items(), key=_COUNT, reverse=True)[:limit] if len(counts) > 1 else counts.items()
     top = dict(entries)
-    joined = "".join(top)
-    if joined.isprintable() and (len(joined) <= LONGEST_ENTRY or max(map(len, top)) <= LONGEST_ENTRY):
+    if are_readable(top):
         return top
     top.clear()
     for text, count in entries:
         entry = readable(text)
         top[entry] = top.get(entry, 0) + count
     return top
+
+
+def are_readable(texts: Collection[str]) -> bool:
+    """Tells at one glance that none of these masked texts is long or has anything masked in it, as is usual."""
+    joined = "".join(texts)
+    return joined.isprintable() and (len(joined) <= LONGEST_ENTRY or max(map(len, texts)) <= LONGEST_ENTRY)
 
 
 def readable(masked: str) -> str:

@@ -1,123 +1,124 @@
-"""Groups a sheet's values by property, and counts the words in them."""
+"""Counts the properties and values of a sheet's declarations, so that the counts of sheets add up to a page's."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 
+from sitegauge.page.css.adding import add_counts
+from sitegauge.page.css.declarations import Declaration
+from sitegauge.page.css.fonts import FONT_PROPERTIES
 from sitegauge.page.css.sheet import Sheet
 from sitegauge.page.css.shorthands import GLOBAL_KEYWORDS, animation_parts
-from sitegauge.page.css.syntax import SPACE, Memo, after_closing, components, split_list, unescaped, unprefixed
-from sitegauge.page.css.variables import VAR
+from sitegauge.page.css.syntax import components, split_list, unprefixed
+from sitegauge.page.css.words import KEYWORDS, Words, count_words
 
-KEYWORDS = GLOBAL_KEYWORDS | {"auto", "none"}
-
-_BATCH = 50_000
-_STRING_OR_URL = re.compile(r""""[^"]*+"|'[^']*+'|\((?<=[uU][rR][lL]\()[^()]*+\)""")
-_BETWEEN_WORDS = str.maketrans("(),;/*:![]", " " * 10)
-_DIMENSION = re.compile(r"[+-]?(?:\d++(?:\.\d++)?|\.\d++)(?:e[+-]?\d++)?+([a-z]++|%)(?:\\[\d/]+)?", re.A)
-_GRADIENT = re.compile(r"\((?<=-gradient\()", re.I)
-_FUNCTION_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz-"
-_ANCHOR = re.compile(r"anchor(?:-size)?\(\s*+(?:[a-z-]++\s++)?(--[\w-]++)")
-_PARTS_OF = (
+_RADIUS = re.compile(r"border(?:-\w+-\w+)?-radius")
+_SPACING = re.compile(r"(?:margin|padding)(?:-.+)?")
+_ALL_ZERO = re.compile(r"(?:[+-]?+(?:0++(?:\.0++)?|\.0++)(?:[a-z]++|%)?\s*+)++", re.I)
+_TIMED = (
     *("animation", "animation-duration", "animation-timing-function", "animation-name"),
     *("transition", "transition-duration", "transition-timing-function"),
 )
 
+_ByProperty = Mapping[str, Mapping[str, int]]
+"""For each property, how often it has each value."""
 
-class Values:
-    """The values of a sheet. For speed, all that occur equally often are joined, and their words counted at once."""
 
-    def __init__(self, sheet: Sheet) -> None:
-        self.properties: dict[str, dict[str, int]] = {}
-        """Each property as written, with its values."""
-        for (name, value, _), count in sheet.declarations.items():
-            values = self.properties.setdefault(name, {})
-            values[value] = values.get(value, 0) + count
+@dataclass(slots=True)
+class Values(Words):
+    """What the declarations of one sheet hold, or of several. Like a `Sheet`, it is not changed once it is counted."""
 
-        self.by_standard_name: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        """The same values by unprefixed property name, leaving out custom properties."""
-        by_count: defaultdict[int, list[str]] = defaultdict(list)
-        for name, values in self.properties.items():
-            if not name.startswith("--"):
-                self.by_standard_name[unprefixed(name)].update(values)
+    properties: Counter[str] = field(default_factory=Counter)
+    """Counts the properties as they are written, apart from custom ones."""
+    custom: Counter[str] = field(default_factory=Counter)
+    custom_important: Counter[str] = field(default_factory=Counter)
+    important: int = 0
+    fonts: Counter[Declaration] = field(default_factory=Counter)
+    """The declarations of fonts, still unresolved, since another sheet may set what they read."""
+
+    z_indexes: Counter[str] = field(default_factory=Counter)
+    text_shadows: Counter[str] = field(default_factory=Counter)
+    box_shadows: Counter[str] = field(default_factory=Counter)
+    border_radii: Counter[str] = field(default_factory=Counter)
+    displays: Counter[str] = field(default_factory=Counter)
+    resets: Counter[str] = field(default_factory=Counter)
+    """Counts the margins and paddings that are zero, by property."""
+    durations: Counter[str] = field(default_factory=Counter)
+    timing_functions: Counter[str] = field(default_factory=Counter)
+    animation_names: Counter[str] = field(default_factory=Counter)
+    container_names: set[str] = field(default_factory=set)
+    anchor_names: set[str] = field(default_factory=set)
+
+
+def count_values(sheet: Sheet) -> Values:
+    values = Values()
+    written: defaultdict[str, dict[str, int]] = defaultdict(dict)
+    for declaration, count in sheet.declarations.items():
+        name, value, is_important = declaration
+        counts = written[name]
+        counts[value] = counts.get(value, 0) + count
+        if name in FONT_PROPERTIES:
+            values.fonts[declaration] = count
+        if is_important:
+            values.important += count
+            if name[:2] == "--":
+                values.custom_important[name] += count
+
+    by_count: defaultdict[int, list[str]] = defaultdict(list)
+    standard: dict[str, dict[str, int]] = {}
+    for name, counts in written.items():
+        total = 0
+        for value, count in counts.items():
+            total += count
             if name != "unicode-range":  # `U+1E00` is no number
-                for value, count in values.items():
-                    by_count[count].append(value)
-        self._texts = [
-            (count, ";".join(values[start : start + _BATCH]))
-            for count, values in by_count.items()
-            for start in range(0, len(values), _BATCH)
-        ]
-
-    def units_and_keywords(self) -> tuple[Counter[str], Counter[str]]:
-        units: Counter[str] = Counter()
-        keywords: Counter[str] = Counter()
-        unit_of = Memo(_unit_of)
-        for count, text in self._texts:
-            words = _STRING_OR_URL.sub(" ", text).lower().translate(_BETWEEN_WORDS).split()
-            for word, times in Counter(words).items():
-                if word in KEYWORDS:
-                    keywords[word] += times * count
-                elif word[0] in "0123456789.+-" and word[:2] != "--" and (unit := unit_of[word]):
-                    units[unit] += times * count
-        return units, keywords
-
-    def words_of_custom_properties(self) -> set[str]:
-        text = " ".join(value for name, values in self.properties.items() if name[:2] == "--" for value in values)
-        return set(text.translate(_BETWEEN_WORDS).split())
-
-    def containing(self, signs: tuple[str, ...]) -> Iterator[tuple[str, int]]:
-        """Returns the values that hold any of these texts, with their counts."""
-        for count, text in self._texts:
-            if present := [sign for sign in signs if sign in text]:
-                values = text.split(";")
-                found = {index for sign in present for index, value in enumerate(values) if sign in value}
-                yield from ((values[index], count) for index in sorted(found))
-
-    def gradients(self) -> Counter[str]:
-        gradients: Counter[str] = Counter()
-        for count, text in self._texts:
-            for match in _GRADIENT.finditer(text):
-                before = text[max(0, match.start() - 40) : match.start()].lower()
-                start = match.start() - len(before) + len(before.rstrip(_FUNCTION_NAME_CHARACTERS))
-                gradients[text[start : after_closing(text, match.end())]] += count
-        return gradients
-
-    def variables_used(self) -> set[str]:
-        written = {name for _, text in self._texts for name, _ in VAR.findall(text)}
-        return {unescaped(name.rstrip(SPACE)) for name in written}
-
-    def anchors_used(self) -> set[str]:
-        named = {name for _, text in self._texts for name in _ANCHOR.findall(text)}
-        return named | self.names_in("position-anchor")
-
-    def names_in(self, *properties: str) -> set[str]:
-        """Finds the author's own names among the values of these properties. What follows a `/` is a type."""
-        values = [value for name in properties for value in self.by_standard_name[name]]
-        words = {word for value in values for word in components(value.partition("/")[0]) if "(" not in word}
-        return words - KEYWORDS - {"normal"}
-
-    @cached_property
-    def longhands(self) -> defaultdict[str, Counter[str]]:
-        """Returns the parts of animations and transitions, whether written alone or in their shorthand."""
-        parts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        for name in _PARTS_OF:
-            for value, count in self.by_standard_name[name].items():
-                for part, text in _parts(name, value) if value.lower() not in GLOBAL_KEYWORDS else ():
-                    parts[part][text] += count
-        return parts
+                by_count[count].append(value)
+        if name[:2] == "--":
+            values.custom[name] = total
+            continue
+        values.properties[name] = total
+        if (without_prefix := standard.setdefault(unprefixed(name), counts)) is not counts:
+            add_counts(without_prefix, counts)
+    count_words(by_count, values)
+    _count_design_choices(standard, values)
+    _count_timings(standard, values)
+    values.container_names = _names_in(standard, "container") | _names_in(standard, "container-name")
+    values.anchor_names = _names_in(standard, "anchor-name")
+    values.anchors_used |= _names_in(standard, "position-anchor")
+    return values
 
 
-def _unit_of(word: str) -> str | None:
-    dimension = _DIMENSION.fullmatch(word)
-    return dimension[1] if dimension else None
+def _count_design_choices(standard: _ByProperty, values: Values) -> None:
+    values.z_indexes.update(standard.get("z-index"))
+    values.text_shadows.update(standard.get("text-shadow"))
+    values.box_shadows.update(standard.get("box-shadow"))
+    values.displays.update(standard.get("display"))
+    for name, counts in standard.items():
+        if name.endswith("radius") and _RADIUS.fullmatch(name):
+            add_counts(values.border_radii, counts)
+        elif name.startswith(("margin", "padding")) and _SPACING.fullmatch(name):
+            values.resets[name] = sum([counts[value] for value in filter(_ALL_ZERO.fullmatch, counts)])
 
 
-def _parts(name: str, value: str) -> Iterator[tuple[str, str]]:
+def _count_timings(standard: _ByProperty, values: Values) -> None:
+    """Counts the parts of animations and transitions, whether written alone or in their shorthand."""
+    by_role = {"duration": values.durations, "timing-function": values.timing_functions, "name": values.animation_names}
+    for name in _TIMED:
+        for value, count in standard.get(name, {}).items():
+            for role, text in _timing_parts(name, value) if value.lower() not in GLOBAL_KEYWORDS else ():
+                by_role[role][text] += count
+
+
+def _timing_parts(name: str, value: str) -> Iterator[tuple[str, str]]:
     kind, _, part = name.partition("-")
     for role, text in [(part, item) for item in split_list(value)] if part else animation_parts(value):
         if role != "name":
             yield role, text
         elif kind == "animation" and text != "none" and "(" not in text:
             yield role, text.strip("\"'")
+
+
+def _names_in(standard: _ByProperty, name: str) -> set[str]:
+    """Finds the author's own names among the values of a property. What follows a `/` is a type."""
+    words = {word for value in standard.get(name, ()) for word in components(value.partition("/")[0])}
+    return {word for word in words if "(" not in word} - KEYWORDS - {"normal"}
