@@ -81,16 +81,16 @@ Parameters:
     ConstraintDescription: must be a name that starts with a slash, such as /sitegauge/webhook
 
 Mappings:
-  # A week longer than the items that name them. CloudFormation cannot add.
+  # 38 days longer than the items that name them, since a blob is renewed once a month. CloudFormation cannot add.
   BlobRetention:
     "0": {Days: 0}
-    "7": {Days: 14}
-    "30": {Days: 37}
-    "90": {Days: 97}
-    "180": {Days: 187}
-    "365": {Days: 372}
-    "730": {Days: 737}
-    "1825": {Days: 1832}
+    "7": {Days: 45}
+    "30": {Days: 68}
+    "90": {Days: 128}
+    "180": {Days: 218}
+    "365": {Days: 403}
+    "730": {Days: 768}
+    "1825": {Days: 1863}
 
 Conditions:
   HistoryExpires: !Not [!Equals [!Ref RetentionDays, "0"]]

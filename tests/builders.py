@@ -31,7 +31,7 @@ def page(html="", *, css=(), scripts=None, rendering=None, packs=(), **fields):
     return Page(capture, {"fingerprints": load_packs.__wrapped__(packs)})
 
 
-def as_stored(capture):
+def as_stored(capture, earlier=None):
     """The name of a stored capture's manifest, and its blobs as a store would hold them."""
-    manifest, contents = pack(capture)
+    manifest, contents = pack(capture, earlier)
     return manifest, {name: compress(name, content) for name, content in contents.items()}

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitegauge.capture.serialization import LostCaptureError, parts_of, unpack
+from sitegauge.capture.serialization import LostCaptureError, parts_of, read_manifest, unpack
 from sitegauge.model.capture import Capture, Gap, Need, Rendering, Request, Script, StoredCapture, StyleSheet
 from sitegauge.model.failure import ErrorCode, Failure, StoreError
 from sitegauge.model.response import Headers, Redirect, Response, Timings
@@ -86,6 +86,18 @@ def test_another_day_of_an_unchanged_page_adds_only_its_manifest():
     name, second = as_stored(kept(replace(FULL, response=replace(FULL.response, timings=Timings(9)))))
     assert second.keys() - first.keys() == {name}
     assert len(second[name]) < 1500
+
+
+def test_a_part_that_differs_from_the_last_loads_stays_in_the_manifest_until_it_repeats():
+    other = replace(FULL, response=replace(FULL.response, body=bytes(reversed(FULL.response.body))))
+    name, first = as_stored(kept(FULL))
+    stored, new_blobs = dict(first), []
+    for _ in range(3):
+        name, blobs = as_stored(kept(other), read_manifest(name, stored.get))
+        new_blobs.append(len(blobs.keys() - stored.keys() - {name}))
+        stored |= blobs
+        assert unpack(name, blobs.get).capture.response == other.response
+    assert new_blobs == [0, 1, 0]
 
 
 @pytest.mark.parametrize("damage", [None, b"", b"\x1f\x8b\x08", gzip.compress(b"other", mtime=0)])

@@ -248,7 +248,7 @@ def test_history_is_kept_unless_a_retention_is_given():
     writes = [each for handler in stack().functions for each in statements(handler) if "s3:PutObject" in each["Action"]]
     written = {arn.removeprefix(f"{BUCKET}/").removesuffix("*") for each in writes for arn in as_list(each["Resource"])}
     for days in filter(None, template()["Parameters"]["RetentionDays"]["AllowedValues"]):
-        assert expiry(RetentionDays=days) == dict.fromkeys(written, days + 7) | {"results/": 1}
+        assert expiry(RetentionDays=days) == dict.fromkeys(written, days + 38) | {"results/": 1}
     for function in stack(**EVERY_OPTION).functions.values():
         assert function["Environment"]["Variables"]["SITEGAUGE_RETENTION_DAYS"] == 30
 

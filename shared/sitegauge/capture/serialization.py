@@ -21,7 +21,9 @@ from sitegauge.model.stored.formats import require_known_format
 FORMAT = 1
 
 _LARGEST_INLINE = 1024
+_LARGEST_CHANGED_INLINE = 1_000_000  # the next load has to read it
 
+Manifest = Mapping[str, Any]
 Instance = TypeVar("Instance")
 StoredBytes = str | dict[str, str]
 """Stored bytes are either inline, as Latin-1 text, or a reference of the form `{"blob": NAME}`."""
@@ -31,9 +33,13 @@ class LostCaptureError(Exception):
     """A blob of a stored capture is missing or damaged."""
 
 
-def pack(stored: StoredCapture) -> tuple[str, dict[str, bytes]]:
-    """Returns the name of the capture's manifest, and the plain content of all its blobs by name."""
-    writer = _Writer()
+def pack(stored: StoredCapture, earlier: Manifest | None = None) -> tuple[str, dict[str, bytes]]:
+    """Returns the name of the capture's manifest, and the plain content of all its blobs by name.
+
+    A part of the page that differs from that of the `earlier` load stays in the manifest. Most such parts differ on
+    every load, so a blob of their own would cost a request and save nothing.
+    """
+    writer = _Writer(earlier and earlier["capture"])
     capture = writer.capture(stored.capture)
     gathered = [*_names(stored.gathered), *sorted(map(str.upper, stored.gatherers))]
     manifest = {"format": FORMAT, "gathered": gathered, "probes": dict(stored.probes)}
@@ -41,30 +47,37 @@ def pack(stored: StoredCapture) -> tuple[str, dict[str, bytes]]:
     return writer.blob(content, lambda digest: f"{CAPTURES}{digest}.json.gz")["blob"], writer.blobs
 
 
-def unpack(name: str, get: Callable[[str], bytes | None]) -> StoredCapture:
-    reader = _Reader(get)
+def unpack(name: str, get: Callable[[str], bytes | None], at_hand: Mapping[str, bytes] | None = None) -> StoredCapture:
+    """Reads a capture. `get` is not asked for the blobs whose plain content is `at_hand`."""
+    reader = _Reader(get, at_hand)
     manifest = reader.manifest(name)
     gathered = manifest["gathered"]
     gatherers = frozenset(each.lower() for each in gathered if each not in Need.__members__)
     return StoredCapture(reader.capture(manifest["capture"]), _need(gathered), manifest["probes"], gatherers)
 
 
+def read_manifest(name: str, get: Callable[[str], bytes | None]) -> Manifest:
+    manifest: Manifest = _Reader(get).manifest(name)
+    return manifest
+
+
 def parts_of(name: str, get: Callable[[str], bytes | None]) -> list[str]:
     """Returns the names of the blobs that a manifest refers to."""
-    parts: list[str] = _Reader(get).manifest(name)["parts"]
+    parts: list[str] = read_manifest(name, get)["parts"]
     return parts
 
 
 class _Writer:
-    def __init__(self) -> None:
+    def __init__(self, earlier: Mapping[str, Any] | None) -> None:
+        self._earlier = earlier
         self.blobs: dict[str, bytes] = {}
 
     def capture(self, capture: Capture) -> dict[str, Any]:
         stored = _fields(
             capture,
             response=self._response(capture.response),
-            sheets=self._data([_fields(sheet, text=self._text(sheet.text)) for sheet in capture.sheets]),
-            scripts=self._data([_fields(script, text=self._text(script.text)) for script in capture.scripts]),
+            sheets=self._of_page(_json([self._with_text(sheet) for sheet in capture.sheets]), "sheets"),
+            scripts=self._of_page(_json([self._with_text(script) for script in capture.scripts]), "scripts"),
             rendering=capture.rendering and self._rendering(capture.rendering),
             lighthouse=self._shared(capture.lighthouse, lighthouse_blob),
             gaps=[_fields(gap, affects=_names(gap.affects)) for gap in capture.gaps],
@@ -86,15 +99,21 @@ class _Writer:
     def _response(self, response: Response) -> dict[str, Any]:
         redirects = list(map(_fields, response.redirects))
         return _fields(
-            response, body=self._bytes(response.body), redirects=redirects, timings=_fields(response.timings)
+            response,
+            body=self._of_page(response.body, "response", "body"),
+            redirects=redirects,
+            timings=_fields(response.timings),
         )
 
     def _rendering(self, rendering: Rendering) -> dict[str, Any]:
         return _fields(
             rendering,
-            dom=self._text(rendering.dom),
-            requests=self._data(list(map(_fields, rendering.requests))),
-            probes={name: self._data(answer) for name, answer in rendering.probes.items()},
+            dom=self._of_page(_encoded(rendering.dom), "rendering", "dom"),
+            requests=self._of_page(_json(list(map(_fields, rendering.requests))), "rendering", "requests"),
+            probes={
+                name: self._of_page(_json(answer), "rendering", "probes", name)
+                for name, answer in rendering.probes.items()
+            },
             screenshot=self._shared(rendering.screenshot, screenshot_blob),
         )
 
@@ -102,11 +121,17 @@ class _Writer:
         """Refers to a screenshot or Lighthouse report by the name under which the store holds it anyway."""
         return None if content is None else self.blob(content, name_of)
 
-    def _data(self, data: object) -> StoredBytes:
-        return self._bytes(_json(data))
+    def _with_text(self, file: StyleSheet | Script) -> dict[str, Any]:
+        return _fields(file, text=self._bytes(_encoded(file.text)))
 
-    def _text(self, text: str) -> StoredBytes:
-        return self._bytes(text.encode(errors="surrogatepass"))
+    def _of_page(self, content: bytes, *path: str) -> StoredBytes:
+        """Stores a part that may differ on every load. `path` leads to its place in the manifest."""
+        earlier: Any = reduce(lambda stored, name: (stored or {}).get(name), path, self._earlier)
+        if earlier is None or len(content) > _LARGEST_CHANGED_INLINE:
+            return self._bytes(content)
+        inline = content.decode("latin-1")
+        is_same = earlier in (inline, {"blob": _part_name(sha256(content).hexdigest())})
+        return self._bytes(content) if is_same else inline
 
     def _bytes(self, content: bytes) -> StoredBytes:
         if len(content) <= _LARGEST_INLINE:
@@ -114,12 +139,13 @@ class _Writer:
         return self._part(content)
 
     def _part(self, content: bytes) -> StoredBytes:
-        return self.blob(content, lambda digest: f"{CAPTURES}{digest}.gz")
+        return self.blob(content, _part_name)
 
 
 class _Reader:
-    def __init__(self, get: Callable[[str], bytes | None]) -> None:
+    def __init__(self, get: Callable[[str], bytes | None], at_hand: Mapping[str, bytes] | None = None) -> None:
         self._get = get
+        self._at_hand = at_hand or {}
 
     def manifest(self, name: str) -> Any:
         manifest = self._data({"blob": name})
@@ -178,7 +204,8 @@ class _Reader:
     def _bytes(self, part: StoredBytes) -> bytes:
         if isinstance(part, str):
             return part.encode("latin-1")
-        name = part["blob"]
+        if (name := part["blob"]) in self._at_hand:
+            return self._at_hand[name]
         content = decompress(name, self._get(name)) or b""
         if sha256(content).hexdigest() not in name:
             raise LostCaptureError(f"The blob {name} is missing or damaged")
@@ -196,6 +223,14 @@ def _build(kind: Callable[..., Instance], stored: dict[str, Any], **converted: o
 
 def _headers(stored: dict[str, Any]) -> Headers:
     return Headers((name, value) for name, value in stored["headers"])
+
+
+def _part_name(digest: str) -> str:
+    return f"{CAPTURES}{digest}.gz"
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")
 
 
 def _json(data: object) -> bytes:

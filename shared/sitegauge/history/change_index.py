@@ -10,10 +10,11 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import count, groupby
 from typing import Any
 
+from sitegauge.capture.serialization import unpack
 from sitegauge.history import feed_keys, state
 from sitegauge.history.changes import CHANGES, Feed
 from sitegauge.history.comparison.days import Comparison
@@ -110,6 +111,7 @@ class Indexer:
         self._since = since
         self._metrics = [name for name in metrics if name in metric_names()]
         self._value: Callable[[str | None], Any] = lru_cache(32)(lambda blob: read_value(store.blobs, blob, blobs))
+        self._capture = partial(unpack, get=store.blobs.get, at_hand=blobs)
         self.open_findings: list[StoredFinding] = []
         """The site's open findings, once the index is up to date."""
         self.changes: list[Change] = []
@@ -127,7 +129,7 @@ class Indexer:
         filed = dict(Feed(self._store, self._site, since=self._since).with_places())
         written: _Derived | None = None
         while True:
-            lives = FindingLives(self._store, self._site, self._since, self._value, self._advisories)
+            lives = FindingLives(self._store, self._site, self._since, self._value, self._capture, self._advisories)
             if (found := self._derive(lives, filed)) == written:
                 break
             before = written or _Derived()

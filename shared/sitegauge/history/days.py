@@ -1,17 +1,18 @@
 """Saves reports as a site's days, and reads days back as reports."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from hashlib import sha256
 from typing import Any, NamedTuple, Self
 
-from sitegauge.capture.serialization import pack
+from sitegauge.capture.serialization import Manifest, pack
 from sitegauge.history.change_index import updating_index
 from sitegauge.history.due import note_success
 from sitegauge.history.findings.lists import FindingList
 from sitegauge.history.findings.site_calendar import FindingCalendar
 from sitegauge.history.findings.stored import StoredFinding
+from sitegauge.history.last_load import read_last_load
 from sitegauge.history.values import basis_of, read_value, value_blob
 from sitegauge.metrics import find_metric, metric_names
 from sitegauge.model.failure import ErrorCode, Failure
@@ -66,21 +67,30 @@ class History:
 
     def save(self, report: Report, date: str, *, refresh: bool = False, second_load: SecondLoad | None = None) -> Saved:
         """Saves a report under a date."""
-        records, blobs = records_of(report)
+        site = str(HistoryKey(Target.parse(report.url).key, report.profile))
+        last = read_last_load(self.store, site, date, report, is_second_load=second_load is not None)
+        records, blobs = records_of(report, last.manifests)
         if second_load:
             number, confirmed, repeats = second_load
             records = {
                 name: replace(each, load_number=number, confirmed=confirmed, repeats_errors=repeats)
                 for name, each in records.items()
             }
-        site = str(HistoryKey(Target.parse(report.url).key, report.profile))
-        return self.save_records(site, date, records, blobs, refresh=refresh)
+        return self.save_records(site, date, records, blobs, refresh=refresh, known=last.blobs)
 
     def save_records(
-        self, site: str, date: str, records: Mapping[str, Record], blobs: Mapping[str, bytes], *, refresh: bool = False
+        self,
+        site: str,
+        date: str,
+        records: Mapping[str, Record],
+        blobs: Mapping[str, bytes],
+        *,
+        refresh: bool = False,
+        known: Collection[str] = (),
     ) -> Saved:
-        """Saves records and the blobs that they name under this key."""
-        self.store.blobs.put_compressed(blobs)  # first, so that no record ever names a blob that is not there
+        """Saves records under this key, with the plain content of the blobs that they name. `known` ones are there."""
+        # First, so that no record ever names a blob that is not there.
+        self.store.blobs.put_compressed({name: content for name, content in blobs.items() if name not in known})
         with self.store.together(), updating_index(self.store, self.settings, site, date, records, blobs) as index:
             self.store.days.write(site, date, records, refresh=refresh)
             note_success(self.store, site, date, records)
@@ -130,8 +140,13 @@ class History:
         return replace(record.outcome, value=value)
 
 
-def records_of(report: Report) -> tuple[dict[str, Record], dict[str, bytes]]:
-    """Returns a report's records by metric, and the plain content of the blobs that they name."""
+def records_of(
+    report: Report, earlier: Mapping[str, Manifest] | None = None
+) -> tuple[dict[str, Record], dict[str, bytes]]:
+    """Returns a report's records by metric, and the plain content of the blobs that they name.
+
+    `earlier` has the manifest of each metric's last load, if `pack` is to go by that.
+    """
     records, blobs = {}, {}
     final_url = report.final_url and report.final_url[:MAX_URL_LENGTH]
     for name, outcome in report.of_the_site().metrics.items():
@@ -143,7 +158,7 @@ def records_of(report: Report) -> tuple[dict[str, Record], dict[str, bytes]]:
             record = replace(record, summary=_bounded(dict(metric.summarize(outcome.value))), blob=blob, basis=basis)
         records[name] = record
     for kept, names in report.captures:
-        manifest, parts = pack(kept)
+        manifest, parts = pack(kept, next(filter(None, map((earlier or {}).get, names)), None))
         blobs |= parts
         records |= {name: replace(records[name], capture=manifest) for name in names}
     if report.screenshot:

@@ -64,7 +64,7 @@ class Entries(Protocol):
     def of_kind(self, kind: str, after: str = "", *, prefix: str = "", likely: int = 0) -> Iterator[tuple[str, Entry]]:
         """Yields the entries whose keys start with `prefix`, in their order, and reads them only as they are needed.
 
-        A caller that is `likely` to want more than a few says how many, and saves requests.
+        A caller that knows how many it is `likely` to want says so, and saves both requests and reads.
         """
 
     def delete(self, kind: str, key: str) -> None: ...
@@ -81,6 +81,12 @@ class Store(Protocol):
 
     @property
     def entries(self) -> Entries: ...
+
+    def renewing_since(self) -> str | None:
+        """Returns a date. A blob need not be put again if a record names it that was captured since then.
+
+        With None, a new record's blobs must all be put, which renews the age by which they are removed.
+        """
 
     def together(self) -> AbstractContextManager[bool]:
         """Makes the writes inside one transaction where the back end can, and says whether it did.

@@ -13,7 +13,7 @@ from sitegauge.history.state import STATES
 from sitegauge.model.failure import UsageError
 from sitegauge.model.settings import Settings
 from sitegauge.store.cloud import CloudStore
-from sitegauge.store.cloud.retention import EntryDates
+from sitegauge.store.cloud.retention import BLOB_MARGIN_DAYS, EntryDates
 from sitegauge.store.opening import open_store
 from sitegauge.store.protocol import Entry
 from sitegauge.tracking.messages.told import TOLD
@@ -31,6 +31,9 @@ def follow_retention(settings: Settings) -> dict[str, int | bool]:
     setting = dict(store.retention.setting() or {})
     if setting.get("days") != days:
         setting = {"days": days, "changed_at": int(started), "after": None, "done": False}
+    if setting.get("blob_margin_days") != BLOB_MARGIN_DAYS:
+        setting["blob_margin_days"] = BLOB_MARGIN_DAYS
+        store.retention.store(setting)
     while not setting["done"]:
         if setting["after"] is None:
             setting["walked_from"] = int(time.time())

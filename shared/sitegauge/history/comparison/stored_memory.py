@@ -51,7 +51,7 @@ class Memories(NamedTuple):
 
 def read_memories(store: Store, site: str, metrics: Collection[str], day: str) -> Memories:
     prefix, found = feed_keys.of_site(site), Memories({}, set())
-    entries = store.entries.of_kind(MEMORIES, prefix + feed_keys.start_of(day), prefix=prefix, likely=3 * len(metrics))
+    entries = store.entries.of_kind(MEMORIES, prefix + feed_keys.start_of(day), prefix=prefix, likely=2 * len(metrics))
     for _, entry in entries if metrics else ():
         require_known_format(entry["format"], _FORMAT)
         if entry["date"] == day:

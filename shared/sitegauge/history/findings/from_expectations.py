@@ -1,8 +1,9 @@
 """Holds a stored day to the budgets and expected texts that its site had on that day."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
-from sitegauge.capture.serialization import LostCaptureError, unpack
+from sitegauge.capture.serialization import LostCaptureError
+from sitegauge.model.capture import StoredCapture
 from sitegauge.model.finding import Finding
 from sitegauge.model.report import BUDGET, MISSING_TEXT
 from sitegauge.model.stored.record import Record
@@ -10,13 +11,13 @@ from sitegauge.page.page import Page
 from sitegauge.page.visible_text import visible_text
 from sitegauge.scanning.budgets import Budget
 from sitegauge.scanning.expectations import Expectations, judge_budget, judge_texts
-from sitegauge.store.protocol import Blobs
 
 Open = Mapping[tuple[str, str], Finding]
+ReadCapture = Callable[[str], StoredCapture]
 
 
 def judge_records(
-    expected: Expectations, records: Mapping[str, Record], blobs: Blobs, *, lasting: Open, as_filed: Open
+    expected: Expectations, records: Mapping[str, Record], read: ReadCapture, *, lasting: Open, as_filed: Open
 ) -> list[Finding]:
     """Returns the findings of both rules that hold after a day. A day that did not show the site gives no records.
 
@@ -24,7 +25,7 @@ def judge_records(
     `as_filed`. A finding whose limit was removed is left out, and so closes.
     """
     budgets = (_judge_budget(budget, records.get(budget.key.metric), lasting) for budget in expected.budgets)
-    return [*filter(None, budgets), *_judge_texts(expected.texts, records.get("page"), blobs, lasting, as_filed)]
+    return [*filter(None, budgets), *_judge_texts(expected.texts, records.get("page"), read, lasting, as_filed)]
 
 
 def _judge_budget(budget: Budget, record: Record | None, lasting: Open) -> Finding | None:
@@ -36,11 +37,11 @@ def _judge_budget(budget: Budget, record: Record | None, lasting: Open) -> Findi
 
 
 def _judge_texts(
-    texts: tuple[str, ...], record: Record | None, blobs: Blobs, lasting: Open, as_filed: Open
+    texts: tuple[str, ...], record: Record | None, read: ReadCapture, lasting: Open, as_filed: Open
 ) -> Iterator[Finding]:
     if texts and record and record.outcome.status != "ok":
         yield from (_unchecked(found, lasting.get(found.key)) for found in judge_texts(texts, record.url, None))
-    elif texts and record and (shown := _stored_text(record, blobs)) is not None:
+    elif texts and record and (shown := _stored_text(record, read)) is not None:
         yield from judge_texts(texts, record.url, shown)
     else:
         known = as_filed if record else lasting
@@ -52,8 +53,8 @@ def _unchecked(found: Finding, before: Finding | None) -> Finding:
     return before or found._replace(severity="warning")
 
 
-def _stored_text(record: Record, blobs: Blobs) -> str | None:
+def _stored_text(record: Record, read: ReadCapture) -> str | None:
     try:
-        return visible_text(Page(unpack(record.capture, blobs.get).capture)) if record.capture else None
+        return visible_text(Page(read(record.capture).capture)) if record.capture else None
     except LostCaptureError:
         return None

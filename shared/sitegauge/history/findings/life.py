@@ -12,7 +12,7 @@ from sitegauge.history.expected import expectations_by_day
 from sitegauge.history.findings.dismissals import Dismissal, read_dismissals
 from sitegauge.history.findings.from_advisories import judge_stored_versions, last_technologies
 from sitegauge.history.findings.from_checks import CHECK_RECORD, MAX_PLACES, findings_of_check
-from sitegauge.history.findings.from_expectations import judge_records
+from sitegauge.history.findings.from_expectations import ReadCapture, judge_records
 from sitegauge.history.findings.lists import FindingList, by_place
 from sitegauge.history.findings.site_calendar import FindingCalendar
 from sitegauge.history.findings.stored import Stage, StoredFinding, finding_id
@@ -47,12 +47,14 @@ class FindingLives:
         site: str,
         since: str,
         read_value: Callable[[str | None], Any],
+        read_capture: ReadCapture,
         advisories: AdvisoryData | None,
     ) -> None:
         self._store = store
         self._site = site
         self._key = HistoryKey.parse(site)
         self._read_value = read_value
+        self._read_capture = read_capture
         self._advisories = advisories
         self._lasting: dict[tuple[str, str], StoredFinding] = {}
         self._closed: list[StoredFinding] = []
@@ -155,7 +157,7 @@ class FindingLives:
             judgement.findings += judge_records(
                 in_force[-1],
                 records if judgement.shows_the_site else {},
-                self._store.blobs,
+                self._read_capture,
                 lasting={finding.key: finding for finding in past.open},
                 as_filed={each.finding.key: each.finding for each in self.filed.values() if each.lasts_on(day.date)},
             )

@@ -15,6 +15,10 @@ _KIND, _KEY = "retention", "days"
 _FORMAT = 1
 _REMEMBERED_SECONDS = 60
 _WRITERS = 8
+_LONGEST_MONTH = 31
+
+BLOB_MARGIN_DAYS = _LONGEST_MONTH + 7
+"""The bucket of template.yaml keeps a blob this much longer than the table keeps a day."""
 
 EntryDates = Mapping[str, Callable[[str, Entry], str | None]]
 """Maps each kind of entry that expires with a day to a function that finds the day from its key and fields."""
@@ -25,18 +29,25 @@ class Retention:
         """Uses `default_days` for as long as the table holds no setting."""
         self._table = table
         self._entries = DynamoEntries(table)
-        self._default_days = self._days = default_days
+        self._default: Entry = {"days": default_days}
+        self._remembered: Entry = self._default
         self._read_at = 0.0
 
     def expiry(self, date: str) -> int | None:
         """Returns the Unix time at which a day expires, or None if days are kept for ever."""
-        if abs(time.time() - self._read_at) > _REMEMBERED_SECONDS:
-            setting = self.setting()
-            self._days, self._read_at = setting["days"] if setting else self._default_days, time.time()
-        if not self._days:
+        if not (days := self._recent_setting()["days"]):
             return None
-        end = datetime.fromisoformat(date).replace(tzinfo=UTC) + timedelta(days=self._days + 1)
+        end = datetime.fromisoformat(date).replace(tzinfo=UTC) + timedelta(days=days + 1)
         return int(end.timestamp())
+
+    def blobs_outlast_a_month(self) -> bool:
+        """The stack notes its margin in the setting. That of an earlier release is a week, and is not noted."""
+        return bool(self._recent_setting().get("blob_margin_days", 0) > _LONGEST_MONTH)
+
+    def _recent_setting(self) -> Entry:
+        if abs(time.time() - self._read_at) > _REMEMBERED_SECONDS:
+            self._remembered, self._read_at = self.setting() or self._default, time.time()
+        return self._remembered
 
     def setting(self) -> Entry | None:
         if setting := self._entries.get(_KIND, _KEY):
@@ -45,7 +56,7 @@ class Retention:
 
     def store(self, setting: Entry) -> None:
         self._entries.put(_KIND, {_KEY: {**setting, "format": _FORMAT}})
-        self._days, self._read_at = setting["days"], time.time()
+        self._remembered, self._read_at = dict(setting), time.time()
 
     def renew_page(self, after: Sequence[str] | None, dates: EntryDates) -> tuple[int, list[str] | None]:
         """Corrects the expiries in one page of the table. Returns how many, and the key to continue after."""

@@ -2,8 +2,9 @@
 
 import json
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
+from itertools import chain, repeat
 from typing import Any
 
 from boto3.dynamodb.types import TypeDeserializer, TypeSerializer
@@ -18,7 +19,6 @@ EXPIRES = "expires_at"
 
 _PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2, 6.4)
 _BATCH = 25
-_FIRST_PAGE = 8
 _SCAN_PAGE = 1000
 _MAX_KEY_BYTES = 1024
 
@@ -98,7 +98,7 @@ class DynamoTable:
         if first > last:  # DynamoDB refuses a range whose ends are the wrong way round
             return iter(())
         return self._query(
-            max(likely, _FIRST_PAGE),
+            repeat(likely) if likely else _growing_pages(),
             KeyConditionExpression="#domain = :domain AND #date BETWEEN :first AND :last",
             ExpressionAttributeNames={"#domain": "domain", "#date": "date"},
             ExpressionAttributeValues=_encode({":domain": domain, ":first": first, ":last": last}),
@@ -108,7 +108,7 @@ class DynamoTable:
 
     def on_date(self, date: str) -> Iterator[DynamoItem]:
         return self._query(
-            _FIRST_PAGE,
+            _growing_pages(),
             IndexName="by-date",
             KeyConditionExpression="#date = :date",
             ExpressionAttributeNames={"#date": "date"},
@@ -141,15 +141,20 @@ class DynamoTable:
                 return False
         return True
 
-    def _query(self, limit: int, **request: Any) -> Iterator[DynamoItem]:
-        """Yields live items in pages that start small and grow, since many callers want only the first few."""
-        while True:
+    def _query(self, limits: Iterable[int], **request: Any) -> Iterator[DynamoItem]:
+        """Yields live items, and reads them in pages of these sizes. Every item of a page is billed."""
+        for limit in limits:
             with as_store_errors(self._label):
                 page = self._client.query(TableName=self._name, Limit=limit, **request)
             yield from filter(is_live, map(_decode, page["Items"]))
             if "LastEvaluatedKey" not in page:
                 return
-            request["ExclusiveStartKey"], limit = page["LastEvaluatedKey"], min(8 * limit, 10_000)
+            request["ExclusiveStartKey"] = page["LastEvaluatedKey"]
+
+
+def _growing_pages() -> Iterator[int]:
+    """Starts small, since many callers want only the first few items."""
+    return chain((8, 64, 512, 4096), repeat(10_000))
 
 
 def expiring(time: int | None) -> DynamoItem:

@@ -17,3 +17,6 @@ class LocalStore:
         self.ownership = Ownership(database, self.entries, self.blobs)
         self.days = SqliteDays(database, self.ownership.before_writing_day)
         self.together = database.transaction
+
+    def renewing_since(self) -> None:
+        """Returns None, since a running prune spares only the blobs that were put a moment ago."""
