@@ -27,8 +27,11 @@ from tests.builders import URL, page
 ROUNDS = 5
 HEADERS = {"server": "nginx/1.25.3", "content-type": "text/html", "cache-control": "max-age=60"}
 # What a scan has imported by the time it needs the rules is not counted. Our own modules and libraries are.
+# The garbage collector is set as the command and the Lambda functions set it.
 COLD_START = """
 import pathlib, sys, time, sitegauge.metrics.metric
+from sitegauge.model.garbage_collector import collect_garbage_rarely
+collect_garbage_rarely()
 started = time.process_time()
 from sitegauge.metrics.technologies.ruleset import ruleset_for
 from sitegauge.scanning.pack_files import load_packs

@@ -1,10 +1,12 @@
-"""Notes where a load's technologies say little about the site: what it could not read, and what others brought in."""
+"""Notes where a load's technologies say little about the site: what it could not read, and what others brought in.
+
+The metric `resources` is imported late, since a whole load without a browser needs nothing from it.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
-from sitegauge.metrics.resources.failures import RESOURCE_GAP
-from sitegauge.metrics.resources.ownership import Ownership
+from sitegauge.capture.gatherers.initiators import INITIATORS
 from sitegauge.metrics.technologies.conclusions import Technology
 from sitegauge.metrics.technologies.copies import plain_address
 from sitegauge.metrics.technologies.sightings import Sighting
@@ -18,6 +20,11 @@ _MAX_UNREAD = 100
 def unread_files(page: Page) -> list[UnreadFile] | None:
     """Returns the scripts and style sheets that failed, or None if the load lacks more than files that it can name."""
     gaps = [gap for gap in page.capture.gaps if gap.affects & (Need.DOCUMENT | Need.SCRIPTS | Need.STYLES)]
+    if not gaps:
+        return []
+    from sitegauge.metrics.resources.failures import RESOURCE_GAP
+    from sitegauge.metrics.resources.ownership import Ownership
+
     matches = [match for gap in gaps if (match := RESOURCE_GAP.fullmatch(gap.reason))]
     if len(matches) < len(gaps) or len(matches) > _MAX_UNREAD:
         return None
@@ -27,9 +34,11 @@ def unread_files(page: Page) -> list[UnreadFile] | None:
 
 def brought_in(page: Page, sightings: Sequence[Sighting], found: Sequence[Technology]) -> list[str]:
     """Returns the technologies whose files were all asked for by third parties, as advertisers are by an auction."""
-    ownership = page.view(Ownership)
-    if not ownership.knows_initiators:
+    if INITIATORS.part_of(page.capture) is None:
         return []
+    from sitegauge.metrics.resources.ownership import Ownership
+
+    ownership = page.view(Ownership)
     foreign = {request.url for request in page.rendering.requests if not ownership.is_own(request)}
     files = defaultdict(set)
     for sighting in sightings:

@@ -26,6 +26,10 @@ _ESCAPE = re.compile(r"\\(u[0-9A-Fa-f]{4}|x[0-9A-Fa-f]{2}|.)", re.S)
 _RANGE_TO_CLASS = re.compile(r"(\\.)|-(?=\\[dDsSwW])")
 _WITHOUT = re.compile(r"\^\(\?:\(\?!([^()]+)\)\.\)([*+])\$")
 _ON_EVERY_PAGE = re.compile(r'<(?:a|body|div|html|link|script)\b|(?:class|href|id|src)=|[" ]')
+_TAG_NAMES = frozenset(
+    {"body", "button", "div", "form", "html", "iframe", "img", "input", "link", "script", "span", "style"}
+)
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _SHARED_ESCAPES = frozenset("bBdDfnrsStvwW")
 
 
@@ -81,6 +85,8 @@ def most_telling(candidates: list[tuple[str, ...]]) -> tuple[str, ...]:
 def _weight(word: str) -> int:
     if len(word) < MIN_LITERAL:
         return 0
+    if word in _TAG_NAMES:
+        return 1
     return 1 + len(_ON_EVERY_PAGE.sub("", word) if "<" in word or "=" in word else word)
 
 
@@ -120,7 +126,9 @@ class _Parser:
         kind, text = self.tokens.pop()
         if kind == "literal":
             word = _ESCAPE.sub(lambda escape: escape[1], text) if "\\" in text else text
-            return re.escape(word), (word.lower(),) if word.isascii() else ()
+            # The search for words ignores the case of ASCII letters only.
+            plain = word if word.isascii() else max(_NOT_ASCII.split(word), key=len)
+            return re.escape(word), (plain.lower(),)
         if kind == "version":
             return f"({'' if self._number_group() else '?:'}{VERSION})", ()
         if kind == "group":

@@ -1,7 +1,7 @@
 """Joins our own rules with those of the installed packs, ready to run."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -55,6 +55,7 @@ class Ruleset:
         self.patterns: dict[Signal, list[Pattern]] = defaultdict(list)
         self._sets: dict[tuple[Signal, ...], PatternSet] = {}
         self._keyed: dict[Signal, dict[str, list[Pattern]]] = {}
+        self._words: dict[tuple[Signal, str], list[tuple[str, int]]] = {}
         own = packs[OWN_PACK].rules if OWN_PACK in packs else {}
         for name, pack in packs.items():
             if name != OWN_PACK:
@@ -74,6 +75,21 @@ class Ruleset:
         if signals not in self._sets:
             self._sets[signals] = PatternSet([pattern for signal in signals for pattern in self.patterns[signal]])
         return self._sets[signals]
+
+    def reading(self, signal: Signal, key: str, value: str) -> Iterable[Pattern]:
+        """Returns the patterns for a header or a meta tag that may match its value.
+
+        Hundreds read `server` and `generator`, and compiling one costs far more than this look at their words.
+        """
+        patterns = self.by_key(signal).get(key)
+        if not patterns:
+            return ()
+        if (signal, key) not in self._words:
+            words = [(word, number) for number, each in enumerate(patterns) for word in each.literals or [""]]
+            self._words[signal, key] = words
+        lowered = value.lower()
+        likely = dict.fromkeys(number for word, number in self._words[signal, key] if word in lowered)
+        return [patterns[number] for number in likely]
 
     def by_key(self, signal: Signal) -> dict[str, list[Pattern]]:
         if signal not in self._keyed:

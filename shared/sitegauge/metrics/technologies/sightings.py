@@ -99,11 +99,7 @@ class _Inspection:
             yield from self._read_named("meta", name, content)
 
     def _read_named(self, signal: Signal, name: str, value: str) -> Iterator[Sighting]:
-        # Hundreds of patterns read `server` and `generator`, and compiling one costs far more than this look.
-        lowered = value.lower()
-        patterns = self.rules.by_key(signal).get(name.lower(), ())
-        likely = [each for each in patterns if not each.literals or any(word in lowered for word in each.literals)]
-        return self._read(signal, likely, name, value)
+        return self._read(signal, self.rules.reading(signal, name.lower(), value), name, value)
 
     def _runtime(self) -> Iterator[Sighting]:
         rendering = self.page.capture.rendering
