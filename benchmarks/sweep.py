@@ -1,38 +1,43 @@
-"""`sitegauge daily` over real pages on loopback, a tenth of them broken, and the bookkeeping for many more sites."""
+"""`sitegauge daily` over real pages on loopback: python -m benchmarks.sweep [PART...] [SITES]
+
+The parts are speed, causes, rendered, bookkeeping and memory. All but memory run by default. A number sets how many
+sites they have. The speed is compared with that of the first release, which is taken from this repository's history.
+"""
 
 import json
 import os
+import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.harness import SITEGAUGE, debian_package, print_table, run_process, tree_memory_mb
-from tests.sites.server import Reply, Site, redirect
+from benchmarks.harness import DOWNLOADS, SITEGAUGE, print_table, run_process, tree_memory_mb
+from benchmarks.sweep_sites import HOSTS, served_manual
 
-LATENCY = 0.05
-TIMEOUT = 10
-BROKEN = {
-    "/gone": (None, "http_status"),
-    "/down": (Reply("", 503), "http_status"),
-    "/paper": (Reply(b"%PDF-1.7", type="application/pdf"), "not_html"),
-    "/loop": (redirect("/loop"), "redirect_loop"),
-    "/challenge": (Reply("", 403, {"cf-mitigated": "challenge"}), "blocked"),
-}
+EARLIER = "827a86e"
+TIMEOUT = 5
+KINDS = {"own": "Nothing shared", "shared": "Sheets and scripts shared", "nonce": "Nothing shared, a nonce in the page"}
+DAYS = {"2026-03-01": "First", "2026-03-02": "Unchanged", "2026-03-03": "A tenth changed"}
 
 
-def sites(server, closed_port, count):
-    """Each URL with the cause that the ledger must give for it, or None."""
-    pages = [f"/{path.relative_to(server.folder)}" for path in sorted(server.folder.glob("[a-z]*/*.html"))]
-    faults = [(server.url(path), code) for path, (_, code) in BROKEN.items()]
-    faults.append((f"http://127.0.0.1:{closed_port}/", "connect"))
-    for number in range(count):
-        url, code = server.url(pages[number * 37 % len(pages)]), None
-        if number % 10 == 9:
-            url, code = (server.url("/silent"), "timeout") if number % 100 == 9 else faults[number // 10 % len(faults)]
-        yield f"{url}?site={number}", code
+def earlier_sitegauge():
+    """Installs the earlier commit with its own pinned libraries on this Python, and returns its command."""
+    folder = DOWNLOADS / f"sitegauge-{EARLIER}"
+    stamp, python = folder / "installed", folder / "venv/bin/python"
+    if not stamp.exists() or stamp.read_text() != sys.version:
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        archive = subprocess.check_output(["git", "archive", EARLIER], cwd=DOWNLOADS.parent)
+        subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+        subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
+        for wanted in (["-r", "requirements/run.txt"], ["--no-deps", "."]):
+            subprocess.run([python, "-I", "-m", "pip", "install", "-qq", *wanted], cwd=folder, check=True, stdout=2)
+        stamp.write_text(sys.version)
+    return [str(python), "-I", "-m", "sitegauge"]
 
 
 def folder_mb(folder):
@@ -40,8 +45,38 @@ def folder_mb(folder):
 
 
 def fresh_environment(scratch):
-    (temporary := Path(scratch, "tmp")).mkdir()
-    return os.environ | {"SITEGAUGE_HOME": f"{scratch}/home", "SITEGAUGE_ALLOW": "127.0.0.1", "TMPDIR": str(temporary)}
+    (temporary := Path(scratch, "tmp")).mkdir(parents=True)
+    settings = {"SITEGAUGE_HOME": f"{scratch}/home", "SITEGAUGE_ALLOW": ",".join(HOSTS), "TMPDIR": str(temporary)}
+    return os.environ | settings
+
+
+def timed_day(manual, command, environment, date, count):
+    """Returns the run of one sweep, and how often it loaded each page on average."""
+    manual.loads = 0
+    run = run_process(*command, "daily", "--date", date, "--format", "json", env=environment, stderr=subprocess.DEVNULL)
+    assert (run.status, json.loads(run.output)["collected"]) == (0, count)
+    return run, manual.loads / count
+
+
+def speed_rows(manual, kind, count):
+    """The two versions take turns, day by day, each with a home of its own."""
+    with tempfile.TemporaryDirectory() as scratch:
+        earlier = earlier_sitegauge(), fresh_environment(f"{scratch}/earlier")
+        today = [SITEGAUGE], fresh_environment(f"{scratch}/today")
+        for command, environment in (earlier, today):
+            urls = "\n".join(manual.healthy(kind, count))
+            run_process(*command, "sites", "import", "-", "--no-browser", input=urls, env=environment)
+        for date, day in list(DAYS.items())[: 3 if kind == "own" else 2]:
+            manual.is_edited = day == "A tenth changed"
+            (before, _), (now, loads) = (timed_day(manual, *each, date, count) for each in (earlier, today))
+            cpu = (f"{run.cpu / count * 1000:.0f}" for run in (before, now))
+            yield KINDS[kind], day, before.wall, now.wall, f"{before.wall / now.wall:.1f}", *cpu, loads
+
+
+def speed(manual, count=300):
+    heading = (f"{EARLIER}, s", "Today, s", "Times as fast", f"{EARLIER}, CPU ms a site", "Today, CPU ms a site")
+    rows = [row for kind in KINDS for row in speed_rows(manual, kind, count)]
+    print_table((f"{count:,} served sites", "Day", *heading, "Loads a site"), *rows)
 
 
 def by_third(samples):
@@ -49,12 +84,14 @@ def by_third(samples):
     return " / ".join(f"{max(samples[part * third : (part + 1) * third]):.0f}" for part in range(3))
 
 
-def sweep(expected, switch):
-    with tempfile.TemporaryDirectory() as scratch:
-        environment = fresh_environment(scratch)
+def watched_sweep(manual, count, switch, timeout):
+    """Sweeps sites of which a tenth are broken, and fails unless the ledger gives each its right cause."""
+    with tempfile.TemporaryDirectory() as scratch, socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        environment, expected = fresh_environment(scratch), manual.partly_broken(count, closed.getsockname()[1])
         run_process(SITEGAUGE, "sites", "import", "-", switch, input="\n".join(expected), env=environment)
         output, memory, temporary, started = Path(scratch, "ledger.json"), [], [], time.perf_counter()
-        command = [SITEGAUGE, "daily", "--timeout", str(TIMEOUT), "--format", "json"]
+        command = [SITEGAUGE, "daily", "--timeout", str(timeout), "--format", "json"]
         with output.open("w") as ledger_file:
             daily = subprocess.Popen(command, env=environment, stdout=ledger_file, stderr=subprocess.DEVNULL)
         while daily.poll() is None:
@@ -63,14 +100,33 @@ def sweep(expected, switch):
             time.sleep(0.5)
         wall = time.perf_counter() - started
         ledger, left = json.loads(output.read_text()), folder_mb(environment["TMPDIR"])
+        reuse_mb = sum(map(folder_mb, Path(scratch, "home").glob("reuse-*")))
     found = {problem["site"]: problem["causes"][0]["code"] for problem in ledger["sites"]}
     wrong = Counter((code, found.get(url)) for url, code in expected.items() if found.get(url) != code)
     assert not wrong, f"Expected and found: {wrong}"
-    assert (ledger["expected"], ledger["never_attempted"]) == (len(expected), 0)
-    return ledger["collected"], ledger["failed"], wall, by_third(memory), by_third(temporary), f"{left:.0f}"
+    assert (ledger["expected"], ledger["never_attempted"]) == (count, 0)
+    label = f"{count:,}, {'rendered' if switch == '--browser' else 'served'}"
+    sizes = by_third(memory), by_third(temporary), f"{left:.0f}", f"{reuse_mb:.0f}"
+    size_headings = "Peak MB in each third", "Temporary MB", "Left behind", "Kept for reuse, MB"
+    print_table(
+        ("Sites", "Collected", "Failed", "Seconds", *size_headings),
+        (label, ledger["collected"], ledger["failed"], wall, *sizes),
+    )
 
 
-def bookkeeping(count):
+def causes(manual, count=200):
+    watched_sweep(manual, count, "--no-browser", TIMEOUT)
+
+
+def rendered(manual, count=30):
+    watched_sweep(manual, count, "--browser", 2 * TIMEOUT)
+
+
+def memory(manual, count=10_000):
+    watched_sweep(manual, count, "--no-browser", 2 * TIMEOUT)
+
+
+def bookkeeping_row(count):
     with tempfile.TemporaryDirectory() as scratch:
         environment = fresh_environment(scratch)
         ranked = "".join(f"{rank},site{rank}.example\n" for rank in range(count))
@@ -82,16 +138,14 @@ def bookkeeping(count):
     return f"{count:,}", *(f"{run.wall:.1f} s, {run.peak_mb:.0f} MB" for run in runs)
 
 
+def bookkeeping(_, count=100_000):
+    rows = map(bookkeeping_row, (count // 10, count))
+    print_table(("Tracked sites", "`sites import`", "`health`, none attempted"), *rows)
+
+
 if __name__ == "__main__":
-    folder = debian_package("python3.11-doc") / "usr/share/doc/python3.11/html"
-    routes = {path: reply for path, (reply, _) in BROKEN.items()} | {"/silent": Reply(delay=3600)}
-    with Site(routes, folder=folder, latency=LATENCY) as server, socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        print_table(
-            ("Sites", "Collected", "Failed", "Seconds", "Peak MB in each third", "Temporary MB", "Left behind"),
-            *(
-                (f"{count:,}, {label}", *sweep(dict(sites(server, closed.getsockname()[1], count)), switch))
-                for count, label, switch in ((1000, "served", "--no-browser"), (100, "rendered", "--browser"))
-            ),
-        )
-    print_table(("Tracked sites", "`sites import`", "`health`, none attempted"), *map(bookkeeping, (10_000, 100_000)))
+    parts = {part.__name__: part for part in (speed, causes, rendered, bookkeeping, memory)}
+    counts = [int(word) for word in sys.argv[1:] if word.isdecimal()]
+    with served_manual() as served:
+        for name in [word for word in sys.argv[1:] if not word.isdecimal()] or list(parts)[:-1]:
+            parts[name](served, *counts)

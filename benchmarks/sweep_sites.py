@@ -10,6 +10,7 @@ from email.utils import formatdate
 from benchmarks.harness import debian_package
 
 LATENCY = 0.05
+HOSTS = [f"127.0.0.{number}" for number in range(1, 9)]
 _BROKEN = {
     "gone": ("http_status", "404 Not Found", "", b"<title>Not found</title>"),
     "down": ("http_status", "503 Service Unavailable", "", b""),
@@ -37,11 +38,13 @@ class Manual:
             self.files[f"_static/{name}.js"] = library.read_bytes()
         self.loads = 0
         self.port = None
+        self.is_edited = False
+        """Whether every tenth site has a new title."""
 
     def healthy(self, kind, count):
         """Returns the URL of each site."""
         pages = (self.pages[number * 37 % len(self.pages)] for number in range(count))
-        return [f"http://127.0.0.1:{self.port}/{kind}/{number}/{page}" for number, page in enumerate(pages)]
+        return [f"http://{HOSTS[n % len(HOSTS)]}:{self.port}/{kind}/{n}/{page}" for n, page in enumerate(pages)]
 
     def partly_broken(self, count, closed_port):
         """Returns each URL with the cause that the ledger must give for it, or None. A tenth are broken."""
@@ -65,6 +68,8 @@ class Manual:
         body = self.files[name]
         if name.endswith(".html"):
             self.loads += 1
+            if self.is_edited and number.endswith("0"):
+                body = body.replace(b"<title>", b"<title>Spring sale: ", 1)
             if kind != "shared":
                 token = secrets.token_hex(16) if kind == "nonce" else ""
                 body = body.replace(b"</head>", f'<script nonce="{token}">// Site {number}</script></head>'.encode(), 1)
@@ -89,8 +94,9 @@ class Manual:
 def served_manual():
     manual = Manual()
     with asyncio.Runner() as runner:
-        server = runner.run(asyncio.start_server(manual.answer, "127.0.0.1", 0, backlog=1024))
-        manual.port, loop = server.sockets[0].getsockname()[1], runner.get_loop()
+        first = runner.run(asyncio.start_server(manual.answer, HOSTS[0], 0, backlog=1024))
+        manual.port, loop = first.sockets[0].getsockname()[1], runner.get_loop()
+        others = runner.run(asyncio.start_server(manual.answer, HOSTS[1:], manual.port, backlog=1024))
         thread = threading.Thread(target=loop.run_forever, daemon=True)
         thread.start()
         try:
@@ -98,4 +104,5 @@ def served_manual():
         finally:
             loop.call_soon_threadsafe(loop.stop)
             thread.join()
-            server.close()
+            first.close()
+            others.close()

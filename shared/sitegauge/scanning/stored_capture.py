@@ -20,6 +20,7 @@ def prepare_for_storage(
     A mask can shift a figure, such as a compressed size. The true figure is stored then, and no replay replaces it.
     """
     masked = Page(plan.secrets.mask(page.capture), page.reference_data)
+    masked.reuse = page.reuse
     agreeing = [
         metric.name
         for metric in metrics

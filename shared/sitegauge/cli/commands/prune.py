@@ -6,6 +6,7 @@ from sitegauge.history.retention import prune
 from sitegauge.model.failure import UsageError
 from sitegauge.model.settings import Settings
 from sitegauge.store.local import LocalStore
+from sitegauge.store.local.shelf import FileShelf
 from sitegauge.store.opening import open_store
 
 
@@ -24,3 +25,4 @@ def command(trust_database: bool) -> None:
     if not isinstance(store := open_store(settings), LocalStore):
         raise UsageError("On AWS, days and files expire by themselves: see the stack's RetentionDays")
     click.echo(prune(store, settings.retention_days, trust_database=trust_database))
+    FileShelf(settings.home).prune(settings.retention_days)

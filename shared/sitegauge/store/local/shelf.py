@@ -44,6 +44,8 @@ class FileShelf:
 
     def prune(self, retention_days: int = 0) -> None:
         """Drops what has long gone unused, or all that today did not use if room is short. A damaged file goes."""
+        if not self.path.exists():
+            return
         try:
             with self._lock:
                 connection = self._connect()
