@@ -154,6 +154,11 @@ def test_uses_through_custom_properties_count():
     assert (red["count"], red["custom_properties"]) == (6, ["--brand", "--link", "--rgb"])
 
 
+def test_a_place_counts_once_for_a_color_that_it_gives_within_srgb_and_by_clipping():
+    found = colors(":root{--c:lime}.wide{--c:color(display-p3 0 1 0)}a{color:var(--c)}")["#00ff00"]
+    assert (found["properties"], found["outside_srgb"]) == ({"--c": 2, "color": 1}, True)
+
+
 def test_outside_srgb():
     found = colors("a{color:color(display-p3 0 1 0);fill:oklch(62.8% .2577 29.23);stroke:rgb(0 0 999)}")
     assert [color for color in found if found[color]["outside_srgb"]] == ["#00ff00"]

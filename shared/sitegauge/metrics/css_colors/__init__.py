@@ -1,6 +1,7 @@
 """Lists the colours of a page's CSS, with one entry for each however it is written."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 
 from sitegauge.metrics.css_colors.exports import design_tokens, svg_bar
 from sitegauge.metrics.css_colors.value import CssColor, CssColors, by_use
@@ -12,16 +13,17 @@ from sitegauge.page.color.palette import FAMILY_ORDER, near_duplicates, palette_
 from sitegauge.page.css.applied import colors_in_use
 from sitegauge.page.css.colors import Colors, find_colors
 from sitegauge.page.css.styles import read_styles
-from sitegauge.page.css.tallies import most_frequent, tally
+from sitegauge.page.css.tallies import are_readable, most_frequent, tally
 from sitegauge.page.page import Page
 
 MAX_COLORS = 5000
 _TOP_USES = 20
+_TIMES = itemgetter(0)
 
 
 def measure(page: Page) -> CssColors:
     found = find_colors(page.view(read_styles).site)
-    counts = {hex_color: sum([use[0] for use in uses]) for hex_color, uses in found.uses.items()}
+    counts = {hex_color: sum(map(_TIMES, uses)) for hex_color, uses in found.uses.items()}
     most_used = sorted(counts, key=counts.__getitem__, reverse=True)[:MAX_COLORS]
     colors = [
         _entry(hex_color, counts[hex_color], FAMILY_ORDER[family], found)
@@ -50,14 +52,17 @@ def _entry(hex_color: str, count: int, family: str, found: Colors) -> CssColor:
         properties[used_in] = properties.get(used_in, 0) + times
         if named_by:
             names[named_by] = names.get(named_by, 0) + times
+    # Most colours of a large palette are used once, under a plain name, and leave nothing to sort or to shorten.
+    if len(found.uses[hex_color]) > 1 or not are_readable([*spellings, *properties]):
+        spellings, properties, names = [most_frequent(each, _TOP_USES) for each in (spellings, properties, names)]
     return {
         "hex": hex_color,
         "count": count,
         "family": family,
         "outside_srgb": hex_color in found.outside_srgb,
-        "spellings": most_frequent(spellings, _TOP_USES),
-        "properties": most_frequent(properties, _TOP_USES),
-        "custom_properties": list(most_frequent(names, _TOP_USES)) if names else [],
+        "spellings": spellings,
+        "properties": properties,
+        "custom_properties": list(names),
     }
 
 
@@ -103,7 +108,7 @@ METRIC = Metric(
     name="css-colors",
     title="CSS colours",
     position=40,
-    version=2,
+    version=3,
     needs=Need.DOCUMENT | Need.STYLES | Need.STYLE_USAGE,
     measure=measure,
     summarize=summarize,

@@ -1,21 +1,17 @@
-"""Reads numbers, percentages and angles from tinycss2's tokens, with the mathematical functions of CSS Values 4."""
+"""Reads numbers, percentages and angles from tokens, with the mathematical functions of CSS Values 4."""
 
 import math
 from collections.abc import Callable, Mapping
-from typing import Any
 
 from sitegauge.page.color.color import InvalidColorError, UnknowableColorError
+from sitegauge.page.color.tokens import Function, Quantity, Token, split_at_commas
 
-Token = Any
 Names = Mapping[str, float | None]
 """The channels of the colour that a relative colour starts from."""
 
-
-Quantity = tuple[float, str]
-"""A value and its unit: none, `%`, `deg`, `px` or `s`."""
-
-_PLAIN_UNITS = {"number": "", "percentage": "%"}
 _UNITS = {
+    "": (1, ""),
+    "%": (1, "%"),
     "deg": (1, "deg"),
     "grad": (0.9, "deg"),
     "rad": (180 / math.pi, "deg"),
@@ -64,27 +60,14 @@ _LARGEST = 1e30
 
 
 def quantity(token: Token, names: Names) -> Quantity:
-    """Reads the value of a whole channel, which is always finite."""
-    if token.type in _PLAIN_UNITS and abs(token.value) < _LARGEST:
-        return token.value, _PLAIN_UNITS[token.type]
-    if token.type == "() block" or (token.type == "ident" and token.lower_value not in names):
+    """Reads the value of a whole channel, which is always finite. Its unit is none, `%`, `deg`, `px` or `s`."""
+    if isinstance(token, tuple):
+        if token[1] in ("", "%", "deg") and abs(token[0]) < _LARGEST:
+            return token
+    elif not (token in names if isinstance(token, str) else token.name):
         raise InvalidColorError
     value, unit = _term(token, names)
     return 0 if math.isnan(value) else max(-_LARGEST, min(value, _LARGEST)), unit
-
-
-def significant(tokens: list[Token]) -> list[Token]:
-    return [token for token in tokens if token.type != "whitespace"]
-
-
-def split_at_commas(tokens: list[Token]) -> list[list[Token]]:
-    groups: list[list[Token]] = [[]]
-    for token in tokens:
-        if token.type == "literal" and token.value == ",":
-            groups.append([])
-        else:
-            groups[-1].append(token)
-    return groups
 
 
 def refuse_function(name: str) -> Exception:
@@ -92,30 +75,21 @@ def refuse_function(name: str) -> Exception:
 
 
 def _term(token: Token, names: Names) -> Quantity:
-    match token.type:
-        case "number" | "percentage":
-            return token.value, _PLAIN_UNITS[token.type]
-        case "dimension" if token.lower_unit in _UNITS:
-            scale, unit = _UNITS[token.lower_unit]
-            return token.value * scale, unit
-        case "dimension":
+    if isinstance(token, tuple):
+        if token[1] not in _UNITS:
             raise UnknowableColorError  # such as `sign(1em - 10px)`
-        case "ident" if token.lower_value in names:
-            return names[token.lower_value] or 0, ""
-        case "ident" if token.lower_value in _CONSTANTS:
-            return _CONSTANTS[token.lower_value], ""
-        case "() block":
-            return _sum(token.content, names)
-        case "function":
-            return _call(token.lower_name, split_at_commas(token.arguments), names)
+        scale, unit = _UNITS[token[1]]
+        return token[0] * scale, unit
+    if isinstance(token, Function):
+        return _call(token.name or "calc", split_at_commas(token.arguments), names)
+    if token in names:
+        return names[token] or 0, ""
+    if token in _CONSTANTS:
+        return _CONSTANTS[token], ""
     raise InvalidColorError
 
 
-def _sum(spaced: list[Token], names: Names) -> Quantity:
-    for before, token, after in zip(spaced, spaced[1:], spaced[2:], strict=False):
-        if token.type == "literal" and token.value in "+-" and not before.type == after.type == "whitespace":
-            raise InvalidColorError
-    tokens = significant(spaced)
+def _sum(tokens: list[Token], names: Names) -> Quantity:
     if len(tokens) % 2 == 0:
         raise InvalidColorError
     terms = [_term(tokens[0], names)]
@@ -171,8 +145,7 @@ def _rounding(arguments: list[list[Token]]) -> Callable[..., float]:
 
 
 def _word(tokens: list[Token]) -> str:
-    words = significant(tokens)
-    return words[0].lower_value if len(words) == 1 and words[0].type == "ident" else ""
+    return tokens[0] if len(tokens) == 1 and isinstance(tokens[0], str) else ""
 
 
 def _shared_unit(quantities: list[Quantity]) -> str:

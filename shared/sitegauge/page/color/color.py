@@ -35,10 +35,6 @@ class Swatch(NamedTuple):
     """The colour clipped to sRGB, as `#rrggbb`, or as `#rrggbbaa` if it is translucent."""
     outside_srgb: bool = False
 
-    @classmethod
-    def from_hex(cls, digits: str) -> "Swatch":
-        return cls("#" + _eight_digits(digits).lower().removesuffix("ff"))
-
 
 class Color(NamedTuple):
     space: str
@@ -70,14 +66,18 @@ class Color(NamedTuple):
 
     def swatch(self) -> Swatch:
         rgb = self.vector("srgb")
-        digits = bytes(map(_byte, (*rgb, self.alpha or 0.0))).hex()
+        # A half rounds up, also when arithmetic has left it a hair short.
+        shares = (*rgb, self.alpha or 0.0)
+        digits = bytes(
+            [255 if share >= 1 else int(share * 255 + 0.500001) if share > 0 else 0 for share in shares]
+        ).hex()
         return Swatch("#" + digits.removesuffix("ff"), min(rgb) < -_HALF_STEP or max(rgb) > 1 + _HALF_STEP)
+
+
+def standard_hex(digits: str) -> str:
+    """Returns three, four, six or eight hex digits as a palette lists them."""
+    return "#" + (digits.lower() if len(digits) == 6 else _eight_digits(digits).lower().removesuffix("ff"))
 
 
 def _eight_digits(digits: str) -> str:
     return (digits if len(digits) > 4 else "".join(digit * 2 for digit in digits)).ljust(8, "f")
-
-
-def _byte(share: float) -> int:
-    # A half rounds up, also when arithmetic has left it a hair short.
-    return 255 if share >= 1 else int(share * 255 + 0.500001) if share > 0 else 0

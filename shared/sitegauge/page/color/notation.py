@@ -1,17 +1,16 @@
-"""Reads every way of writing a colour in CSS Color 4 and 5 from tinycss2's tokens."""
+"""Reads every way of writing a colour in CSS Color 4 and 5."""
 
 import re
-from functools import lru_cache
-from itertools import chain
 from math import inf
 from typing import NamedTuple
 
 import tinycss2
 from tinycss2.color3 import parse_color as parse_level_3_color
 
-from sitegauge.page.color.calc import Names, Quantity, Token, quantity, refuse_function, significant, split_at_commas
+from sitegauge.page.color.calc import Names, quantity, refuse_function
 from sitegauge.page.color.color import HUE_INDEX, Color, InvalidColorError, UnknowableColorError
 from sitegauge.page.color.mixing import HUE_METHODS, mix
+from sitegauge.page.color.tokens import Function, Quantity, Token, split_at_commas, tokenize
 
 KEYWORDS = frozenset(
     """transparent currentcolor accentcolor accentcolortext activetext buttonborder buttonface buttontext canvas
@@ -24,7 +23,6 @@ KEYWORDS = frozenset(
 """Colours by role, not by value: `transparent`, `currentcolor` and the system's."""
 
 HEX_DIGITS = re.compile(r"[0-9a-fA-F]{3}|[0-9a-fA-F]{4}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8}")
-_PLAIN_FUNCTION = re.compile(r"([a-z-]++)\(([\w\s.%,/#-]{1,200}+)\)", re.A)
 
 
 class _Channel(NamedTuple):
@@ -81,39 +79,25 @@ def named_color(name: str) -> Color | None:
 
 def read_color(text: str, *, dark: bool = False) -> Color | str:
     """Returns the colour, or the keyword that it is. `dark` picks the side of `light-dark()`."""
-    try:
-        token = _parsed(text)
-    except ValueError:  # an integer of thousands of digits
-        raise InvalidColorError from None
-    while token.type == "function" and token.lower_name == "light-dark":
+    token = tokenize(text)
+    while isinstance(token, Function) and token.name == "light-dark":
         token = _side(token, dark)
-    return token.lower_value if _word(token) in KEYWORDS else _color(token, dark)
-
-
-def _parsed(text: str) -> Token:
-    """Tokenises a colour. Thousands are written with the same few hundred words, so each word is read only once."""
-    plain = _PLAIN_FUNCTION.fullmatch(text)
-    if not plain:
-        return tinycss2.parse_one_component_value(text, skip_comments=True)
-    words = plain[2].replace(",", " , ").replace("/", " / ").split()
-    return tinycss2.ast.FunctionBlock(1, 1, plain[1], list(chain.from_iterable(map(_tokens, words))))
-
-
-_tokens = lru_cache(maxsize=4096)(tinycss2.parse_component_value_list)
+    return token if isinstance(token, str) and token in KEYWORDS else _color(token, dark)
 
 
 def _color(token: Token, dark: bool) -> Color:
-    if token.type == "function":
+    if isinstance(token, Function):
         return _function(token, dark)
-    if token.type == "hash" and HEX_DIGITS.fullmatch(token.value):
-        return Color.from_hex(token.value)
-    if token.type == "ident" and (color := named_color(token.lower_value)):
+    word = _word(token)
+    if word[:1] == "#" and HEX_DIGITS.fullmatch(word, 1):
+        return Color.from_hex(word[1:])
+    if color := named_color(word):
         return color
-    raise UnknowableColorError if _word(token) in KEYWORDS else InvalidColorError
+    raise UnknowableColorError if word in KEYWORDS else InvalidColorError
 
 
-def _function(function: Token, dark: bool) -> Color:
-    name, arguments = function.lower_name, significant(function.arguments)
+def _function(function: Function, dark: bool) -> Color:
+    name, arguments = function.name, function.arguments
     if name not in FUNCTIONS:
         raise refuse_function(name)
     match name:
@@ -132,7 +116,7 @@ def _function(function: Token, dark: bool) -> Color:
 
 def _absolute_or_relative(name: str, arguments: list[Token], dark: bool) -> Color:
     origin = None
-    if len(arguments) > 1 and _word(arguments[0]) == "from":
+    if len(arguments) > 1 and arguments[0] == "from":
         origin, arguments = _color(arguments[1], dark), arguments[2:]
     if name == "alpha":
         return _with_alpha(origin, arguments)
@@ -195,7 +179,7 @@ def _alpha(tokens: list[Token], names: Names) -> float | None:
 
 
 def _channel(token: Token, channel: _Channel, names: Names) -> float | None:
-    if token.type == "ident" and (token.lower_value == "none" or names.get(token.lower_value, 0) is None):
+    if isinstance(token, str) and (token == "none" or names.get(token, 0) is None):
         return None
     return _number(quantity(token, names), channel)
 
@@ -228,10 +212,10 @@ def _ingredient(tokens: list[Token], dark: bool) -> tuple[Color, float | None]:
     if len(tokens) != 2:
         return _color(_only(tokens), dark), None
     first = tokens[0]
-    starts_with_color = first.type in ("ident", "hash") or (first.type == "function" and first.lower_name in FUNCTIONS)
+    starts_with_color = isinstance(first, str) or (isinstance(first, Function) and first.name in FUNCTIONS)
     color, amount = tokens if starts_with_color else tokens[::-1]
     value, unit = quantity(amount, {})
-    if unit != "%" or (amount.type == "percentage" and not 0 <= value <= 100):
+    if unit != "%" or (isinstance(amount, tuple) and not 0 <= value <= 100):
         raise InvalidColorError
     return _color(color, dark), max(0, min(value, 100))
 
@@ -252,8 +236,8 @@ def _device_cmyk(arguments: list[Token]) -> Color:
     return Color("srgb", tuple((1 - ink) * (1 - black) for ink in inks), _alpha(arguments[4:], {}))
 
 
-def _side(light_dark: Token, dark: bool) -> Token:
-    sides = split_at_commas(significant(light_dark.arguments))
+def _side(light_dark: Function, dark: bool) -> Token:
+    sides = split_at_commas(light_dark.arguments)
     if len(sides) != 2:
         raise InvalidColorError
     return _only(sides[dark])
@@ -266,4 +250,4 @@ def _only(tokens: list[Token]) -> Token:
 
 
 def _word(token: Token) -> str:
-    return token.lower_value if token.type == "ident" else ""
+    return token if isinstance(token, str) else ""

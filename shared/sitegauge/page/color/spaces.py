@@ -102,10 +102,11 @@ def _hsl_to_srgb(hsl: Vector) -> Vector:
     hue, saturation, lightness = hsl[0] / 30, hsl[1] / 100, hsl[2] / 100
     reach = saturation * min(lightness, 1 - lightness)
 
-    def channel(sector: float) -> float:
-        return lightness - reach * max(-1, min(sector - 3, 9 - sector, 1))
-
-    return channel(hue % 12), channel((hue + 8) % 12), channel((hue + 4) % 12)
+    red, green, blue = [
+        lightness - reach * (-1 if sector <= 2 or sector >= 10 else min(sector - 3, 9 - sector, 1))
+        for sector in (hue % 12, (hue + 8) % 12, (hue + 4) % 12)
+    ]
+    return red, green, blue
 
 
 def _hue(rgb: Vector) -> float:

@@ -13,19 +13,19 @@ _Part = Literal["color", "color word", "variable", "holder", "name", "other"]
 a font, an animation or the like."""
 
 _SIDE = r"(?:-(?:top|right|bottom|left|(?:block|inline)-(?:start|end)))"
-_PROPERTIES: dict[Takes, re.Pattern[str]] = {
-    "one color": re.compile(rf"(?:(?:background|outline|text-decoration|border{_SIDE})-)?color"),
-    "colors": re.compile(
-        rf""".+-colors? | background | border(?:{_SIDE}|-block|-inline|-before|-after|-start|-end)? | outline | caret
-           | (?:box|text)-shadow | text-(?:decoration|emphasis|stroke) | (?:column-|row-)?rule | fill | stroke""",
-        re.X,
-    ),
-    "images": re.compile(
-        r""".+-image(?:-source)? | mask(?:-border(?:-source)?)? | (?:backdrop-)?filter | list-style | content
-          | shape-outside | box-reflect""",
-        re.X,
-    ),
-}
+_PROPERTY = re.compile(
+    rf"""( (?:(?:background|outline|text-decoration|border{_SIDE})-)?color )
+       | ( .+-colors? | background | border(?:{_SIDE}|-block|-inline|-before|-after|-start|-end)? | outline | caret
+         | (?:box|text)-shadow | text-(?:decoration|emphasis|stroke) | (?:column-|row-)?rule | fill | stroke )
+       | ( .+-image(?:-source)? | mask(?:-border(?:-source)?)? | (?:backdrop-)?filter | list-style | content
+         | shape-outside | box-reflect )""",
+    re.X,
+)
+_TAKEN_BY_GROUP: tuple[Takes | None, ...] = (None, "one color", "colors", "images")
+# Most values that hold a colour are nothing else: a hex colour, or one function with at most one more level in it.
+_ONE_EXPRESSION = re.compile(
+    r"#\w++|(?:var|rgba?|hsla?|oklch|color|color-mix)\([^()]*+(?:\([^()]*+\)[^()]*+)*+\)", re.A
+)
 TAKE_NAMES = ("animation", "container", "counter-", "font", "grid", "list-style-type", "view-transition-")
 """How the properties begin that take an author's own names."""
 _HOLDERS = frozenset(
@@ -46,8 +46,8 @@ _SELDOM_COLORS = frozenset({"background", "menu", "scrollbar", "window", "field"
 def what_it_takes(name: str) -> Takes | None:
     if name.startswith("--"):
         return "anything"
-    name = unprefixed(name)
-    return next((takes for takes, pattern in _PROPERTIES.items() if pattern.fullmatch(name)), None)
+    match = _PROPERTY.fullmatch(unprefixed(name))
+    return _TAKEN_BY_GROUP[match.lastindex or 0] if match else None
 
 
 class ColorPlaces:
@@ -55,10 +55,12 @@ class ColorPlaces:
         self._words = Memo(_part_of_word)
         self._functions = Memo(_part_of_function)
 
-    def expressions(self, value: str, takes: Takes) -> list[str]:
+    def expressions(self, takes: Takes, value: str) -> list[str]:
         """Finds the pieces of `value` that are written as a colour, and the `var()` calls that may hold one."""
         if "!" in value:  # `!ie`, which no current browser reads
             return []
+        if takes != "images" and _ONE_EXPRESSION.fullmatch(value):
+            return [value]
         pieces = components(value)
         parts: list[_Part] = []
         for piece in pieces:
@@ -70,7 +72,7 @@ class ColorPlaces:
         found = []
         for index, part in enumerate(parts):
             if part == "holder":
-                found += self.expressions(pieces[index].partition("(")[2][:-1], "colors")
+                found += self.expressions("colors", pieces[index].partition("(")[2][:-1])
             elif part == "variable" or (
                 takes != "images" and (part == "color" or (part == "color word" and words_are_colors))
             ):

@@ -2,17 +2,20 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import partial
+from typing import get_args
 
-from sitegauge.page.color.color import InvalidColorError, Swatch, UnknowableColorError
+from sitegauge.page.color.color import InvalidColorError, UnknowableColorError, standard_hex
 from sitegauge.page.color.notation import HEX_DIGITS, read_color
 from sitegauge.page.css.color_places import TAKE_NAMES, ColorPlaces, Takes, what_it_takes
 from sitegauge.page.css.declarations import Declaration
 from sitegauge.page.css.definitions import Home
 from sitegauge.page.css.sheet import Sheet
 from sitegauge.page.css.syntax import Memo
-from sitegauge.page.css.variables import MAX_LENGTH, MAX_VARIANTS, VAR, Variables
+from sitegauge.page.css.variables import MAX_LENGTH, MAX_VARIANTS, VAR, Place, Variables
 
 MAX_MEANINGS = 12
 """A bare `var()` with more meanings than this names no colour, so its colours count where they are written."""
@@ -25,8 +28,8 @@ class _Fault(Enum):
     UNRESOLVED = auto()
 
 
-_Meaning = Swatch | str | _Fault
-"""A colour, a keyword, or why it is neither."""
+_Meaning = str | _Fault
+"""A hex colour, a keyword, or why it is neither."""
 _Meanings = dict[_Meaning, bool]
 """Meanings, each with whether it is the whole expression and not a part, as in a shadow."""
 
@@ -66,59 +69,61 @@ class _Finder:
         self._colors = Colors()
         self._variables = variables
         self._most_meanings = most_meanings
-        self._takes = Memo(what_it_takes)
         places = ColorPlaces()
-        self._expressions: Memo[tuple[str, Takes], list[str]] = Memo(lambda key: places.expressions(*key))
-        self._literals = Memo(_read_literal)
-        self._meanings = Memo(self._resolve)
+        self._expressions = {takes: Memo(partial(places.expressions, takes)) for takes in get_args(Takes)}
+        self._literals = Memo(self._read_literal)
+        self._meanings: dict[tuple[str, Takes, Home | None], _Meanings] = {}
 
     def find(self) -> Colors:
-        hold_names = self._variables_that_hold_names()
+        names = {name for name, _, _ in self._sheet.declarations}
+        taken = {name: takes for name in names if (takes := what_it_takes(name))}
+        hold_names = self._variables_that_hold_names({name for name in names if name.startswith(TAKE_NAMES)})
         expressions: dict[Declaration, list[str]] = {}
         for declaration in self._sheet.declarations:
             name, value, _ = declaration
-            if not (takes := self._takes[name]) or (name in hold_names and value.isalpha()):
+            if name not in taken or (name in hold_names and value.isalpha()):
                 continue
-            if found := self._expressions[value, takes]:
+            if found := self._expressions[taken[name]][value]:
                 expressions[declaration] = found
-        for (name, value, _), _, count, home in self._variables.places(expressions):
-            self._count(name, value, count, home)
+        self._count(self._variables.places(expressions), taken)
         for name, value in self._sheet.initial_values.items():
-            self._count(name, value, 1, None)
+            takes = what_it_takes(name) or "anything"
+            self._count([((name, value, False), self._expressions[takes][value], 1, None)], {name: takes})
         return self._colors
 
-    def _variables_that_hold_names(self) -> set[str]:
+    def _variables_that_hold_names(self, take_names: set[str]) -> set[str]:
         """Finds the custom properties that hold names: `--effect: tomato` is no colour if `animation-name` reads it."""
-        values = [value for name, value, _ in self._sheet.declarations if name.startswith(TAKE_NAMES)]
+        values = [value for name, value, _ in self._sheet.declarations if name in take_names]
         return {name for name, _ in VAR.findall(";".join(values))}
 
-    def _count(self, name: str, value: str, count: int, home: Home | None) -> None:
-        colors, takes = self._colors, self._takes[name] or "anything"
-        for expression in self._expressions[value, takes]:
-            named_by = name if takes == "anything" and expression == value else None
-            if "--" in expression:
-                meanings = self._meanings[expression, takes, home]
-                if channels := not named_by and _CHANNELS_BY_NAME.fullmatch(expression):  # `hsl(var(--primary))`
-                    named_by = channels[1]
-            else:
-                meanings = self._literals[expression]
-            for meaning, is_whole in meanings.items():
-                if isinstance(meaning, Swatch):
-                    colors.uses[meaning.hex].append((count, expression, name, named_by if is_whole else None))
-                    if meaning.outside_srgb:
-                        colors.outside_srgb.add(meaning.hex)
-                elif isinstance(meaning, str):
-                    colors.keywords[meaning] += count
+    def _count(self, places: Iterable[Place], taken: Mapping[str, Takes]) -> None:
+        colors = self._colors
+        for (name, value, _), expressions, count, home in places:
+            takes = taken[name]
+            for expression in expressions:
+                named_by = name if takes == "anything" and expression == value else None
+                if "--" in expression:
+                    key = expression, takes, home
+                    if (meanings := self._meanings.get(key)) is None:
+                        meanings = self._meanings[key] = self._resolve(*key)
+                    if channels := not named_by and _CHANNELS_BY_NAME.fullmatch(expression):  # `hsl(var(--primary))`
+                        named_by = channels[1]
                 else:
-                    (colors.invalid if meaning is _Fault.INVALID else colors.unresolved)[expression] += count
+                    meanings = self._literals[expression]
+                for meaning, is_whole in meanings.items():
+                    if isinstance(meaning, _Fault):
+                        (colors.invalid if meaning is _Fault.INVALID else colors.unresolved)[expression] += count
+                    elif meaning[0] == "#":
+                        colors.uses[meaning].append((count, expression, name, named_by if is_whole else None))
+                    else:
+                        colors.keywords[meaning] += count
 
-    def _resolve(self, key: tuple[str, Takes, Home | None]) -> _Meanings:
-        expression, takes, home = key
+    def _resolve(self, expression: str, takes: Takes, home: Home | None) -> _Meanings:
         meanings: _Meanings = {}
         if expression[:4].lower() == "var(":
             texts, _ = self._variables.expand(expression, home, self._most_meanings)
             for text in texts:
-                for inner in self._expressions[text, takes]:
+                for inner in self._expressions[takes][text]:
                     for meaning in self._literals[inner]:
                         meanings[meaning] = inner == text or meanings.get(meaning, False)
             is_resolved = bool(texts) or takes in ("anything", "images")  # there it is seldom meant as a colour
@@ -135,19 +140,24 @@ class _Finder:
             meanings.pop(_Fault.INVALID, None)
         return meanings
 
-
-def _read_literal(text: str) -> _Meanings:
-    if text[0] == "#" and HEX_DIGITS.fullmatch(text, 1):
-        return {Swatch.from_hex(text[1:]): True}
-    if len(text) > MAX_LENGTH:
-        return {_Fault.UNRESOLVED: True}
-    meanings: _Meanings = {}
-    for dark in (False, True) if "light-dark" in text.lower() else (False,):
-        try:
-            color = read_color(text, dark=dark)
-            meanings[color if isinstance(color, str) else color.swatch()] = True
-        except UnknowableColorError:
-            meanings[_Fault.UNRESOLVED] = True
-        except InvalidColorError:
-            return {_Fault.INVALID: True}
-    return meanings
+    def _read_literal(self, text: str) -> _Meanings:
+        if text[0] == "#" and HEX_DIGITS.fullmatch(text, 1):
+            return {standard_hex(text[1:]): True}
+        if len(text) > MAX_LENGTH:
+            return {_Fault.UNRESOLVED: True}
+        meanings: _Meanings = {}
+        outside_srgb = []
+        for dark in (False, True) if "light-dark" in text.lower() else (False,):
+            try:
+                color = read_color(text, dark=dark)
+            except UnknowableColorError:
+                meanings[_Fault.UNRESOLVED] = True
+                continue
+            except InvalidColorError:
+                return {_Fault.INVALID: True}
+            meaning, is_outside = (color, False) if isinstance(color, str) else color.swatch()
+            meanings[meaning] = True
+            if is_outside:
+                outside_srgb.append(meaning)
+        self._colors.outside_srgb.update(outside_srgb)
+        return meanings

@@ -49,5 +49,5 @@ class Definitions:
             for name, value in variable_set.definitions.items():
                 if page_wide.get(name) != value:
                     changed_by[name].append(variable_set)
-        self.changed_by = dict(changed_by)
+        self.changed_by = {name: tuple(changers) for name, changers in changed_by.items()}
         """For each name, the variable sets that give it another value than its page-wide one."""

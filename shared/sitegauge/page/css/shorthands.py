@@ -1,14 +1,17 @@
 """Picks out the parts of `font`, `animation` and `transition` that a design system cares about."""
 
+import re
 from collections.abc import Iterator
-from functools import lru_cache
 
-import tinycss2
-
-from sitegauge.page.css.syntax import SPACE, components, split_list
+from sitegauge.page.css.syntax import NAME, SPACE, components, split_list, unescaped
 
 GLOBAL_KEYWORDS = frozenset({"inherit", "initial", "unset", "revert", "revert-layer"})
 
+_TOKEN = re.compile(
+    rf"""(?P<function>{NAME})\( | (?P<ident>{NAME}) | (?P<string>["'])
+       | [+-]?+ (?:\d*+\.\d++|\d++) (?:[eE][+-]?\d++)?+ (?: (?P<percentage>%) | (?P<dimension>{NAME}) )""",
+    re.X,
+)
 _SIZE_WORDS = frozenset("xx-small x-small small medium large x-large xx-large xxx-large smaller larger".split())
 _EASING_WORDS = frozenset("linear ease ease-in ease-out ease-in-out step-start step-end".split())
 _EASING_FUNCTIONS = frozenset({"cubic-bezier", "steps", "linear"})
@@ -63,12 +66,6 @@ def _role(piece: str) -> str | None:
 
 
 def _token(piece: str) -> tuple[str, str]:
-    """Returns a part's type by tinycss2, and its name or unit in lower case. A function's arguments change neither."""
-    return _first_token("".join(piece[:100].partition("(")[:2]))
-
-
-@lru_cache(maxsize=1024)
-def _first_token(text: str) -> tuple[str, str]:
-    token = tinycss2.parse_component_value_list(text)[0]
-    attribute = {"dimension": "lower_unit", "function": "lower_name", "ident": "lower_value"}.get(token.type)
-    return token.type, getattr(token, attribute) if attribute else ""
+    """Returns the kind of a part's first token, and its name or unit in lower case."""
+    token = _TOKEN.match(piece)
+    return (token.lastgroup, unescaped(token[token.lastgroup]).lower()) if token and token.lastgroup else ("", "")

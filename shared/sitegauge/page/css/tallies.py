@@ -25,10 +25,13 @@ def tally(counts: Mapping[str, int]) -> Tally:
 
 def most_frequent(counts: Mapping[str, int], limit: int = TOP_ENTRIES) -> dict[str, int]:
     """Returns the most frequent entries. Equal counts keep the order in which they were met."""
-    entries = sorted(counts.items(), key=_COUNT, reverse=True)[:limit] if len(counts) > 1 else counts.items()
-    top = dict(entries)
+    if len(counts) < 2 or (len(counts) <= limit and len(set(counts.values())) == 1):
+        top = dict(counts)
+    else:
+        top = dict(sorted(counts.items(), key=_COUNT, reverse=True)[:limit])
     if are_readable(top):
         return top
+    entries = list(top.items())
     top.clear()
     for text, count in entries:
         entry = readable(text)

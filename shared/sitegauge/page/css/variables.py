@@ -28,14 +28,17 @@ _WORK_FOR_EACH_BYTE = 8
 VAR = re.compile(r"\((?<=[vV][aA][rR]\()(?<![\w-]...\()\s*+(--[^,()]*+)([,)])", re.A)
 """Finds `var(` by its bracket, which is quick. It gives the name, and what follows the name."""
 
+_VAR_ALONE = re.compile(r"var\((--[\w-]*+)\)")
 _SEPARATORS = SPACE + "),/*"
 
+Place = tuple[Declaration, list[str], int, Home | None]
+"""A declaration, its expressions, how often it stands in this place, and its home there."""
 _VariableSets = tuple[VariableSet, ...]
 """The variable sets in force, strongest first. The page-wide definitions lie under them all."""
 _Expansion = tuple[str | None, set[str]]
 """The text, and the names that were read for it. No text if it is undefined, in a cycle, or past a limit."""
-_Template = tuple[list[tuple[str, str, str | None]], str]
-"""For each `var()` the text before it, its name and its fallback; then the rest."""
+_Template = tuple[list[tuple[str, str, str | None]], str | None]
+"""For each `var()` the text before it, its name and its fallback; then the rest, or None for a lone `var(--name)`."""
 
 
 class Variables:
@@ -49,7 +52,7 @@ class Variables:
         self._selector_text: Memo[VariableSet, str] = Memo(
             lambda variable_set: ",".join(variable_set.selectors)[:MAX_LENGTH]
         )
-        self._variants_at = Memo(self._variants_at_home)
+        self._variants_at = Memo(self._variants_through)
         self._templates = Memo(_template)
         self._values: defaultdict[_VariableSets, dict[str, _Expansion]] = defaultdict(dict)
         self._unfinished: list[str] = []
@@ -57,9 +60,7 @@ class Variables:
         self._work_left = _WORK_FOR_ANY_PAGE + _WORK_FOR_EACH_BYTE * sheet.size
         self._usual = Memo(self._substitute)
 
-    def places(
-        self, expressions: Mapping[Declaration, list[str]]
-    ) -> Iterator[tuple[Declaration, list[str], int, Home | None]]:
+    def places(self, expressions: Mapping[Declaration, list[str]]) -> Iterator[Place]:
         """Says how often each of these declarations stands where, given the expressions in it that matter.
 
         It has a home only in the rules that themselves set something that those expressions read.
@@ -80,46 +81,57 @@ class Variables:
     def expand(self, value: str, home: Home | None, most: int = MAX_VARIANTS) -> tuple[list[str], bool]:
         """Returns the texts that `value` can become, and whether that is all. Past `most`, only the usual one."""
         text, reads = self._substitute(value, home[:1]) if home else self._usual[value]
+        found = {text: None}
         variants = self._variants(reads, home, most)
-        found = dict.fromkeys(
-            [text, *[self._substitute(value, variable_sets)[0] for variable_sets in variants]] if variants else [text]
-        )
+        for variable_sets in variants or ():
+            found[self._substitute(value, variable_sets)[0]] = None
         texts = [text for text in found if text is not None and text.count("(") <= MAX_BRACKETS]
         return texts, variants is not None and self._work_left > 0
 
     def _variants(self, reads: set[str], home: Home | None, most: int) -> dict[_VariableSets, None] | None:
         found: dict[_VariableSets, None] = {}
-        for name in sorted(self._changed_by.keys() & reads):
-            changers = self._changed_by[name]
+        for name in sorted(reads):
+            if not (changers := self._changed_by.get(name)):
+                continue
             is_own = home is not None and name in home[0].definitions
             if self._work_left <= 0 or (len(changers) > most and not is_own):
                 return None
             if len(changers) <= MAX_VARIANTS:
-                found |= self._variants_at[home, name] if home else dict.fromkeys(zip(changers))
+                found |= self._variants_at[changers, home, is_own]
             self._work_left -= len(found)
         return found if len(found) <= most else None
 
-    def _variants_at_home(self, key: tuple[Home, str]) -> dict[_VariableSets, None]:
-        """Finds the variants in a rule. Its own definition stands unless a selector extends it, as `a:hover` does."""
-        (own, selector), name = key
-        changers, texts = self._changed_by[name], self._selector_text
+    def _variants_through(self, key: tuple[_VariableSets, Home | None, bool]) -> dict[_VariableSets, None]:
+        """Finds the variants that the sets which change a name give. Many names are changed by the same themes.
+
+        In a rule that sets the name itself, that definition stands unless a selector extends it, as `a:hover` does.
+        """
+        changers, home, is_own = key
+        if home is None:
+            return dict.fromkeys(zip(changers))
+        (own, selector), texts = home, self._selector_text
         self._work_left -= len(changers)
         extending = [
             (variable_set, own)
             for variable_set in changers
             if (self._all_rules_applied or selector in texts[variable_set]) and variable_set is not own
         ]
-        beneath = [] if name in own.definitions else [(own, variable_set) for variable_set in changers]
+        beneath = [] if is_own else [(own, variable_set) for variable_set in changers]
         return dict.fromkeys(extending + beneath)
 
     def _substitute(self, value: str, variable_sets: _VariableSets = (), depth: int = 0) -> _Expansion:
-        reads: set[str] = set()
         if depth > MAX_DEPTH or self._work_left <= 0:
-            return None, reads
+            return None, set()
         references, rest = self._templates[value]
-        known, result = self._values[variable_sets], ""
+        known = self._values[variable_sets]
+        if rest is None:
+            name = references[0][1]
+            text, reads = known.get(name) or self._work_out(name, variable_sets, depth + 1)
+            self._work_left -= len(reads) + len(text or "")
+            return text if text is None or len(text) <= MAX_LENGTH else None, reads
+        result, reads = "", set()
         for before, name, fallback in references:
-            if fallback is None or name in self._page_wide or _strongest_definition(name, variable_sets) is not None:
+            if fallback is None or name in self._page_wide or _set_any(variable_sets, {name}):
                 text, also_read = known.get(name) or self._work_out(name, variable_sets, depth + 1)
             else:
                 text, also_read = None, {name}
@@ -135,13 +147,18 @@ class Variables:
         return (result + rest).strip(SPACE), reads
 
     def _work_out(self, name: str, variable_sets: _VariableSets, depth: int) -> _Expansion:
-        definition = _strongest_definition(name, variable_sets)
-        if definition is None:
+        for variable_set in variable_sets:
+            if (definition := variable_set.definitions.get(name)) is not None:
+                break
+        else:
+            usual = self._values[()].get(name) if variable_sets else None
+            if usual and usual[0] is not None and not _set_any(variable_sets, usual[1]):
+                return usual
             definition = self._page_wide.get(name)
         if definition is None and name in self._changed_by:  # an ancestor has presumably set it
             definition = self._changed_by[name][0].definitions[name]
 
-        if definition is None or "(" not in definition:
+        if definition is None or "--" not in definition:
             text, reads = None if definition == "initial" else definition, {name}
         elif name in self._unfinished:
             self._in_cycle.update(self._unfinished[self._unfinished.index(name) :])
@@ -149,7 +166,7 @@ class Variables:
         else:
             self._unfinished.append(name)
             text, reads = self._substitute(definition, variable_sets, depth)
-            reads.add(self._unfinished.pop())
+            reads = reads | {self._unfinished.pop()}
             if name in self._in_cycle:  # then not even its fallbacks count
                 self._in_cycle.remove(name)
                 text = None
@@ -157,14 +174,16 @@ class Variables:
         return text, reads
 
 
-def _strongest_definition(name: str, variable_sets: _VariableSets) -> str | None:
-    for variable_set in variable_sets:
-        if name in variable_set.definitions:
-            return variable_set.definitions[name]
-    return None
+def _set_any(variable_sets: _VariableSets, names: set[str]) -> bool:
+    for variable_set in variable_sets:  # noqa: SIM110  # A generator takes three times as long.
+        if not variable_set.definitions.keys().isdisjoint(names):
+            return True
+    return False
 
 
 def _template(value: str) -> _Template:
+    if alone := _VAR_ALONE.fullmatch(value):
+        return [("", alone[1], None)], None
     references = []
     position = 0
     while match := VAR.search(value, position):
