@@ -40,7 +40,6 @@ def _add_playwright(layer: Path, program: Path) -> None:
 def _add_chromium(layer: Path, program: Path, package: Path) -> None:
     program.mkdir()
     (program / "chromium").write_bytes(brotli.decompress((package / "bin/chromium.br").read_bytes()))
-    (program / "chromium").chmod(0o755)
     shutil.copy(package / "LICENSE", program)
     _extract(package / "bin/swiftshader.tar.br", program)  # WebGL without a GPU
     pack(program, layer)

@@ -31,10 +31,10 @@ def _trim_botocore(data: Path) -> None:
     endpoints = json.loads((data / "endpoints.json").read_bytes())
     for partition in endpoints["partitions"]:
         partition["services"] = {name: found for name, found in partition["services"].items() if name in AWS_SERVICES}
-    (data / "endpoints.json").write_text(json.dumps(endpoints))
+    (data / "endpoints.json").write_text(json.dumps(endpoints), encoding="utf-8")
     for packed in list(data.glob("*/*/service-2.json.gz")):
         model = json.loads(gzip.decompress(packed.read_bytes()), object_hook=_without_prose)
-        packed.with_suffix("").write_text(json.dumps(model, separators=(",", ":")))
+        packed.with_suffix("").write_text(json.dumps(model, separators=(",", ":")), encoding="utf-8")
         packed.unlink()
 
 

@@ -1,13 +1,12 @@
 """Builds the layer that holds Lighthouse, from the lock file that `sitegauge install lighthouse` uses."""
 
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from layers.packing import pack
-from layers.steps import PACKAGE, remove
+from layers.steps import PACKAGE, remove, run_npm
 
 # Types, source maps and test data are half of the files, and each file takes time to unpack.
 _NEVER_READ = ("**/*.ts", "**/*.[cm]ts", "**/*.map", "**/*.tsbuildinfo", "**/*.gz", "**/*.csv", ".package-lock.json")
@@ -19,8 +18,7 @@ def build(layer: Path) -> None:
         program.mkdir()
         for pinned in PACKAGE.glob("capture/lighthouse/package*.json"):
             shutil.copy(pinned, program)
-        options = ["--ignore-scripts", "--no-bin-links", "--no-audit", "--no-fund", "--loglevel=error"]
-        subprocess.run(["npm", "ci", *options], cwd=program, check=True)
+        run_npm(program, "ci", "--os=linux", "--cpu=x64", "--no-bin-links", "--no-audit", "--no-fund")
         remove(program / "node_modules", *_NEVER_READ)
         pack(program, layer)
 

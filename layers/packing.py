@@ -23,5 +23,8 @@ def pack(folder: Path, layer: Path) -> None:
 
 
 def _alike_in_every_build(entry: tarfile.TarInfo) -> tarfile.TarInfo:
-    """Clears an entry's time and owner, so that SAM uploads a layer only when its content has changed."""
-    return entry.replace(mtime=0, uid=0, gid=0, uname="", gname="", deep=False)
+    """Clears an entry's time and owner, so that SAM uploads a layer only when its content has changed.
+
+    Every file may be run, since a build on Windows cannot tell which are programs.
+    """
+    return entry.replace(mode=0o755, mtime=0, uid=0, gid=0, uname="", gname="", deep=False)

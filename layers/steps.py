@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from py_compile import PycInvalidationMode
 
+from sitegauge.files.programs import npm_command
+
 LAYERS = Path(__file__).parent
 PACKAGE = LAYERS.parent / "shared/sitegauge"
 
@@ -34,12 +36,18 @@ def install_wheels(pins: Path, folder: Path) -> None:
 def npm_package(name: str, sha256: str) -> Iterator[Path]:
     """Yields a temporary folder with the files of a package. None of its scripts is run."""
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(["npm", "pack", "--ignore-scripts", "--loglevel=error", name], cwd=folder, check=True)
+        run_npm(Path(folder), "pack", name)
         [archive] = Path(folder).glob("*.tgz")
         if hashlib.sha256(archive.read_bytes()).hexdigest() != sha256:
             sys.exit(f"What npm fetched as {name} does not have the expected hash")
         shutil.unpack_archive(archive, folder, filter="data")
         yield Path(folder, "package")
+
+
+def run_npm(folder: Path, *arguments: str) -> None:
+    if not (npm := npm_command(*arguments, "--ignore-scripts", "--loglevel=error")):
+        sys.exit("The layers are built with npm, which is not on PATH")
+    subprocess.run(npm, cwd=folder, check=True)
 
 
 def remove(folder: Path, *patterns: str) -> None:
