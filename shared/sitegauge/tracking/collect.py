@@ -20,6 +20,7 @@ from sitegauge.model.stored.record import Record
 from sitegauge.scanning.failed_loads import DOWN
 from sitegauge.scanning.loading import BROWSER_FAULTS
 from sitegauge.store.protocol import Store
+from sitegauge.tracking.connection import excused_if_offline
 from sitegauge.tracking.daily_scan import DailyScan, RunScan
 from sitegauge.tracking.machine import machine_id
 from sitegauge.tracking.tasks import (
@@ -139,7 +140,7 @@ def attempt(
         trusts_target=_is_trusted(history, task),
         profile=task.kind.profile,
     )
-    report = run_scan(scan).of_the_site()
+    report = excused_if_offline(run_scan(scan).of_the_site(), history)
     partial = {name for name, outcome in report.metrics.items() if outcome.own_gaps}
     is_mended = bool(incomplete) and not partial and report.ok
     second_load = _as_second_load(report, unconfirmed, stored) if unconfirmed or checks_change else None
