@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import Literal, Self
 
@@ -22,6 +22,7 @@ from sitegauge.model.secrets.credentials import Credentials
 from sitegauge.model.secrets.redaction import REDACTED, Secrets
 from sitegauge.model.settings import Settings
 from sitegauge.model.target import MAX_URL_LENGTH, Target
+from sitegauge.model.waiting import first_ended
 from sitegauge.page.links import link_targets
 from sitegauge.page.urls import page_address
 from sitegauge.scanning.sign_in import SignIn
@@ -168,7 +169,7 @@ class Crawl:
                     running[pool.submit(self._visit, url)] = url
                 if not running and not suspects:
                     return
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                for future in first_ended(running):
                     url, visited = running.pop(future), future.result()
                     if visited.saw_crash:
                         suspects.append(url)

@@ -4,11 +4,13 @@ import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
+
+from sitegauge.model.waiting import first_ended, result_of
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -49,9 +51,9 @@ def in_order(work: Callable[[Job], Result], jobs: Iterable[Job], concurrency: in
         for job in jobs:
             waiting.append(pool.submit(work, job))
             while waiting and (waiting[0].done() or len(waiting) >= 8 * concurrency):
-                yield waiting.popleft().result()
+                yield result_of(waiting.popleft())
         while waiting:
-            yield waiting.popleft().result()
+            yield result_of(waiting.popleft())
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
@@ -63,7 +65,7 @@ def as_they_end(work: Callable[[Job], Result], jobs: Iterable[Job], concurrency:
     pool = ThreadPoolExecutor(concurrency)
     try:
         while running := running | {pool.submit(work, job) for job in islice(left, 2 * concurrency - len(running))}:
-            ended, running = wait(running, return_when=FIRST_COMPLETED)
+            running -= (ended := first_ended(running))
             yield from (future.result() for future in ended)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

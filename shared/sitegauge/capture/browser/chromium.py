@@ -17,6 +17,7 @@ from sitegauge.capture.browser.programs import SupervisingLoop
 from sitegauge.capture.identity import PRODUCT, chrome_user_agent
 from sitegauge.model.failure import Failure
 from sitegauge.model.profile import Profile
+from sitegauge.model.waiting import result_of
 
 Result = TypeVar("Result")
 
@@ -71,7 +72,7 @@ class Chromium:
     def run(self, job: Coroutine[Any, Any, Result]) -> Result:
         future = asyncio.run_coroutine_threadsafe(job, self._loop)
         try:
-            return future.result()
+            return result_of(future)
         finally:
             future.cancel()  # on Ctrl-C
             if self._is_abandoned:

@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 from io import FileIO
 from pathlib import Path
 
-from sitegauge.files.atomic import DRAFTS, write_whole
+from sitegauge.files.atomic import DRAFTS, when_not_in_use, write_whole
 from sitegauge.model.failure import StoreError
 from sitegauge.model.stored.compression import compress, decompress
 
@@ -43,7 +44,7 @@ class FolderBlobs:
         with self._lock(), self._writing():
             for file in files:
                 with suppress(FileNotFoundError):
-                    os.utime(file)
+                    when_not_in_use(partial(os.utime, file))
 
     def _write(self, name: str, content: bytes) -> None:
         with self._writing():
@@ -62,7 +63,7 @@ class FolderBlobs:
 
     def _read(self, path: Path | str) -> bytes | None:
         try:
-            with FileIO(path) as file:
+            with when_not_in_use(partial(FileIO, path)) as file:
                 return file.readall()
         except FileNotFoundError:
             return None
