@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: scan demo test benchmark lint build test-stack test-applications requirements
+.PHONY: scan demo test benchmark lint build test-stack test-applications test-wheels test-windows requirements
 
 # The URL goes through the environment, so that neither make nor the shell reads anything into it.
 unexport URL
@@ -23,6 +23,14 @@ test: .venv/ready .venv/dev
 test-applications: .venv/ready .venv/dev
 	$(BIN)/python -m tests.applications $(ARGS)
 
+# Asks the package index whether every pin has wheels for macOS, Windows and Linux.
+test-wheels: .venv/dev
+	$(BIN)/python tools/check_wheels.py $(ARGS)
+
+# Windows' Python under Wine, in a network that has only loopback. Needs root, mmdebstrap, micromamba and unshare.
+test-windows: .venv/dev
+	$(BIN)/python -m tests.windows $(ARGS)
+
 # docs/benchmarks.md says what it needs. ARGS names benchmarks, to run only those.
 benchmark: export SITEGAUGE_LIGHTHOUSE := $(CURDIR)/.venv/lighthouse
 benchmark: .venv/ready .venv/dev
@@ -32,7 +40,9 @@ benchmark: .venv/ready .venv/dev
 lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	$(BIN)/mypy --platform linux
+	$(BIN)/mypy --platform darwin --cache-dir .mypy_cache/darwin
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/lint-imports
 	$(BIN)/cfn-lint template.yaml
 

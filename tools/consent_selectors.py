@@ -24,11 +24,11 @@ TOO_GENERAL = {".message-overlay", ".darken-layer.open", "tp-yt-iron-overlay-bac
 
 def selector_lists(package):
     """Yields the selectors of the rules that hold on any site. The largest products have rules in TypeScript."""
-    for rule in json.loads((package / "rules/rules.json").read_text())["autoconsent"]:
+    for rule in json.loads((package / "rules/rules.json").read_text(encoding="utf-8"))["autoconsent"]:
         if not rule.get("runContext", {}).get("urlPattern") and not rule["name"].startswith("Test page"):
             yield from rule.get("prehideSelectors", ())
     for source in (package / "lib/cmps").glob("*.ts"):
-        for array in SELECTORS_IN_CODE.findall(source.read_text()):
+        for array in SELECTORS_IN_CODE.findall(source.read_text(encoding="utf-8")):
             yield from (text for _, text in re.findall(r"""(['"`])(.*?)\1""", array))
 
 
@@ -37,7 +37,7 @@ def main():
     outside_brackets = re.compile(r",(?![^(\[]*[)\]])")
     selectors = {each.strip() for group in selector_lists(package) for each in outside_brackets.split(group)}
     kept = sorted(each for each in selectors - TOO_GENERAL if each and "${" not in each)
-    (TARGET / "selectors.txt").write_text(HEADER + "".join(f"{each}\n" for each in kept))
+    (TARGET / "selectors.txt").write_text(HEADER + "".join(f"{each}\n" for each in kept), encoding="utf-8")
     shutil.copyfile(package / "LICENSE", TARGET / "selectors.LICENSE")
     print(f"Wrote {len(kept)} selectors")
 
