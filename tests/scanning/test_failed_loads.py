@@ -4,7 +4,8 @@ import pytest
 
 import sitegauge
 from sitegauge.capture import offline
-from sitegauge.capture.failures import UnreadableAnswer, insecure, unresolved
+from sitegauge.capture.failures import UnreadableAnswer, insecure
+from sitegauge.capture.offline import unresolved
 from sitegauge.metrics.content.rules import LOST_CONTENT_ADVICE
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.report import Outcome, Report

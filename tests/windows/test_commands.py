@@ -85,8 +85,7 @@ def test_two_days_and_all_that_reads_them(serve, monkeypatch):
     assert "Exported 2 days" in run("export", "columns", "--format", "parquet")
     for words in (["health"], ["findings"], ["overview", "technologies"], ["sites", "list"], ["replay"], ["prune"]):
         assert run(*words)
-    run("report", urls[0], "--month", "2026-01", "--output", "report.html")
-    assert TITLE in Path("report.html").read_text("utf-8")
+    assert TITLE in run("report", urls[0], "--month", "2026-01")
     assert "no open finding" in run("dismiss", urls[0], "down", status=2).lower()
 
     with subprocess.Popen(

@@ -1,7 +1,6 @@
 """Words the failures that both served and rendered loads report."""
 
 from sitegauge.capture.limits import MB
-from sitegauge.capture.offline import is_offline_for
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.failure_reason import FailureReason, reason_of_tls_error
 
@@ -32,13 +31,6 @@ class Unreachable(Failure):
 def forbidden(host: str) -> Failure:
     # The resolved address stays out of the message: an API's caller must not learn the private network's layout.
     return Failure(ErrorCode.FORBIDDEN_ADDRESS, f"{host} is not a public address, and SITEGAUGE_ALLOW does not list it")
-
-
-def unresolved(host: str) -> Failure:
-    message = f"The name {host} could not be resolved"
-    if is_offline_for(host):
-        return Failure(ErrorCode.DNS, f"{message}, since this machine is offline", reason=FailureReason.THIS_MACHINE)
-    return Failure(ErrorCode.DNS, message)
 
 
 def insecure(host: str, error: str) -> Failure:

@@ -6,10 +6,20 @@ from contextlib import suppress
 from ipaddress import ip_address
 from pathlib import Path
 
+from sitegauge.model.failure import ErrorCode, Failure
+from sitegauge.model.failure_reason import FailureReason
+
 _ROUTES = Path("/proc/net/route"), Path("/proc/net/ipv6_route")
 _LOCAL_ENDINGS = (".localhost", ".test", ".invalid", ".example", ".local", ".internal", ".lan", ".home.arpa")
 # These addresses are reserved for documentation, so only a default route leads to them.
 _FAR_AWAY = {socket.AF_INET: "192.0.2.1", socket.AF_INET6: "2001:db8::1"}
+
+
+def unresolved(host: str) -> Failure:
+    message = f"The name {host} could not be resolved"
+    if is_offline_for(host):
+        return Failure(ErrorCode.DNS, f"{message}, since this machine is offline", reason=FailureReason.THIS_MACHINE)
+    return Failure(ErrorCode.DNS, message)
 
 
 def is_offline_for(host: str) -> bool:

@@ -15,8 +15,9 @@ from typing import Self
 
 from aiohappyeyeballs import AddrInfoType, start_connection
 
-from sitegauge.capture.failures import Unreachable, forbidden, unresolved
+from sitegauge.capture.failures import Unreachable, forbidden
 from sitegauge.capture.guard import AddressPolicy
+from sitegauge.capture.offline import unresolved
 from sitegauge.model.failure import ErrorCode, Failure
 
 _NO_AUTHENTICATION = b"\x05\x00"

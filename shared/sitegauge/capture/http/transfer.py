@@ -17,11 +17,11 @@ from sitegauge.capture.failures import (
     forbidden,
     insecure,
     too_large,
-    unresolved,
 )
 from sitegauge.capture.guard import AddressPolicy
 from sitegauge.capture.http.careless import Step, browsers_refuse, finish_body, has_whole_body, step_to_take_over
 from sitegauge.capture.limits import MAX_RESOURCE_BYTES
+from sitegauge.capture.offline import unresolved
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.failure_reason import FailureReason
 from sitegauge.model.profile import Profile
