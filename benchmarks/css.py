@@ -1,4 +1,4 @@
-"""The CSS metrics beside Project Wallace: python -m benchmarks.css [totals] [warm] [process] [scale]"""
+"""The CSS metrics beside Project Wallace: python -m benchmarks.css [totals] [warm] [further] [process] [scale]"""
 
 import json
 import re
@@ -34,14 +34,29 @@ SHEETS = {
     "tailwindcss@2.2.19": "dist/tailwind.css",
 }
 TOGETHER = ("bootstrap", "@fortawesome/fontawesome-free", "animate.css", "normalize.css")
+# No profile of these guided the tuning, so they show whether its gains hold elsewhere.
+FURTHER_SHEETS = {
+    "materialize-css@1.0.0": "dist/css/materialize.css",
+    "@tabler/core@1.7.4": "dist/css/tabler.min.css",
+    "govuk-frontend@6.6.0": "dist/govuk/govuk-frontend.min.css",
+    "vuetify@4.4.0": "dist/vuetify.css",
+    "@blueprintjs/core@6.20.0": "lib/css/blueprint.css",
+    "@carbon/styles@1.121.0": "css/styles.min.css",
+    "@uswds/uswds@3.14.0": "dist/css/uswds.min.css",
+    "@patternfly/patternfly@6.7.0": "patternfly.min.css",
+}
 
 
 def install():
     folder = npm_packages("css", PEER, *SHEETS)
-    names = {package.rpartition("@")[0]: file for package, file in SHEETS.items()}
-    pages = {name: [folder / "node_modules" / name / file] for name, file in names.items()}
+    pages = one_page_each(folder, SHEETS)
     pages["four sheets on one page"] = [pages[name][0] for name in TOGETHER]
     return folder, pages
+
+
+def one_page_each(folder, sheets):
+    names = {package.rpartition("@")[0]: file for package, file in sheets.items()}
+    return {name: [folder / "node_modules" / name / file] for name, file in names.items()}
 
 
 @contextmanager
@@ -84,7 +99,7 @@ def measuring(files, *metrics):
     return seconds(lambda: [metric.measure(fresh) for metric in metrics])
 
 
-def warm(folder, pages):
+def warm(folder, pages, title="Warm"):
     with warm_wallace(folder) as analyze:
         for files in [*pages.values()] * 2:  # for Node's compiler
             analyze(files)
@@ -98,7 +113,12 @@ def warm(folder, pages):
             )
             for name, files in pages.items()
         }
-    print_times("Warm", times, pages)
+    print_times(title, times, pages)
+
+
+def further(folder, _):
+    pages = one_page_each(npm_packages("css-further", *FURTHER_SHEETS), FURTHER_SHEETS)
+    warm(folder, dict(sorted(pages.items(), key=lambda pair: pair[1][0].stat().st_size)), "Warm, further sheets")
 
 
 def process(folder, pages):
@@ -155,8 +175,8 @@ def print_times(title, times, pages):
             [
                 name,
                 size // 1000,
-                f"{theirs * 1000:.0f}",
-                *(f"{each * 1000:.0f} ({theirs / each:.1f}×)" for each in ours),
+                f"{theirs * 1000:.1f}",
+                *(f"{each * 1000:.1f} ({theirs / each:.1f}×)" for each in ours),
             ]
             for name, size, theirs, *ours in rows
         ),
@@ -165,6 +185,6 @@ def print_times(title, times, pages):
 
 if __name__ == "__main__":
     collect_garbage_rarely()  # as the command and the handlers do
-    parts = {part.__name__: part for part in (totals, warm, process, scale)}
+    parts = {part.__name__: part for part in (totals, warm, further, process, scale)}
     for wanted in sys.argv[1:] or parts:
         parts[wanted](*install())

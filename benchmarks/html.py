@@ -16,6 +16,7 @@ from benchmarks.harness import (
     side_by_side,
 )
 from sitegauge.metrics.html import measure
+from sitegauge.model.garbage_collector import collect_garbage_rarely
 from tests.builders import page
 from tests.sites.server import Site
 
@@ -38,7 +39,7 @@ def compare(package):
 
     pairs = zip(ours(), cheerio(paths)["counts"], strict=True)
     equal = sum(all(own[key] == other[key] for key in other) for own, other in pairs)
-    times = side_by_side({"ours": partial(seconds, ours), "cheerio": lambda: cheerio(paths)["wall"]}, rounds=3)
+    times = side_by_side({"ours": partial(seconds, ours), "cheerio": lambda: cheerio(paths)["wall"]}, rounds=5)
     size = sum(map(len, bodies)) / 1e6
     return package, len(paths), size, equal, times["ours"], times["cheerio"], times["cheerio"] / times["ours"]
 
@@ -54,6 +55,7 @@ def memory(megabytes):
 
 
 if __name__ == "__main__":
+    collect_garbage_rarely()  # as the command and the handlers do
     print_table(("Page, MB", "`scan --no-browser`, s", "Peak memory, MB"), *map(memory, (0.5, 5, 25)))
     heading = ("Pages from", "Pages", "MB", "Equal counts", "sitegauge, s", "cheerio, s", "Ratio")
     print_table(heading, *map(compare, PACKAGES))

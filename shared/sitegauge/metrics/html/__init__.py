@@ -1,6 +1,6 @@
 """Counts how often each element and attribute occurs."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -26,16 +26,18 @@ class HtmlValue(TypedDict):
 
 def measure(page: Page) -> HtmlValue:
     census = _census(page)
-    elements: Counter[str] = Counter()
-    attributes: Counter[str] = Counter()
-    by_element: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for (tag, *names), count in census.kinds.items():
-        elements[tag] += count
-        for name in names:
-            attributes[name] += count
-            by_element[tag][name] += count
+    elements: dict[str, int] = {}
+    attributes: dict[str, int] = {}
+    by_element: dict[str, dict[str, int]] = {}
+    for kind, count in census.kinds.items():
+        tag = kind[0]
+        elements[tag] = elements.get(tag, 0) + count
+        for name in kind[1:]:
+            attributes[name] = attributes.get(name, 0) + count
+            own = by_element.setdefault(tag, {})
+            own[name] = own.get(name, 0) + count
     return {
-        "total": elements.total(),
+        "total": sum(elements.values()),
         "max_depth": census.depth,
         "elements": largest_first(elements),
         "attributes": largest_first(attributes),
