@@ -1,5 +1,6 @@
 """A value that is reused must equal the one that is measured afresh, whatever part of the capture has changed."""
 
+import json
 import os
 import pickle
 import random
@@ -12,9 +13,11 @@ from dataclasses import fields, is_dataclass, replace
 import pytest
 
 from sitegauge.metrics import find_metric, select_metrics
+from sitegauge.metrics.technologies.code import Code
 from sitegauge.model.capture import Gap, Need
 from sitegauge.model.secrets.redaction import Secrets
 from sitegauge.model.settings import Settings
+from sitegauge.page.css import styles
 from sitegauge.page.page import Page
 from sitegauge.scanning import reuse
 from sitegauge.scanning.measure import measure
@@ -25,7 +28,7 @@ from tests.builders import page
 from tests.sites.server import Reply, Site, redirect
 
 # Small sheets and scripts are not worth reusing, so these are padded.
-PADDING = "/* " + "padding " * 600 + "*/"
+PADDING = "/* " + "padding " * 1300 + "*/"
 FIRST = {
     "/": Reply(
         """<!doctype html><html lang=en><title>Café</title><meta name=generator content="WordPress 6.1">
@@ -36,7 +39,7 @@ FIRST = {
         headers={"Server": "nginx/1.20.1", "Set-Cookie": "PHPSESSID=1", "X-Robots-Tag": "noindex"},
     ),
     "/a.css": PADDING + "p { color: red; font: 12px Georgia } #none { color: blue !important }",
-    "/jquery.js": PADDING + "/*! jQuery v3.6.0 */ window.jQuery = {fn: {jquery: '3.6.0'}}",
+    "/jquery.js": PADDING + 'window.jQuery = {fn: {jquery: "3.6.0", length: 0}}',
 }
 SECOND = {
     "/": redirect("/deep/page"),
@@ -139,7 +142,7 @@ def test_an_unchanged_page_is_not_measured_again_though_its_headers_differ(captu
     later = replace(captures[0], response=replace(response, headers=headers, timings=captures[1].response.timings))
     shelf = MemoryShelf()
     values = measured(metrics, captures[0], shelf)
-    assert measured([replace(metric, measure=None) for metric in metrics], later, shelf) == values
+    assert measured([replace(metric, measure=lambda _: "again") for metric in metrics], later, shelf) == values
 
 
 def test_another_version_or_a_metric_that_names_no_inputs_is_measured_afresh():
@@ -154,12 +157,12 @@ def test_a_changed_rule_or_line_of_code_changes_every_key(pattern, tmp_path, mon
     library = shutil.copytree(reuse._LIBRARY, tmp_path / "sitegauge", ignore=shutil.ignore_patterns("__pycache__"))
     monkeypatch.setattr(reuse, "code_digest", reuse.code_digest.__wrapped__)
     results = ReusedResults(MemoryShelf(), Secrets())
-    results("name", (), lambda: "old")
+    results("name", tuple, lambda: "old")
     monkeypatch.setattr(reuse, "_LIBRARY", library)
-    assert results("name", (), lambda: "new") == "old"
+    assert results("name", tuple, lambda: "new") == "old"
     with min(library.glob(pattern)).open("a") as file:
         file.write("\n")
-    assert results("name", (), lambda: "new") == "new"
+    assert results("name", tuple, lambda: "new") == "new"
 
 
 def test_an_upgraded_library_changes_every_key(tmp_path, monkeypatch):
@@ -172,8 +175,8 @@ def test_an_upgraded_library_changes_every_key(tmp_path, monkeypatch):
 def test_a_damaged_or_foreign_result_is_only_a_miss(tmp_path):
     shelf = MemoryShelf()
     results = ReusedResults(shelf, Secrets())
-    results("other", (), lambda: "another's")
-    results("name", (), lambda: "kept " * 20)
+    results("other", tuple, lambda: "another's")
+    results("name", tuple, lambda: "kept " * 20)
     (_, foreign), (key, intact) = shelf.items()
 
     class MakesAFolder:
@@ -183,14 +186,14 @@ def test_a_damaged_or_foreign_result_is_only_a_miss(tmp_path):
     flipped = [intact[:at] + bytes([intact[at] ^ 16]) + intact[at + 1 :] for at in range(len(intact))]
     for damaged in (b"", intact[:-3], foreign, zlib.compress(pickle.dumps((key, MakesAFolder()))), *flipped):
         shelf[key] = damaged
-        assert results("name", (), lambda: "kept " * 20) == "kept " * 20
+        assert results("name", tuple, lambda: "kept " * 20) == "kept " * 20
     assert not (tmp_path / "made").exists()
 
 
 def test_each_caller_gets_a_copy_of_its_own():
     results = ReusedResults(MemoryShelf(), Secrets())
     for _ in range(3):
-        found = results("name", (), list)
+        found = results("name", tuple, list)
         assert found == []
         found.append("changed")
 
@@ -200,7 +203,7 @@ def test_threads_that_want_one_result_work_it_out_once():
 
     def ask(_):
         together.wait()
-        return results("name", (), lambda: calls.append(zlib.compress(os.urandom(1 << 20))))
+        return results("name", tuple, lambda: calls.append(zlib.compress(os.urandom(1 << 20))))
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(ask, range(8)))
@@ -239,3 +242,29 @@ def test_nothing_of_a_signed_in_page_is_kept(serve):
     assert not shelf
     scan(site.url(), shelf)
     assert "Salaries" in shelf.text()
+
+
+def test_other_rules_give_other_technologies(tmp_path):
+    shelf, technologies = MemoryShelf(), [find_metric("technologies")]
+    (tmp_path / "mine").mkdir()
+    for name in ("Acme", "Bolt"):  # The pack keeps its name, its version and its number of rules.
+        (tmp_path / "mine" / "rules.json").write_text(json.dumps({name: {"cats": [1], "scripts": "acmeBoltStart\\("}}))
+        built = page(scripts={"https://example.com/a.js": PADDING + "acmeBoltStart()"}, packs=(tmp_path / "mine",))
+        values = measured(technologies, built.capture, shelf, built.reference_data)
+        assert values == measured(technologies, built.capture, None, built.reference_data)
+        assert name in values[0]
+
+
+def test_a_sheet_or_script_that_another_site_had_is_not_read_again(monkeypatch):
+    def site(host):
+        scripts = {f"https://{host}/jquery.js": FIRST["/jquery.js"]}
+        built = page(f"<title>{host}</title>", url=f"https://{host}/", css=[FIRST["/a.css"], host], scripts=scripts)
+        return replace(built.capture, sheets=tuple(replace(s, url=f"https://{host}/") for s in built.capture.sheets))
+
+    shelf, metrics = MemoryShelf(), select_metrics("css,css-colors,technologies")
+    measured(metrics, site("one.example"), shelf)
+    fresh, read, read_sheet = measured(metrics, site("two.example")), [], styles.read_sheet
+    monkeypatch.setattr(styles, "read_sheet", lambda text: read.append(text) or read_sheet(text))
+    monkeypatch.setattr(Code, "text", None)
+    assert (measured(metrics, site("two.example"), shelf), read) == (fresh, ["two.example"])
+    assert "jQuery" in fresh[0]

@@ -51,7 +51,7 @@ def test_each_day_has_the_values_of_a_fresh_scan(store, serve, cli):
         running.append(len(workers()))
         return f"<title>{request.path}</title><link rel=stylesheet href=/a.css><p>Hello"
 
-    site = serve({"*": styled, "/a.css": "p { color: red }" * 400, "/3": Reply("", 404)})
+    site = serve({"*": styled, "/a.css": "p { color: red }" * 800, "/3": Reply("", 404)})
     track(cli, site, 4)
     for date in ("2026-03-04", "2026-03-05"):
         assert states(daily(cli, "--date", date)[1]) == (4, 3, 1, 0)

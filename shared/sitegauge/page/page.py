@@ -10,6 +10,8 @@ from sitegauge.page.document import Document
 
 View = TypeVar("View")
 
+_SHORTEST_WORTH_REUSING = 10_000  # characters, below which measuring a text is as quick as looking it up
+
 ReferenceData = Mapping[str, tuple[Any, ...]]
 """What metrics know besides the page. For each kind, such as "fingerprints", it holds the installed packs, loaded."""
 
@@ -17,14 +19,14 @@ ReferenceData = Mapping[str, tuple[Any, ...]]
 class Reuse(Protocol):
     """Returns what `compute` would, and may take it from an earlier call with the same name and equal inputs.
 
-    `compute` must be pure, and `inputs` must hold all that it reads besides our own code. Both they and the result are
-    plain data, or named tuples and dataclasses of it.
+    `compute` must be pure, and `inputs` must return all that it reads besides our own code. Both the inputs and the
+    result are plain data, or named tuples and dataclasses of it.
     """
 
-    def __call__(self, name: str, inputs: object, compute: Callable[[], View]) -> View: ...
+    def __call__(self, name: str, inputs: Callable[[], object], compute: Callable[[], View]) -> View: ...
 
 
-def afresh(name: str, inputs: object, compute: Callable[[], View]) -> View:
+def afresh(name: str, inputs: Callable[[], object], compute: Callable[[], View]) -> View:
     """Is the `Reuse` that reuses nothing."""
     return compute()
 
@@ -80,6 +82,17 @@ class Page:
             self._views[parse] = parse(self)
         view: View = self._views[parse]
         return view
+
+    def once_for_text(
+        self, name: str, text: str, compute: Callable[[], View], rules: Callable[[], object] = tuple
+    ) -> View:
+        """Returns what `compute` makes of one sheet or script, which a sweep may know from another page or day.
+
+        `rules` returns whatever else it reads.
+        """
+        if len(text) < _SHORTEST_WORTH_REUSING:
+            return compute()
+        return self.reuse(name, lambda: (text, rules()), compute)
 
     def forget_views(self) -> None:
         """Lets the page be freed at once. Some views refer back to it, and the garbage collector runs rarely."""

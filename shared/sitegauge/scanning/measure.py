@@ -1,6 +1,7 @@
 """Runs one metric over one page, and returns any failure as an outcome."""
 
 from collections import defaultdict
+from functools import partial
 from typing import Any
 
 from sitegauge.metrics.metric import Metric
@@ -9,7 +10,7 @@ from sitegauge.model.failure import NOT_THE_SITE, ErrorCode, Failure
 from sitegauge.model.report import BROUGHT_IN, Outcome
 from sitegauge.model.secrets.logs import get_logger
 from sitegauge.model.secrets.redaction import Secrets
-from sitegauge.page.page import Page, afresh
+from sitegauge.page.page import Page
 from sitegauge.page.urls import host_of
 
 _MAX_GAPS_LISTED = 20
@@ -40,9 +41,11 @@ def _outcome(metric: Metric[Any], page: Page, secrets: Secrets | None) -> Outcom
 
 
 def _value(metric: Metric[Any], page: Page) -> Any:
-    if metric.depends_on is None or page.reuse is afresh:
+    if metric.depends_on is None:
         return metric.measure(page)
-    return page.reuse(f"{metric.name} {metric.version}", metric.depends_on(page), lambda: metric.measure(page))
+    return page.reuse(
+        f"{metric.name} {metric.version}", partial(metric.depends_on, page), partial(metric.measure, page)
+    )
 
 
 def _listed_gaps(metric: Metric[Any], page: Page) -> list[str]:

@@ -43,15 +43,16 @@ class ReusedResults:
         self._shelf = shelf
         self._secrets = secrets
 
-    def __call__(self, name: str, inputs: object, compute: Callable[[], Any]) -> Any:
-        key = digest_of((code_digest(), name, inputs))
+    def __call__(self, name: str, inputs: Callable[[], object], compute: Callable[[], Any]) -> Any:
+        read = inputs()
+        key = digest_of((code_digest(), name, read))
         with _lock_of(key):  # of several sites that bring the same sheet at once, one measures it
             if found := _unpacked(key, self._shelf.get(key)):
                 return found[0]
             result = compute()
             content = pickle.dumps((key, result), pickle.HIGHEST_PROTOCOL)
             # A result may hold a part of a secret in its inputs, or spell out one that the inputs have encoded.
-            if len(content) <= MAX_RESULT_BYTES and not self._holds_secret(inputs, content):
+            if len(content) <= MAX_RESULT_BYTES and not self._holds_secret(read, content):
                 self._shelf.put(key, zlib.compress(content, 1))
             return result
 

@@ -62,17 +62,17 @@ class Attempt:
     """Whether this load checked a change, and agreed with the load before it."""
 
 
-def collect(history: History, task: Task, run_scan: RunScan = DailyScan.run) -> Report | None:
+def collect(history: History, task: Task) -> Report | None:
     """Makes one attempt, and a second if that may well bring more. Returns None if the day lacked nothing."""
     if has_later_day(history.store, task.key, task.date):
         raise LaterDayError(f"A day after {task.date} is stored for the site")
     started = time.monotonic()
-    made = attempt(history, task, run_scan=run_scan)
+    made = attempt(history, task)
     if made.is_worth_repeating:
-        made = _again(history, made, None, run_scan)
+        made = _again(history, made, None, DailyScan.run)
     # A function has time for two attempts that reach their limit. What is left unconfirmed goes to the catch-up.
     if time.monotonic() - started <= task.kind.time_limit + PAUSE_BEFORE_RELOAD:
-        made = confirm(history, made, run_scan=run_scan)
+        made = confirm(history, made)
     return made.report
 
 

@@ -1,6 +1,6 @@
 """Reports the statistics of a page's CSS, for the site and for each sheet."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from typing import Any, Literal
 
@@ -14,11 +14,11 @@ from sitegauge.model.shapes import Distribution, Fact, KeyNumber, Listing, Shape
 from sitegauge.model.watched import MINOR, Figure, Members, Tolerance, Watched, steady
 from sitegauge.page.css.adding import added_up
 from sitegauge.page.css.sheet import Sheet
-from sitegauge.page.css.styles import read_styles
+from sitegauge.page.css.styles import read_styles, style_inputs
 from sitegauge.page.css.syntax import Memo
 from sitegauge.page.css.usage import Usage, sheet_usage
 from sitegauge.page.css.values import Values, count_values
-from sitegauge.page.page import Page
+from sitegauge.page.page import Page, View
 
 MAX_SHEETS_LISTED = 500
 MAX_SHEETS_IN_FULL = 25
@@ -56,9 +56,14 @@ class Css(CssStatistics):
 
 def measure(page: Page) -> Css:
     styles = page.view(read_styles)
-    values = Memo(count_values)
+    texts = {sheet: source.text for source, sheet in styles.sheets if source}
+
+    def for_each_sheet(name: str, work: Callable[[Sheet], View]) -> Memo[Sheet, View]:
+        return Memo(lambda sheet: page.once_for_text(name, texts.get(sheet, ""), lambda: work(sheet)))
+
+    values = for_each_sheet("sheet values", count_values)
     site = statistics(styles.site, added_up(Values, [values[sheet] for _, sheet in styles.sheets]))
-    own_statistics: Memo[Sheet, CssStatistics] = Memo(lambda sheet: statistics(sheet, values[sheet]))
+    own_statistics = for_each_sheet("sheet statistics", lambda sheet: statistics(sheet, values[sheet]))
     largest_first = sorted(styles.sheets, key=lambda pair: -pair[1].size)
     usages = [_usage_of(source) for source, _ in largest_first]
     sheets = [_entry(*pair, usage) for pair, usage in zip(largest_first[:MAX_SHEETS_LISTED], usages, strict=False)]
@@ -192,6 +197,7 @@ METRIC = Metric(
     version=2,
     needs=Need.DOCUMENT | Need.STYLES | Need.STYLE_USAGE,
     measure=measure,
+    depends_on=lambda page: style_inputs(page, with_addresses=True),
     summarize=summarize,
     show=show,
     key_numbers=[KeyNumber("css_size", "CSS size", "size", "bytes", position=90)],

@@ -12,7 +12,7 @@ from sitegauge.model.watched import Members, Watched
 from sitegauge.page.color.palette import FAMILY_ORDER, near_duplicates, palette_key
 from sitegauge.page.css.applied import colors_in_use
 from sitegauge.page.css.colors import Colors, find_colors
-from sitegauge.page.css.styles import read_styles
+from sitegauge.page.css.styles import read_styles, style_inputs
 from sitegauge.page.css.tallies import are_readable, most_frequent, tally
 from sitegauge.page.page import Page
 
@@ -111,6 +111,7 @@ METRIC = Metric(
     version=3,
     needs=Need.DOCUMENT | Need.STYLES | Need.STYLE_USAGE,
     measure=measure,
+    depends_on=lambda page: style_inputs(page, with_addresses=False),
     summarize=summarize,
     show=show,
     key_numbers=[KeyNumber("colors", "CSS colours", "colors", position=100, in_ranks_table=False)],

@@ -8,7 +8,7 @@ from sitegauge.metrics.technologies.conclusions import Technology, copies_of, te
 from sitegauge.metrics.technologies.outdated import end_of_life, vulnerable_version
 from sitegauge.metrics.technologies.ruleset import ruleset_for
 from sitegauge.metrics.technologies.runtime import probe
-from sitegauge.metrics.technologies.sightings import find_sightings
+from sitegauge.metrics.technologies.sightings import find_sightings, sighting_inputs
 from sitegauge.metrics.technologies.tag_gone import tag_gone
 from sitegauge.metrics.technologies.themes import themes_of
 from sitegauge.metrics.technologies.value import PackUsed, Technologies
@@ -33,6 +33,11 @@ def measure(page: Page) -> Technologies:
         unread=unread_files(page),
         packs=[PackUsed(name=name, version=pack.version, rules=len(pack.rules)) for name, pack in rules.packs.items()],
     )
+
+
+def depends_on(page: Page) -> object:
+    gaps = sorted((gap.reason, gap.affects.value) for gap in page.capture.gaps)
+    return sighting_inputs(page, ruleset_for(page.reference_data)), gaps, INITIATORS.part_of(page.capture)
 
 
 def summarize(value: Technologies) -> Summary:
@@ -102,6 +107,7 @@ METRIC = Metric(
     needs=Need.DOCUMENT | Need.SCRIPTS | Need.STYLES,
     gatherers=[INITIATORS],
     measure=measure,
+    depends_on=depends_on,
     summarize=summarize,
     summarize_for_state=summarize_for_state,
     show=show,

@@ -31,7 +31,11 @@ class Code:
 
     def __init__(self, text: str, url: str | None) -> None:
         self.url = url
-        self.text = _COMMENT.sub(_blank, text.removeprefix("\ufeff").encode(errors="replace"))
+        self.source = text
+
+    @cached_property
+    def text(self) -> bytes:
+        return _COMMENT.sub(_blank, self.source.removeprefix("\ufeff").encode(errors="replace"))
 
     def version_in(self, variable: str) -> str:
         """Reads a variable's version. Minifiers reuse names, so one that is given two versions has none."""

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -70,6 +71,11 @@ class Ruleset:
         # Where we read a header or a meta tag ourselves, a second reading of it could only disagree.
         read = {(each.technology, each.key) for each in self.packs[OWN_PACK].patterns.get(signal, ())} if own else ()
         return [each for row in rows if ((each := Pattern(*row)).technology, each.key) not in read]
+
+    @cached_property
+    def digest(self) -> bytes:
+        """Stands for all the rules in the inputs of a result that may be reused."""
+        return sha256(ascii(self.packs).encode()).digest()
 
     def searching(self, *signals: Signal) -> PatternSet:
         if signals not in self._sets:

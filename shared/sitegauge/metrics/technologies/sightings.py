@@ -1,9 +1,9 @@
 """Looks for every pattern in a page, and keeps the matches that are evidence."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from sitegauge.metrics.technologies.ruleset import Ruleset
 from sitegauge.metrics.technologies.runtime import answered_patterns
 from sitegauge.metrics.technologies.search import MAX_TRIES, REACH, Match, matches
 from sitegauge.page.document import attribute
-from sitegauge.page.page import Page
+from sitegauge.page.page import Page, View
 from sitegauge.page.urls import host_of, is_web_url, origin_of, resolve, site_of
 
 # In markup that a parser wrote, these are the only places where a "<" does not open an element of the page.
@@ -44,6 +44,20 @@ class Sighting(NamedTuple):
 
 def find_sightings(page: Page, rules: Ruleset) -> list[Sighting]:
     return list(_Inspection(page, rules).sightings())
+
+
+def sighting_inputs(page: Page, rules: Ruleset) -> object:
+    """Returns all that the sightings follow from. Headers that no rule reads, such as the date, are not part of it."""
+    capture, rendering = page.capture, page.capture.rendering
+    headers = [(name, value) for name, value in capture.response.headers if name.lower() in rules.by_key("header")]
+    sheets = [(sheet.url, sheet.text) for sheet in capture.sheets]
+    in_browser = rendering and (rendering.requests, rendering.probes.get("technologies"))
+    return rules.digest, page.markup_inputs, headers, _cookie_names(page), sheets, capture.scripts, in_browser
+
+
+def _cookie_names(page: Page) -> list[str]:
+    names = [cookie.partition("=")[0] for cookie in page.capture.response.headers.all("set-cookie")]
+    return list(dict.fromkeys([*names, *(page.capture.rendering.cookie_names if page.capture.rendering else ())]))
 
 
 class _Inspection:
@@ -81,15 +95,13 @@ class _Inspection:
         yield from self._in_address("url", self.page.url, self.page.url)
 
     def _named_values(self) -> Iterator[Sighting]:
-        headers, rendering = self.page.capture.response.headers, self.page.capture.rendering
-        for name, value in headers:
+        for name, value in self.page.capture.response.headers:
             if not name.startswith(_POLICY_HEADERS):
                 yield from self._read_named("header", name, value)
 
         cookies = self.rules.by_key("cookie")
         wildcards = [key for key in cookies if "*" in key]
-        names = [cookie.partition("=")[0] for cookie in headers.all("set-cookie")]
-        for name in dict.fromkeys([*names, *(rendering.cookie_names if rendering else ())]):
+        for name in _cookie_names(self.page):
             for key in dict.fromkeys([name.lower(), *(key for key in wildcards if fnmatchcase(name.lower(), key))]):
                 yield from self._read("cookie", cookies.get(key, ()), name, "")
 
@@ -114,17 +126,23 @@ class _Inspection:
         # A service's script shows that service, not the libraries that its makers use.
         services = {load.resource: load.pattern.technology for load in loads if self._is_in(SERVICES, load.pattern)}
         for code in (*self.files, *self.inline):
-            for pattern, spans in self.rules.searching("script").candidates(code.text):
-                if code.url in services and services[code.url] != pattern.technology:
-                    continue
-                # A bundle may hold two copies of a library, so a pattern that reads a version goes on.
-                by_version: dict[str, str] = {}
-                for match in islice(matches(pattern, code.text, spans), None if pattern.version else 1):
-                    by_version.setdefault(
-                        code.version_in(match.constant) if match.constant else match.version, match.text
-                    )
-                for version, text in by_version.items():
+            for pattern, version, text in self._once_for_script("script", code, partial(self._search_script, code)):
+                if code.url not in services or services[code.url] == pattern.technology:
                     yield Sighting(pattern, "script", code.url or self.page.url, text, version)
+
+    def _search_script(self, code: Code) -> list[tuple[Pattern, str, str]]:
+        """Returns each pattern that matches, with the version and the text that it found."""
+        found = []
+        for pattern, spans in self.rules.searching("script").candidates(code.text):
+            # A bundle may hold two copies of a library, so a pattern that reads a version goes on.
+            by_version: dict[str, str] = {}
+            for match in islice(matches(pattern, code.text, spans), None if pattern.version else 1):
+                by_version.setdefault(code.version_in(match.constant) if match.constant else match.version, match.text)
+            found += [(pattern, version, text) for version, text in by_version.items()]
+        return found
+
+    def _once_for_script(self, name: str, code: Code, compute: Callable[[], View]) -> View:
+        return self.page.once_for_text(name, code.source, compute, lambda: self.rules.digest)
 
     def _markup(self) -> Iterator[Sighting]:
         rendering = self.page.capture.rendering
@@ -201,7 +219,10 @@ class _Inspection:
 
     def _bears_out(self, pattern: Pattern, url: str, code: Code | None) -> bool:
         """Tells whether a match in a path is more than a name. A library's file must at least mention the library."""
-        if self._is_in(LIBRARIES, pattern) and not (code and code.names(pattern.technology)):
+        name = pattern.technology
+        if self._is_in(LIBRARIES, pattern) and not (
+            code and self._once_for_script(f"script names {name}", code, partial(code.names, name))
+        ):
             return False
         return not self._is_borrowed(pattern, url)
 

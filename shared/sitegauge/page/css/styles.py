@@ -23,8 +23,15 @@ class Styles:
 def read_styles(page: Page) -> Styles:
     if sum(len(source.text) for source in page.capture.sheets) > MAX_CHARACTERS:
         raise Failure(ErrorCode.TOO_LARGE, f"The page has more than {MAX_CHARACTERS // 10**6} MB of CSS")
-    read = Memo(read_sheet)  # each instance of a web component may bring the same `<style>`
+    # Each instance of a web component may bring the same `<style>`.
+    read: Memo[str, Sheet] = Memo(lambda text: page.once_for_text("sheet", text, lambda: read_sheet(text)))
     sheets: list[tuple[StyleSheet | None, Sheet]] = [(each, read[each.text]) for each in page.capture.sheets]
     if attributes := page.document.style_attributes:
         sheets.append((None, read_style_attributes(attributes)))
     return Styles(sheets, added_up(Sheet, [sheet for _, sheet in sheets]))
+
+
+def style_inputs(page: Page, *, with_addresses: bool) -> object:
+    """Returns all that `read_styles` follows from, for `Metric.depends_on`. Without addresses, sites may share it."""
+    sheets = [each if with_addresses else (each.text, each.used) for each in page.capture.sheets]
+    return page.capture.source, sheets, page.document.style_attributes
