@@ -2,6 +2,7 @@
 
 from sitegauge.capture.gatherers.initiators import INITIATORS
 from sitegauge.metrics.metric import Metric, Summary
+from sitegauge.metrics.technologies.banners import banner_sightings
 from sitegauge.metrics.technologies.blind_spots import brought_in, unread_files
 from sitegauge.metrics.technologies.changes import watch
 from sitegauge.metrics.technologies.conclusions import Technology, copies_of, technologies_from, versions_of
@@ -25,6 +26,7 @@ _MAX_SUMMARIZED = 40
 def measure(page: Page) -> Technologies:
     rules = ruleset_for(page.reference_data)
     sightings = find_sightings(page, rules)
+    sightings = [*sightings, *banner_sightings(page, sightings)]
     found = technologies_from(sightings, rules.rules, page.url)
     return Technologies(
         technologies=found,
