@@ -1,7 +1,8 @@
-"""Runs the MIT pack over real scripts, sheets, pages, globals and host names, as it is written and once vetted."""
+"""Runs the MIT pack over real scripts, sheets, pages, globals, headers and hosts, as it is written and once vetted."""
 
 import argparse
 import json
+import re
 import sys
 import tomllib
 from collections import Counter, defaultdict
@@ -18,7 +19,7 @@ from sitegauge.scanning.pack_files import read_as_written
 from sitegauge.scanning.pack_vetting import DECISIONS, label_of, vet
 from sitegauge.scanning.pack_vetting.rarity import squashed
 from sitegauge.scanning.packs import add_pack
-from tests.builders import URL
+from tests.builders import URL, page
 
 TRULY_THERE = tomllib.loads(Path(__file__).with_name("truly_there.toml").read_text())
 HEADING = """\
@@ -28,8 +29,11 @@ HEADING = """\
 
 
 def is_true(technology, source):
-    """A result is true if its package or its host is that technology's, or is listed as holding it."""
-    package = source[0]
+    """A result is true if its package, its host or its header is that technology's, or is listed as holding it."""
+    package, path = source
+    if package == samples.HEADERS:
+        names = [*technology.split(), *TRULY_THERE.get(technology, ())]
+        return any(re.search(rf"(?<![a-z]){re.escape(name.lower())}(?![a-z])", path.lower()) for name in names)
     if package in (samples.SERVICES, samples.UNRELATED):
         return package == samples.SERVICES
     return squashed(technology) in squashed(f"{package}.") or package in TRULY_THERE.get(technology, ())
@@ -37,7 +41,10 @@ def is_true(technology, source):
 
 def ruleset_of(pack):
     """Our own rules take the place of the pack's as in a scan, but match nothing, so every result is the pack's."""
-    return Ruleset({OWN_PACK: own_pack()._replace(patterns={}), "wappalyzer": pack})
+    rules = Ruleset({OWN_PACK: own_pack(), "wappalyzer": pack})
+    for signal, own in own_pack().patterns.items():
+        del rules.patterns[signal][: len(own)]
+    return rules
 
 
 def results(rules, files, hosts):
@@ -50,8 +57,11 @@ def results(rules, files, hosts):
                 found[kind, technology["name"], source] = grounds
 
     for file in files:
-        for kind, page in samples.pages_of(file):
-            note(kind, (file.package, file.path), find_sightings(page, rules))
+        for kind, built in samples.pages_of(file):
+            note(kind, (file.package, file.path), find_sightings(built, rules))
+    for name, value, products in samples.headers():
+        source = samples.HEADERS, f"{name}: {value} ({products})"
+        note(samples.HEADERS, source, find_sightings(page(headers={name: value}), rules))
     for kind, names in hosts.items():
         by_address = defaultdict(list)
         for sighting in find_sightings(samples.page_that_loads(names), rules):
@@ -78,13 +88,15 @@ def write_decisions(found):
 
 def _named(source):
     package, path = source
+    if package == samples.HEADERS:
+        return "the header of another product"
     return "an unrelated host" if package == samples.UNRELATED else f"{Path(path).name} of the package {package}"
 
 
 def distinct(found, kind, *, true):
-    """Counts a technology once for each package, or for each host."""
+    """Counts a technology once for each package, host or header."""
     return {
-        (technology, source[1] if kind in (samples.SERVICES, samples.UNRELATED) else source[0])
+        (technology, source[1] if kind == source[0] else source[0])
         for found_kind, technology, source in found
         if found_kind == kind and is_true(technology, source) is true
     }
@@ -114,6 +126,7 @@ def main():
     sizes[samples.GLOBALS] = len(
         {name for file in files if file.kind == "Scripts" for name in samples.globals_of(file.text)}
     )
+    sizes[samples.HEADERS] = len(set(samples.headers()))
     rows = []
     for kind, size in sizes.items():
         false = [distinct(found, kind, true=False) for found in (written, by_kind, vetted)]

@@ -14,12 +14,15 @@ DEBIAN = """apache2-doc cmake-doc git-doc libglib2.0-doc nginx-doc octave-doc ph
 python-django-doc python-flask-doc python3.11-doc sqlite3-doc""".split()
 KINDS = {".js": "Scripts", ".mjs": "Scripts", ".css": "Style sheets", ".html": "Pages"}
 GLOBALS, SERVICES, UNRELATED = "Scripts' globals", "Hosts of services", "Unrelated hosts"
+HEADERS = "Headers"
 MAX_FILES = 150
 """Of each kind in one package. They are taken evenly from its sorted files."""
 MAX_BYTES = 2_000_000
 
 _ASSIGNED = re.compile(r"\.([A-Za-z_$][\w$]*) ?=[^=]")
 _DECLARED = re.compile(r"^(?:var|function) ([\w$]+)", re.M)
+_HEADER = re.compile(r"(Server|X-Powered-By): (.+?)\\r\\n")
+_CAPTURED = re.compile(r"(?<!\\)\([^()]*\)")
 _IS_MODULE = re.compile(r"^(?:import|export)\b|\bexports\b|\brequire\(", re.M)
 
 
@@ -77,6 +80,17 @@ def hosts():
     services = {domain.replace("*", "cdn") for entity in entities for domain in entity["domains"]}
     unrelated = json.loads((folders["disposable-email-domains"] / "package/index.json").read_bytes())
     return {SERVICES: sorted(services), UNRELATED: [host for host in unrelated if host.isascii()]}
+
+
+def headers():
+    """Yields the `Server` and `X-Powered-By` headers that Nmap's list of services describes, each with its products."""
+    services = (debian_package("nmap-common") / "usr/share/nmap/nmap-service-probes").read_text(errors="replace")
+    for line in services.splitlines():
+        products = " ".join(re.findall(r" (?:[pio]|cpe:)/([^/]*)/", line))
+        for name, written in _HEADER.findall(line) if line.startswith("match http") else ():
+            value = re.sub(r"\\(\W)", r"\1", _CAPTURED.sub("1.2", written))
+            if not re.search(r"[\\\[*?|]", value):
+                yield name.lower(), value, products
 
 
 def page_that_loads(hosts):

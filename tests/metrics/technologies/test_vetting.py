@@ -46,6 +46,8 @@ def window(*names):
         ({"scripts": r"\.zorb"}, runs("a.ZorbaChain"), runs("'page.zorb'")),
         ({"headers": {"server": "ZRB"}}, {"headers": {"server": "AZRB"}}, {"headers": {"server": "ZRB/2"}}),
         ({"dom": "div[class*='zorb']"}, markup("<div class=zorba>"), markup("<div class='a zorb-b'>")),
+        ({"dom": ["[class*='wheelbarrow']", "#zorbix"]}, markup("<i class=fa-wheelbarrow>"), markup("<p id=zorbix>")),
+        ({"cats": CMS, "scriptSrc": "/zorbix"}, loads("chunks/zorbix-Cz5b.js"), loads("zorbix/app.js")),
         ({"dom": ".main-menu, .zorbix"}, markup("<p class=main-menu>"), markup("<p class=zorbix>")),
         ({"dom": ["img[alt*='Zorbix']", "#zorbix"]}, markup("<img alt=Zorbix>"), markup("<p id=zorbix>")),
         (

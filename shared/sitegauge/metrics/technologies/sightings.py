@@ -210,19 +210,23 @@ class _Inspection:
                 if match.start >= host_end or (
                     match.end > host_end and (self._is_in(LIBRARIES, pattern) or any(matches(pattern, text[host_end:])))
                 ):
-                    is_evidence = signal == "url" or self._bears_out(pattern, url, code)
+                    is_evidence = signal == "url" or self._bears_out(pattern, url, code, match)
                 else:
                     is_evidence = _names_site(host, host_end, match)
                 if is_evidence:
                     yield Sighting(pattern, signal, url, match.text, match.version)
                     break
 
-    def _bears_out(self, pattern: Pattern, url: str, code: Code | None) -> bool:
+    def _bears_out(self, pattern: Pattern, url: str, code: Code | None, match: Match) -> bool:
         """Tells whether a match in a path is more than a name. A library's file must at least mention the library."""
         name = pattern.technology
         if self._is_in(LIBRARIES, pattern) and not (
             code and self._once_for_script(f"script names {name}", code, partial(code.names, name))
         ):
+            return False
+        # Bundlers name chunks after anything, such as an editor's support for a platform's templates.
+        path, word = url.partition("?")[0], match.text.lstrip("/_")
+        if self._is_in(PLATFORMS, pattern) and word.isalpha() and path.rfind("/") <= match.start < len(path):
             return False
         return not self._is_borrowed(pattern, url)
 

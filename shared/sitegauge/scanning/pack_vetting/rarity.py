@@ -20,6 +20,7 @@ _FILLERS = frozenset(
     input is js lib link load min name php rel script set span src static style stylesheet title type url value version
     www""".split()
 )
+_PART_OF_A_VERSION = (r"[\d.]", r"[\d\.]", "[0-9.]")
 _HOST = re.compile(r"[a-z0-9]\.(?!(?:js|min|css|s?html?|php|jsp|aspx?|cgi|scss)\b)[a-z]{2,}(?:/|\.?$)", re.I)
 
 
@@ -38,11 +39,13 @@ def rarity(text: str, technology: str, *, is_address: bool = False) -> int:
         return TELLING
     if technology.lower().endswith("js") and f"{name}js" in text.lower().replace("-", ""):
         return TELLING
-    if is_address and _HOST.search(text):
+    # A folder called `list.js` can only be a package of that name.
+    if is_address and (_HOST.search(text) or f"{name}.js/" in text.lower()):
         return TELLING
-    # A common word says a little more if it is in the technology's name.
-    own_words = set(words_in(technology)) - _FILLERS
-    return sum(max(_rarity_of_word(word, name), 2 * (word in own_words)) for word in words_in(text))
+    words = [word for word in words_in(text) if word not in _FILLERS]
+    rarities = [_rarity_of_word(word, name) for word in words]
+    # A common word says a little more as a prefix that is taken from the technology's name, as in `pure-u-1`.
+    return sum(rarities) + (rarities[:1] == [1] and words[0] in words_in(technology))
 
 
 def rarity_of_regex(regex: str, technology: str, *, is_address: bool = False) -> int:
@@ -58,6 +61,8 @@ def rarity_of_regex(regex: str, technology: str, *, is_address: bool = False) ->
             groups.append([0])
         elif text == NEVER:
             groups[-1][-1] += (last := TELLING)
+        elif is_address and text in _PART_OF_A_VERSION:
+            groups[-1][-1] += (last := 1)
         elif text == "|":
             groups[-1].append(0)
         else:
@@ -69,8 +74,6 @@ def rarity_of_regex(regex: str, technology: str, *, is_address: bool = False) ->
 
 def _rarity_of_word(word: str, name: str) -> int:
     common = _common_words()
-    if word in _FILLERS:
-        return 0
     if word in common or len(word) <= 2:
         return 1
     parts = ((word[:cut], word[cut:]) for cut in range(2, min(len(word), 30) - 1))

@@ -21,6 +21,8 @@ def weakness(signal: Signal, pattern: Pattern, rule: Rule) -> str | None:
         return "a script may name an address that it never loads"
     if signal == "dom" and _is_mention(pattern):
         return "a word in a link, or in a picture's name or description, is a mention"
+    if pattern.selector.startswith("[class*=") and squashed(pattern.technology) not in squashed(pattern.selector):
+        return "a part of any element's class may be an icon's name"
     # A rule that requires a platform is only asked on that platform's sites, where a common word is rare enough.
     if not (rule.requires or rule.required_categories) and _rarity(signal, pattern) < TELLING:
         return "it asks only for short or common words"
