@@ -47,29 +47,28 @@ def ruleset_of(pack):
     return rules
 
 
-def results(rules, files, hosts):
-    """Returns the sightings behind each result, by kind, technology and source. Implied technologies are left out."""
-    found = {}
-
-    def note(kind, source, sightings):
-        for technology in technologies_from(sightings, rules.rules, URL):
-            if grounds := [each for each in sightings if each.pattern.technology == technology["name"]]:
-                found[kind, technology["name"], source] = grounds
-
+def sightings_by_source(rules, files, hosts):
     for file in files:
         for kind, built in samples.pages_of(file):
-            note(kind, (file.package, file.path), find_sightings(built, rules))
+            yield kind, (file.package, file.path), find_sightings(built, rules)
     for name, value, products in samples.headers():
         source = samples.HEADERS, f"{name}: {value} ({products})"
-        note(samples.HEADERS, source, find_sightings(page(headers={name: value}), rules))
+        yield samples.HEADERS, source, find_sightings(page(headers={name: value}), rules)
     for kind, names in hosts.items():
         by_address = defaultdict(list)
         for sighting in find_sightings(samples.page_that_loads(names), rules):
             by_address[sighting.resource].append(sighting)
-        for address, sightings in by_address.items():
-            if address != URL:
-                note(kind, (kind, address), sightings)
-    return found
+        yield from ((kind, (kind, address), sightings) for address, sightings in by_address.items() if address != URL)
+
+
+def results(rules, files, hosts):
+    """Returns the sightings behind each result, by kind, technology and source. Implied technologies are left out."""
+    return {
+        (kind, technology["name"], source): grounds
+        for kind, source, sightings in sightings_by_source(rules, files, hosts)
+        for technology in technologies_from(sightings, rules.rules, URL)
+        if (grounds := [each for each in sightings if each.pattern.technology == technology["name"]])
+    }
 
 
 def write_decisions(found):

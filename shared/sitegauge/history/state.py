@@ -15,7 +15,7 @@ FORMAT = 1
 
 _ATTEMPT = "attempt:"
 _OUTAGE = "outage"
-_SHOWN = ("title", "screenshot", "colors", "most_used", "grade", TECHNOLOGIES)
+_SHOWN = ("title", "screenshot", "colors", "most_used", "grade", TECHNOLOGIES, "several_versions")
 
 
 class TechnologyInUse(NamedTuple):
@@ -93,6 +93,7 @@ class SiteState:
             return successes[metric]["summary"].get(name) if metric in successes else None
 
         numbers = {key.name: found for key in key_numbers() if (found := read(key.metric, key.entry)) is not None}
+        several = read(TECHNOLOGIES, "several_versions") or {}
         return cls(
             site,
             tracked,
@@ -102,7 +103,10 @@ class SiteState:
             palette=read("screenshot-colors", "colors") or read("css-colors", "most_used") or (),
             grade=read("headers", "grade"),
             numbers=numbers,
-            technologies=[TechnologyInUse(*row) for row in read(TECHNOLOGIES, TECHNOLOGIES) or ()],
+            technologies=[
+                TechnologyInUse(name, version, category, several.get(name, ()))
+                for name, version, category in read(TECHNOLOGIES, TECHNOLOGIES) or ()
+            ],
             attempted_on=attempted_on,
             failure=Failure.from_dict(min(errors, key=lambda error: error["code"])) if errors else None,
             incomplete=[key.name for key in key_numbers() if key.metric in partial and key.name in numbers]

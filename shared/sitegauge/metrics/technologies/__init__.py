@@ -50,14 +50,12 @@ def summarize(value: Technologies) -> Summary:
 
 def summarize_for_state(value: Technologies) -> dict[str, object]:
     """Keeps each technology's name, version and first category apart, which the summary runs together."""
-    return {"technologies": [_state_row(each) for each in value["technologies"][:300]]}
-
-
-def _state_row(technology: Technology) -> list[object]:
-    """The row ends with all the versions only if the technology's own does not tell them."""
-    row: list[object] = [technology["name"], technology["version"], next(iter(technology["categories"]), None)]
-    versions = versions_of(technology)
-    return row if versions in ([], [technology["version"]]) else [*row, versions]
+    found = value["technologies"][:300]
+    rows = [[each["name"], each["version"], next(iter(each["categories"]), None)] for each in found]
+    several = {
+        each["name"]: versions for each in found if (versions := versions_of(each)) not in ([], [each["version"]])
+    }
+    return {"technologies": rows, "several_versions": several} if several else {"technologies": rows}
 
 
 def show(value: Technologies) -> list[Shape]:
