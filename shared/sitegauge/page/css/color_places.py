@@ -22,9 +22,11 @@ _PROPERTY = re.compile(
     re.X,
 )
 _TAKEN_BY_GROUP: tuple[Takes | None, ...] = (None, "one color", "colors", "images")
-# Most values that hold a colour are nothing else: a hex colour, or one function with at most one more level in it.
-_ONE_EXPRESSION = re.compile(
-    r"#\w++|(?:var|rgba?|hsla?|oklch|color|color-mix)\([^()]*+(?:\([^()]*+\)[^()]*+)*+\)", re.A
+# Most values are one piece: a hex colour or a function with at most one more level in it, or else a number or a string.
+_ONE_PIECE = re.compile(
+    r"""( \#\w++ | (?:var|rgba?|hsla?|oklch|color|color-mix) \( [^()]*+ (?:\([^()]*+\)[^()]*+)*+ \) )
+      | [\d.][\w.%]*+ | "[^"]*+" """,
+    re.X | re.A,
 )
 TAKE_NAMES = ("animation", "container", "counter-", "font", "grid", "list-style-type", "view-transition-")
 """How the properties begin that take an author's own names."""
@@ -59,12 +61,12 @@ class ColorPlaces:
         """Finds the pieces of `value` that are written as a colour, and the `var()` calls that may hold one."""
         if "!" in value:  # `!ie`, which no current browser reads
             return []
-        if takes != "images" and _ONE_EXPRESSION.fullmatch(value):
-            return [value]
+        if takes != "images" and (piece := _ONE_PIECE.fullmatch(value)):
+            return [value] if piece.lastindex else []
         pieces = components(value)
         parts: list[_Part] = []
-        for piece in pieces:
-            head, is_function, _ = piece.partition("(")
+        for each in pieces:
+            head, is_function, _ = each.partition("(")
             parts.append(self._functions[head] if is_function else "color" if head[0] == "#" else self._words[head])
         if takes == "one color" and len(pieces) > 1 and "variable" not in parts:
             return []

@@ -4,10 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, compress
 
 from sitegauge.page.css.blocks import CONDITIONAL_RULES, Block, at_rule, split_blocks
 from sitegauge.page.css.declarations import Declaration, DeclarationReader
+from sitegauge.page.css.definitions import variable_rule
 from sitegauge.page.css.masking import mask
 from sitegauge.page.css.selectors import SelectorReader, Specificity, shapes
 from sitegauge.page.css.sheet import Sheet
@@ -82,7 +84,7 @@ class _Reader:
         self._variable_rules: defaultdict[tuple[str, bool], list[str]] = defaultdict(list)
         self._variable_bodies: dict[str, list[Declaration]] = {}
         """The declarations of the bodies that set custom properties."""
-        self._selector_readers = Memo(SelectorReader)
+        self._selector_readers = Memo(partial(SelectorReader, {}))
         self._declarations = DeclarationReader()
         self._heaviest = Memo(self._heaviest_selector)
 
@@ -127,7 +129,7 @@ class _Reader:
         for depth, bodies in self._bodies.items():
             self._count_declarations(bodies, depth)
         for (body, is_conditional), selectors in self._variable_rules.items():
-            sheet.variable_rules.append((selectors, self._variable_bodies[body], is_conditional))
+            sheet.variable_rules.append(variable_rule(selectors, body, self._variable_bodies[body], is_conditional))
         sheet.at_rules.update(self._at_rules)
         sheet.at_rule_depths.update(self._at_rule_depths)
         return sheet

@@ -64,7 +64,9 @@ def mask(css: str) -> Masked:
     parts[1::2] = map(Memo(_masked_piece).__getitem__, opaque)
     if opaque and not parts[-1] and parts[-2] == BROKEN and opaque[-1][0] in "\"'":
         parts[-2] = _masked_inside(opaque[-1] + opaque[-1][0])  # the end of the sheet closes a string
-    text = _COMMENT_BETWEEN_WORDS.sub(" ", "".join(parts)).replace(_COMMENT, "")
+    text = "".join(parts)
+    if _COMMENT in text:
+        text = _COMMENT_BETWEEN_WORDS.sub(" ", text).replace(_COMMENT, "")
 
     comments: Counter[str] = Counter()
     data_urls: Counter[str] = Counter()
@@ -94,7 +96,7 @@ def _masked_piece(piece: str) -> str:
             return "\\" + piece[1].translate(_MASK)
         case "(":
             return _masked_inside(piece.removesuffix(")") + ")") if _GOOD_URL.fullmatch(piece) else f"({BROKEN})"
-    is_whole = _WHOLE_STRING.fullmatch(piece) if "\\" in piece else piece[1:].endswith(piece[0])
+    is_whole = _WHOLE_STRING.fullmatch(piece) if piece[-2:-1] == "\\" else piece[1:].endswith(piece[0])
     return _masked_inside(piece) if is_whole else BROKEN
 
 

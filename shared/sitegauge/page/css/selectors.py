@@ -62,17 +62,21 @@ def shapes(selector_lists: list[str]) -> list[str]:
 class SelectorReader:
     """Reads the shapes of the rules that have the same parent."""
 
-    def __init__(self, parent: Specificity | None) -> None:
-        """`parent` is the specificity of `&`, or None outside any style rule or `@scope`."""
+    def __init__(self, shared: dict[str, Selector], parent: Specificity | None) -> None:
+        """`parent` is the specificity of `&`, or None outside any style rule or `@scope`.
+
+        Selectors without `&` read alike under any parent, so the readers of a sheet keep those in `shared`.
+        """
         self._parent = parent
-        self._selectors: dict[str, Selector | None] = {}
+        self._shared = shared
+        self._with_parent: dict[str, Selector] = {}
         self._parts = Memo(self._read_part)
 
     def read_list(self, shape: str) -> list[Selector]:
         """Returns the selectors of a rule, or none if any is invalid, which drops the whole rule."""
         selectors = []
         for text in split_list(shape):
-            selector = self._selectors.get(text) or self._read_complex(text)
+            selector = self._read_complex(text)
             if selector is None:
                 return []
             is_relative = text[0] in ">+~"
@@ -84,6 +88,9 @@ class SelectorReader:
         return selectors
 
     def _read_complex(self, text: str) -> Selector | None:
+        known = self._with_parent if "&" in text else self._shared
+        if text in known:
+            return known[text]
         ids = classes = types = complexity = 0
         features: list[Feature] = []
         names_parent = False
@@ -100,9 +107,9 @@ class SelectorReader:
             previous = kind
         if previous in ("start", "combinator"):
             return None
-        if len(self._selectors) >= MOST_REMEMBERED:
-            self._selectors.clear()
-        selector = self._selectors[text] = Selector((ids, classes, types), complexity, tuple(features), names_parent)
+        if len(known) >= MOST_REMEMBERED:
+            known.clear()
+        selector = known[text] = Selector((ids, classes, types), complexity, tuple(features), names_parent)
         return selector
 
     def _read_part(self, text: str) -> tuple[_Kind, Selector | None]:
@@ -163,9 +170,7 @@ class SelectorReader:
         if name not in _TAKE_SELECTORS:
             return []
         read = [
-            self._selectors.get(text) or self._read_complex(text)
-            if name == ":has" or not text.startswith((">", "+", "~"))
-            else None
+            self._read_complex(text) if name == ":has" or not text.startswith((">", "+", "~")) else None
             for text in split_list(argument)
         ]
         valid = [selector for selector in read if selector]

@@ -8,6 +8,8 @@ where trying every combination would make up colours, and take exponential time.
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import compress, repeat
+from operator import contains
 
 from sitegauge.page.css.declarations import Declaration
 from sitegauge.page.css.definitions import Home, VariableSet
@@ -74,8 +76,9 @@ class Variables:
                         at_home[declaration] = at_home.get(declaration, 0) + count
                         yield declaration, expressions[declaration], count, home
                         break
+        counts = self._sheet.declarations
         for declaration, its_expressions in expressions.items():
-            if elsewhere := self._sheet.declarations[declaration] - at_home.get(declaration, 0):
+            if elsewhere := counts[declaration] - at_home.get(declaration, 0):
                 yield declaration, its_expressions, elsewhere, None
 
     def expand(self, value: str, home: Home | None, most: int = MAX_VARIANTS) -> tuple[list[str], bool]:
@@ -109,12 +112,13 @@ class Variables:
         changers, home, is_own = key
         if home is None:
             return dict.fromkeys(zip(changers))
-        (own, selector), texts = home, self._selector_text
+        own, selector = home
         self._work_left -= len(changers)
+        extends = map(contains, map(self._selector_text.__getitem__, changers), repeat(selector))
         extending = [
             (variable_set, own)
-            for variable_set in changers
-            if (self._all_rules_applied or selector in texts[variable_set]) and variable_set is not own
+            for variable_set in (changers if self._all_rules_applied else compress(changers, extends))
+            if variable_set is not own
         ]
         beneath = [] if is_own else [(own, variable_set) for variable_set in changers]
         return dict.fromkeys(extending + beneath)
