@@ -17,6 +17,7 @@ def versions_in(*scripts):
     [
         "/*! jQuery Validation Plugin - v1.19.1 - 6/15/2019\n */",
         "/*!\r\n * jQuery Validation Plugin v1.19.1\r\n */",
+        "/*!\n * jQuery Validation\n * https://example.org/\n * Version: 1.19.1\n */",
         "a();/* jquery-validation.js 1.19.1 | MIT */",
         "/**\n jquery.validation.plugin\n\n Version 1.19.1\n*/",
     ],

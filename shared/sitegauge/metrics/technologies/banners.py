@@ -11,9 +11,10 @@ from sitegauge.model.advisories import technology_key
 from sitegauge.page.page import Page
 
 # A banner opens with the name and the version, as in `/*! jQuery Validation Plugin - v1.19.1`.
+# The project's address may stand between them.
 _BANNER = re.compile(
     rf"/\*!?[\s*]{{0,40}}+(?P<name>[a-z][\w.-]{{0,40}}+(?: [a-z][a-z.-]{{1,20}}+(?![\w.])){{0,3}}?)"
-    rf"(?: -)?\s{{1,8}}(?:v|version )?(?P<version>(?=\d+\.\d+\.\d){VERSION})",
+    rf"(?: -)?[\s*]{{1,8}}(?:https?://\S{{1,80}}[\s*]{{1,8}})?(?:v|version:? )?(?P<version>(?=\d+\.\d+\.\d){VERSION})",
     re.I | re.A,
 )
 _CODE_RANK = 1  # Only what an address claims ranks below.
