@@ -14,7 +14,8 @@ import pytest
 
 from sitegauge.metrics import find_metric, select_metrics
 from sitegauge.metrics.technologies.code import Code
-from sitegauge.model.capture import Gap, Need
+from sitegauge.model.capture import Capture, Gap, Need, Rendering
+from sitegauge.model.response import Response
 from sitegauge.model.secrets.redaction import Secrets
 from sitegauge.model.settings import Settings
 from sitegauge.page.css import styles
@@ -133,10 +134,43 @@ def test_the_mutations_catch_a_key_that_lacks_a_part(captures, left_out):
     assert reuses_a_wrong_value([replace(find_metric("page"), measure=served_view, depends_on=wrong_key)], captures)
 
 
+def fields_read(work, capture):
+    """Names the fields of the capture, and the gathered parts and probes, that `work(page)` looks at."""
+    read = set()
+
+    class Noting(dict):
+        def get(self, name, default=None):
+            read.add(name)
+            return super().get(name, default)
+
+    def note(instance, name):
+        read.add(f"{type(instance).__name__}.{name}")
+        return object.__getattribute__(instance, name)
+
+    rendering = capture.rendering and replace(capture.rendering, probes=Noting(capture.rendering.probes))
+    watched = Page(replace(capture, rendering=rendering, parts=Noting(capture.parts)))
+    with pytest.MonkeyPatch.context() as patch:
+        for kind in (Capture, Response, Rendering):
+            patch.setattr(kind, "__getattribute__", note)
+        work(watched)
+    return read
+
+
+def reused_metrics(capture):
+    return [each for each in select_metrics() if each.depends_on and (capture.rendering or not each.needs_browser)]
+
+
+def test_a_metric_reads_no_field_that_its_key_does_not(captures):
+    for capture in captures:
+        for metric in reused_metrics(capture):
+            read = fields_read(metric.measure, capture)
+            assert read
+            assert read <= fields_read(metric.depends_on, capture), metric.name
+            assert set(metric.reference_data) <= {"fingerprints"}, "Add the new kind to `depends_on`, and test it here"
+
+
 def test_an_unchanged_page_is_not_measured_again_though_its_headers_differ(captures):
-    metrics = [
-        each for each in select_metrics() if each.depends_on and (captures[0].rendering or not each.needs_browser)
-    ]
+    metrics = reused_metrics(captures[0])
     response = captures[0].response
     headers = type(response.headers)((*response.headers, ("date", "Tue, 05 Jan 2027 08:00:00 GMT")))
     later = replace(captures[0], response=replace(response, headers=headers, timings=captures[1].response.timings))

@@ -15,8 +15,8 @@ from dataclasses import is_dataclass
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, Protocol
-from weakref import WeakValueDictionary
 
 from sitegauge.model.secrets.redaction import Secrets
 
@@ -24,8 +24,8 @@ MAX_RESULT_BYTES = 32_000_000
 
 _LIBRARY = Path(__file__).parents[1]
 _MEASURING_PACKAGES = ("metrics", "page", "model", "capture/gatherers")  # all that a metric may import
-_under_way: WeakValueDictionary[bytes, Any] = WeakValueDictionary()
-_under_way_lock = threading.Lock()
+# Python measures on one core anyway. In turns, what several sites bring at once is worked out only for the first.
+_turn = threading.RLock()
 
 
 class Shelf(Protocol):
@@ -44,9 +44,9 @@ class ReusedResults:
         self._secrets = secrets
 
     def __call__(self, name: str, inputs: Callable[[], object], compute: Callable[[], Any]) -> Any:
-        read = inputs()
-        key = digest_of((code_digest(), name, read))
-        with _lock_of(key):  # of several sites that bring the same sheet at once, one measures it
+        with _turn:
+            read = inputs()
+            key = digest_of((code_digest(), name, read))
             if found := _unpacked(key, self._shelf.get(key)):
                 return found[0]
             result = compute()
@@ -62,11 +62,11 @@ class ReusedResults:
 
 def digest_of(data: object) -> bytes:
     """Hashes plain data and dataclasses. Only equal data has the same hash."""
-    written = io.BytesIO()
-    pickler = pickle.Pickler(written, pickle.HIGHEST_PROTOCOL)
+    digest = sha256()
+    pickler = pickle.Pickler(SimpleNamespace(write=digest.update), pickle.HIGHEST_PROTOCOL)
     pickler.fast = True  # otherwise, two equal texts would be written in another way than one text that stands twice
     pickler.dump(data)
-    return sha256(written.getbuffer()).digest()
+    return digest.digest()
 
 
 @cache
@@ -80,11 +80,6 @@ def code_digest() -> bytes:
     ]
     libraries = sorted({each.name for folder in sys.path for each in Path(folder).glob("*.dist-info")})
     return digest_of((ours, sys.version, libraries))
-
-
-def _lock_of(key: bytes) -> Any:
-    with _under_way_lock:
-        return _under_way.setdefault(key, threading.Lock())
 
 
 def _unpacked(key: bytes, content: bytes | None) -> tuple[Any] | None:
