@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from typing import cast
 
 import turbohtml
 from turbohtml import Doctype, Element, Node
@@ -17,12 +18,14 @@ __all__ = [
     "Node",
     "all_attributes",
     "attribute",
+    "children_of",
     "collapse_space",
     "is_shadow_root",
     "spaced_text",
 ]
 
 _HTML_SPACE = re.compile(r"[ \t\n\f\r]+")
+_CHILDREN = turbohtml.XPath("$parents/*")
 _JAVASCRIPT_TYPE = re.compile(r"|module|(?:text|application)/(?:x-)?(?:java|ecma|j)script[\d.]*")
 
 
@@ -149,6 +152,11 @@ def attribute(element: Element, name: str) -> str:
 def all_attributes(element: Element) -> dict[str, str]:
     """Returns each attribute as it was written. The engine's own `attrs` gives lists for `class`, `rel` and others."""
     return {name: attribute(element, name) for name in element.attrs}
+
+
+def children_of(parents: list[Element], root: Node) -> list[Element]:
+    """Returns the child elements of all these elements under `root`, with one call of the engine."""
+    return cast("list[Element]", _CHILDREN(root, parents=parents))
 
 
 def is_shadow_root(template: Element) -> bool:

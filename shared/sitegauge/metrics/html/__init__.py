@@ -1,6 +1,5 @@
 """Counts how often each element and attribute occurs."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -48,7 +47,7 @@ def measure(page: Page) -> HtmlValue:
 def _census(page: Page) -> Census:
     rendering = page.capture.rendering
     if live := rendering and rendering.probes.get("html"):
-        return Census(Counter({tuple(kind.split(" ")): count for kind, count in live["kinds"]}), live["depth"])
+        return Census({tuple(kind.split(" ")): count for kind, count in live["kinds"]}, live["depth"])
     return take_census(page.document)
 
 

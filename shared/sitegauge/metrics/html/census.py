@@ -3,31 +3,36 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from sitegauge.page.document import Document, Element, Node, is_shadow_root
+from sitegauge.page.document import Document, Element, Node, children_of, is_shadow_root
 
 Kind = tuple[str, ...]
 
 
 class Census(NamedTuple):
-    kinds: Counter[Kind]
+    kinds: dict[Kind, int]
     depth: int
 
 
 def take_census(document: Document) -> Census:
     depths = [0]
 
-    def kinds_by_level() -> Iterator[list[Kind]]:
+    def kinds_by_level() -> Iterator[list[Kind | str]]:
         for depth, level in _levels(document):
             depths.append(depth)
-            yield [(element.tag, *element.attrs) for element in level]
+            # Listing the names is the slowest step. Most elements have only a class, so the tag alone stands for those.
+            yield [
+                each.tag if len(names := each.attrs) == 1 and "class" in names else (each.tag, *names) for each in level
+            ]
 
-    return Census(Counter(chain.from_iterable(kinds_by_level())), max(depths))
+    counts = Counter(chain.from_iterable(kinds_by_level()))
+    kinds = {(kind, "class") if isinstance(kind, str) else kind: count for kind, count in counts.items()}
+    return Census(kinds, max(depths))
 
 
 def _levels(document: Document) -> Iterator[tuple[int, list[Element]]]:
-    """Yields the elements level by level, which takes one call of the engine for each, with their depth.
+    """Yields the elements level by level, with their depth.
 
     A template's content counts as its children. A shadow root adds no element and no level.
     """
@@ -41,4 +46,4 @@ def _levels(document: Document) -> Iterator[tuple[int, list[Element]]]:
                 level = [element for element in level if not (element in templates and is_shadow_root(element))]
             depth += bool(level)
             yield depth, level
-            level = cast("list[Element]", root.xpath("$level/*", level=level))
+            level = children_of(level, root)
