@@ -13,6 +13,7 @@ from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import partial
+from pathlib import Path
 from unittest.mock import patch
 
 from benchmarks.cost_sites import RESTLESS, UNCHANGED, USUAL, served
@@ -32,6 +33,8 @@ LATENCY = 0.1
 SANDBOXES = 3
 DAYS_BEFORE_TIMING = 9
 SCHEDULED_SITES = 50
+ONE_CORE_MB = 1769
+MIXED, PLAIN = "A third of each", "Usual, with the browser off"
 
 # List prices in US dollars, us-east-1
 PRICES = {"put": 5e-6, "get": 0.4e-6, "write": 0.625e-6, "read": 0.125e-6, "sns": 0.5e-6}
@@ -42,16 +45,22 @@ GB_SECOND, INVOCATION, LOGGED_BYTE = 0.0000166667, 0.2e-6, 0.5 / 2**30
 class Times:
     """A function's seconds for one call, what a further load adds to them, and the bytes that a call logs."""
 
-    handler: str
+    megabytes: int
     cold: float
     warm: float
     further_load: float = 0
     logged: float = 0
 
+    def row(self, label):
+        return label, f"{self.megabytes:,}", self.cold, self.warm, self.further_load or ""
+
     def cost(self, start, calls, further_loads=0):
         billed = calls * getattr(self, start) + further_loads * self.further_load
-        gigabytes = stack().functions[self.handler]["MemorySize"] / 1024
-        return billed * gigabytes * GB_SECOND + calls * (INVOCATION + self.logged * LOGGED_BYTE)
+        return billed * self.megabytes / 1024 * GB_SECOND + calls * (INVOCATION + self.logged * LOGGED_BYTE)
+
+
+def memory_of(handler):
+    return stack().functions[handler]["MemorySize"]
 
 
 def day(number):
@@ -64,6 +73,7 @@ def deployed_stack(moto, endpoint):
     cloud = Cloud.create(moto)
     settings = {"SITEGAUGE_ALLOW": "127.0.0.1", "AWS_ENDPOINT_URL": endpoint, "AWS_EC2_METADATA_DISABLED": "true"}
     settings |= {"AWS_ACCESS_KEY_ID": "testing", "AWS_SECRET_ACCESS_KEY": "testing", "AWS_DEFAULT_REGION": "eu-west-1"}
+    settings |= {"AWS_REGION": "eu-west-1", "POWERTOOLS_LOG_LEVEL": "ERROR"}
     with patch.dict(os.environ, cloud.settings | settings), redirect_stdout(io.StringIO()):
         invoke("retention.handler", {})
         yield cloud
@@ -107,7 +117,7 @@ def count_schedule(moto):
         return Counter({unit: meter.counts[unit] * DAYS / SCHEDULED_SITES for unit in PRICES})
 
 
-def time_scans(moto, **message):
+def time_scans(moto, *, on_one_core=False, **message):
     """Each sandbox meets three sites with a history: one cold, one warm, and one that has changed."""
     with deployed_stack(moto, moto) as cloud, ExitStack() as servers:
         steady = replace(USUAL, picture_every=0, change_every=0)
@@ -131,12 +141,15 @@ def time_scans(moto, **message):
         for number in range(DAYS_BEFORE_TIMING, DAYS_BEFORE_TIMING + SANDBOXES):
             pages[-1].day += 1
             with sandbox() as function:
+                for process in function.processes() if on_one_core else ():
+                    for thread in Path(f"/proc/{process}/task").iterdir():
+                        os.sched_setaffinity(int(thread.name), {min(os.sched_getaffinity(0))})
                 samples.append([collect(function, page, number) for page in pages])
                 logged = function.log.stat().st_size / len(pages)
     cold, warm, changed = zip(*samples, strict=True)
     cold, warm = (statistics.median(took for took, loads in each if loads == 1) for each in (cold, warm))
     further = statistics.median((took - warm) / (loads - 1) for took, loads in changed if loads > 1)
-    return Times("scan.daily", cold, warm, further, logged)
+    return Times(ONE_CORE_MB if on_one_core else memory_of("scan.daily"), cold, warm, further, logged)
 
 
 def time_thumbnails(moto):
@@ -145,7 +158,7 @@ def time_thumbnails(moto):
         event = thumbnail_event(next(open_history().store.blobs.names("screenshots/")))
         with emulated("convert_images.handler", cloud.settings) as function:
             cold, warm = (seconds(partial(call, function, event)) for _ in range(2))
-            return Times("convert_images.handler", cold, warm, logged=function.log.stat().st_size / 2)
+            return Times(memory_of("convert_images.handler"), cold, warm, logged=function.log.stat().st_size / 2)
 
 
 def measure_lighthouse(moto):
@@ -159,7 +172,7 @@ def measure_lighthouse(moto):
                 times.append(seconds(partial(call, function, sns_event({"domain": page.url, "date": day(number)}))))
             logged = function.log.stat().st_size / 2
         counts = Counter({unit: meter.counts[unit] * DAYS for unit in PRICES})
-        return counts, Times("lighthouse.daily", *times, logged=logged)
+        return counts, Times(memory_of("lighthouse.daily"), *times, logged=logged)
 
 
 def request_cost(counts):
@@ -186,7 +199,25 @@ def cost_row(label, counts, times, thumbnail):
         times.cost(start, DAYS, counts["further loads"]) + thumbnail.cost(start, counts["thumbnails"])
         for start in ("cold", "warm")
     )
-    return label, times.cold, times.warm, *(f"${request_cost(counts) + SITES * total:.2f}" for total in totals)
+    return label, f"{times.megabytes:,}", *(f"${request_cost(counts) + SITES * total:.2f}" for total in totals)
+
+
+def print_totals(moto, rendered, plain):
+    thumbnail, (audits, audit) = time_thumbnails(moto), measure_lighthouse(moto)
+    scan, small_scan = time_scans(moto), time_scans(moto, on_one_core=True)
+    plain_scan = time_scans(moto, browser=False)
+    print_table(
+        ("Work", "MB", "Cold, s", "Warm, s", "A further load, s"),
+        *(scan.row("Every metric"), small_scan.row("Every metric, on one core"), plain_scan.row("Browser off")),
+        *(audit.row("Lighthouse"), thumbnail.row("A thumbnail")),
+    )
+    print_table(
+        ("Site", "MB", "In all, cold", "In all, warm"),
+        *(cost_row(label, counts, scan, thumbnail) for label, counts in rendered.items()),
+        cost_row(MIXED, rendered[MIXED], small_scan, thumbnail),
+        cost_row(PLAIN, plain, plain_scan, thumbnail),
+        cost_row("Lighthouse, in addition", audits, audit, thumbnail),
+    )
 
 
 if __name__ == "__main__":
@@ -194,15 +225,8 @@ if __name__ == "__main__":
         schedule = count_schedule(moto)
         rendered = {mood.label: count_month(moto, mood) + schedule for mood in (UNCHANGED, USUAL, RESTLESS)}
         total = sum(rendered.values(), Counter())
-        rendered["A third of each"] = Counter({unit: amount / len(rendered) for unit, amount in total.items()})
-        plain = {"The second, with the browser off": count_month(moto, USUAL, browser=False) + schedule}
-        print_requests(rendered | plain)
+        rendered[MIXED] = Counter({unit: amount / len(rendered) for unit, amount in total.items()})
+        plain = count_month(moto, USUAL, browser=False) + schedule
+        print_requests(rendered | {PLAIN: plain})
         if sys.argv[1:] != ["requests"]:
-            thumbnail, scan, plain_scan = time_thumbnails(moto), time_scans(moto), time_scans(moto, browser=False)
-            print_table(
-                ("Site", "Cold, s", "Warm, s", "In all, cold", "In all, warm"),
-                *(cost_row(label, counts, scan, thumbnail) for label, counts in rendered.items()),
-                *(cost_row(label, counts, plain_scan, thumbnail) for label, counts in plain.items()),
-                cost_row("Lighthouse, in addition", *measure_lighthouse(moto), thumbnail),
-            )
-            print(f"A further load takes {scan.further_load:.2f} s, and {plain_scan.further_load:.2f} s when served.")
+            print_totals(moto, rendered, plain)

@@ -25,9 +25,9 @@ class Mood:
     """The days between two pictures, and between two edits of the text. With 0 there are none."""
 
 
-UNCHANGED = Mood("Never changes")
-USUAL = Mood("A nonce, a new picture every third day, an edit each week", True, picture_every=3, change_every=7)
-RESTLESS = Mood("A nonce, a new picture and new text every day", True, picture_every=1, change_every=1)
+UNCHANGED = Mood("Still")
+USUAL = Mood("Usual", True, picture_every=3, change_every=7)
+RESTLESS = Mood("Restless", True, picture_every=1, change_every=1)
 
 
 @dataclass
