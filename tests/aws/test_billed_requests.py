@@ -67,6 +67,17 @@ def test_expected_texts_are_checked_without_reading_the_capture_back(meter, shop
     assert not [name for name in meter.keys("get") if name.startswith("captures/")]
 
 
+def test_a_second_load_that_agrees_writes_no_memory_and_no_blob_of_the_page_again(meter, shop, monkeypatch):
+    monkeypatch.setattr("sitegauge.tracking.collect.PAUSE_BEFORE_RELOAD", 0)
+    invoke("retention.handler", {})
+    collect(meter, shop, 0)
+    shop.routes["/"] = f"<title>Coffee</title><link rel=stylesheet href=/a.css>{TEXT}"
+    records, _ = collect(meter, shop, 1)
+    assert records["page"].load_number > 1
+    assert len([key for key in meter.keys("write") if key.startswith("#memory") and key.endswith(" page")]) == 1
+    assert meter.keys("put").count(records["page"].blob) == 1
+
+
 def of_an_earlier_release(records, key):
     open_store().retention.store({"days": 0, "done": True})
 

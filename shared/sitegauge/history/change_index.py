@@ -88,6 +88,7 @@ class _Derived:
     findings: dict[str, StoredFinding] = field(default_factory=dict)
     """Each finding is under its place in a list."""
     memories: list[Remembered] = field(default_factory=list)
+    stored_memories: set[Remembered] = field(default_factory=set, compare=False)
     state_fields: dict[str, Any] = field(default_factory=dict)
     newest: str = ""
     """The site's latest day, with which its state expires."""
@@ -133,7 +134,9 @@ class Indexer:
             if (found := self._derive(lives, filed)) == written:
                 break
             before = written or _Derived()
-            write_memories(self._store, self._site, found.memories)
+            write_memories(
+                self._store, self._site, (each for each in found.memories if each not in found.stored_memories)
+            )
             self._file(found.changes, self._own(filed) | before.changes)
             if found.state_fields:
                 fields = {"format": state.FORMAT, **found.state_fields}
@@ -184,6 +187,7 @@ class Indexer:
             self._metrics = list(metric_names())
         found.changes = _by_place([*comparison.changes(), *lives.changes])
         found.memories = sorted(comparison.memories)  # another order must not pass for the work of another writer
+        found.stored_memories = comparison.stored
         for metric in self._metrics:
             self._update_state(metric, lives, found)
         if found.newest:

@@ -56,6 +56,8 @@ class Comparison:
     """The site's stored changes from `since` onward."""
     memories: list[Remembered] = field(default_factory=list)
     """The memories that are to be stored."""
+    stored: set[Remembered] = field(default_factory=set)
+    """Those that an earlier write of the day `since` has stored."""
     _days: dict[str, ComparedDay] = field(default_factory=dict)
     _watched: Callable[[str, str | None], list[Watched] | None] = field(init=False)
 
@@ -66,6 +68,7 @@ class Comparison:
         """Compares the days of these metrics."""
         present = [name for name in metrics if any(self.timeline.records(name, since=self.since))]
         stored = read_memories(self.store, self.site, present, self.since)
+        self.stored.update(stored.of_the_day.values())
         for name in present:
             remembered = stored.earlier.get(name)
             # What an earlier write of the day has stored must be put right, so then there is no putting it off.

@@ -45,24 +45,27 @@ class Varying(NamedTuple):
 class Memories(NamedTuple):
     earlier: dict[str, Remembered]
     """The latest memory from before a day, of each metric that has one."""
-    of_the_day: set[str]
-    """The metrics that have a memory of that very day."""
+    of_the_day: dict[str, Remembered]
+    """The memories of that very day, by metric."""
 
 
 def read_memories(store: Store, site: str, metrics: Collection[str], day: str) -> Memories:
-    prefix, found = feed_keys.of_site(site), Memories({}, set())
+    prefix, found = feed_keys.of_site(site), Memories({}, {})
     entries = store.entries.of_kind(MEMORIES, prefix + feed_keys.start_of(day), prefix=prefix, likely=2 * len(metrics))
     for _, entry in entries if metrics else ():
         require_known_format(entry["format"], _FORMAT)
         if entry["date"] == day:
-            found.of_the_day.add(entry["metric"])
+            found.of_the_day[entry["metric"]] = _remembered(entry)
         elif (metric := entry["metric"]) in metrics and metric not in found.earlier:
-            text = zlib.decompress(b64decode(entry["packed"])).decode()
-            is_at_rest = entry.get("is_at_rest", False)
-            found.earlier[metric] = Remembered(metric, entry["date"], text, entry["is_first_of_month"], is_at_rest)
+            found.earlier[metric] = _remembered(entry)
             if len(found.earlier) == len(metrics):
                 break
     return found
+
+
+def _remembered(entry: Entry) -> Remembered:
+    text = zlib.decompress(b64decode(entry["packed"])).decode()
+    return Remembered(entry["metric"], entry["date"], text, entry["is_first_of_month"], entry.get("is_at_rest", False))
 
 
 def write_memories(store: Store, site: str, memories: Iterable[Remembered]) -> None:

@@ -154,7 +154,7 @@ class DynamoTable:
 
 def _growing_pages() -> Iterator[int]:
     """Starts small, since many callers want only the first few items."""
-    return chain((8, 64, 512, 4096), repeat(10_000))
+    return chain((8, 16, 64, 512, 4096), repeat(10_000))
 
 
 def expiring(time: int | None) -> DynamoItem:
