@@ -1,6 +1,7 @@
 """The commands, each as a process of Windows' Python with its output redirected. `make test-windows` runs them."""
 
 import json
+import multiprocessing
 import os
 import shutil
 import ssl
@@ -99,6 +100,17 @@ def test_two_days_and_all_that_reads_them(serve, monkeypatch):
             server.kill()
 
 
+def test_a_sweep_in_other_processes(serve, cli, monkeypatch):
+    monkeypatch.setattr("sitegauge.cli.commands.daily.usable_cores", lambda: 2)
+    monkeypatch.setattr("sitegauge.tracking.sweep._TASKS_WORTH_A_PROCESS", 2)
+    workers = []
+    site = serve({"*": lambda _: workers.append(len(multiprocessing.active_children())) or PAGE})
+    cli("sites", "add", "--no-browser", *(site.url(f"/{number}") for number in range(6)))
+    for date in ("2026-01-01", "2026-01-02"):
+        assert "6 collected" in cli("daily", "--date", date).stdout
+    assert (max(workers), multiprocessing.active_children()) == (2, [])
+
+
 def test_a_day_without_a_network_blames_no_site():
     run("sites", "add", "--no-browser", "https://example.com")
     assert "since this machine is offline" in run("daily", status=1)
@@ -153,6 +165,9 @@ def test_the_browsers_driver_starts_edge_from_its_usual_folder(serve, tmp_path, 
     monkeypatch.setenv("LOCALAPPDATA", str(tmp_path))
     url = serve({"/": PAGE}).url()
     assert f"{edge} does not start" in run("login", url, status=1)
+    Path("config.json").write_text(blocks("docs/crawl.md", "json")[0])
+    Path("search_config.csv").write_text(blocks("docs/crawl.md", "csv")[0].splitlines()[0] + f"\n{url.rstrip('/')},/,,\n")
+    assert f"{edge} does not start" in run("crawl", status=1)
 
 
 def test_ctrl_c_ends_a_wait_for_another_thread():
