@@ -12,7 +12,12 @@ DEBIAN, PYTHON, PREFIX = FOLDER / "debian", FOLDER / "python", FOLDER / "prefix"
 PINS = ROOT / "requirements/dev.txt"
 
 # Besides the commands, these run as they do on Linux.
-TESTS = ["tests/windows", "tests/test_platforms.py"]
+TESTS = [
+    "tests/windows",
+    "tests/test_platforms.py",
+    "tests/scanning/test_processes.py::test_a_process_that_cannot_answer_is_replaced",
+    "tests/scanning/test_processes.py::test_where_no_process_can_start_the_caller_does_the_work",
+]
 
 # Wine's processes cannot outlive the namespace. A new prefix is whole only once its server has ended in good order.
 UNDER_WINE = """

@@ -55,9 +55,7 @@ def test_every_command_loads():
 
 def test_a_scan_of_a_list_on_standard_input(serve):
     url = serve({"*": PAGE}).url("/茶")
-    assert TITLE in run("scan", "-", "--no-browser", "--format", "json", input=f"{url}\r\n".encode()).encode().decode(
-        "unicode_escape"
-    )
+    assert TITLE in run("scan", "-", "--no-browser", "--metrics", "page", input=f"{url}\r\n".encode())
 
 
 def test_a_scan_over_tls(serve):
@@ -84,7 +82,15 @@ def test_two_days_and_all_that_reads_them(serve, monkeypatch):
     assert "Exported 1 day" in run("export", "out")
     assert "rank" in Path("out/sites/date=2026-01-01/part-0.csv").read_text("utf-8")
     assert "Exported 2 days" in run("export", "columns", "--format", "parquet")
-    for words in (["health"], ["findings"], ["overview", "technologies"], ["sites", "list"], ["replay"], ["prune"]):
+    for words in (
+        ["health"],
+        ["findings"],
+        ["overview", "technologies"],
+        ["sites", "list"],
+        ["replay"],
+        ["prune"],
+        ["advisories", "status"],
+    ):
         assert run(*words)
     assert TITLE in run("report", urls[0], "--month", "2026-01")
     assert "no open finding" in run("dismiss", urls[0], "down", status=2).lower()
@@ -165,8 +171,8 @@ def test_the_browsers_driver_starts_edge_from_its_usual_folder(serve, tmp_path, 
     monkeypatch.setenv("LOCALAPPDATA", str(tmp_path))
     url = serve({"/": PAGE}).url()
     assert f"{edge} does not start" in run("login", url, status=1)
-    Path("config.json").write_text(blocks("docs/crawl.md", "json")[0])
-    Path("search_config.csv").write_text(blocks("docs/crawl.md", "csv")[0].splitlines()[0] + f"\n{url.rstrip('/')},/,,\n")
+    Path("config.json").write_text(blocks("docs/crawl.md", "json")[0].replace('"example.com"', '"127.0.0.1"'))
+    Path("search_config.csv").write_text(f"Domain,Path,parameters,Login\n{url.rstrip('/')},/,,\n")
     assert f"{edge} does not start" in run("crawl", status=1)
 
 

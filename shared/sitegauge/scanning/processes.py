@@ -4,7 +4,7 @@ A `ProcessPoolExecutor` gives each process one call at a time, and a scan spends
 each process here has several threads, and each thread has a pipe of its own to whoever calls.
 """
 
-import multiprocessing
+import multiprocessing.connection
 import os
 import signal
 import threading
@@ -104,6 +104,9 @@ class _Worker:
         self._process, self._pipes = process, list(ours)
         for pipe in theirs:
             pipe.close()  # or we would never see that the process has closed its end
+        # On Windows, the pipes of a process that dies as it starts stay open.
+        if ours[0] not in multiprocessing.connection.wait([ours[0], process.sentinel]):
+            raise EOFError
         ours[0].recv()
 
     def _stop(self) -> None:
