@@ -233,7 +233,8 @@ def test_a_screenshot_gets_a_thumbnail_and_a_thumbnail_sets_off_nothing():
 
 def test_data_is_private_and_outlives_the_stack():
     for name in ("Table", "Bucket"):
-        assert stack().resources[name]["DeletionPolicy"] == stack().resources[name]["UpdateReplacePolicy"] == "Retain"
+        assert stack().resources[name]["DeletionPolicy"] == "RetainExceptOnCreate"
+        assert stack().resources[name]["UpdateReplacePolicy"] == "Retain"
     assert stack()["Table"]["PointInTimeRecoverySpecification"]["PointInTimeRecoveryEnabled"]
     assert list(stack()["Bucket"]["PublicAccessBlockConfiguration"].values()) == [True] * 4
     assert stack()["Bucket"]["BucketEncryption"]
