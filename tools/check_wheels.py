@@ -27,7 +27,7 @@ PINS = {
     ROOT / "requirements/sam.txt": ("3.13",),
     ROOT / "layers/tools.txt": ("3.13",),
 }
-# No release of turbohtml has a wheel for these Macs, so pip compiles it there. docs/platforms.md says so.
+# No release of turbohtml has a wheel for these Macs, so pip must compile it there. docs/platforms.md says so.
 COMPILED = {"macOS 13 on Intel": ["turbohtml"]}
 
 
