@@ -73,7 +73,7 @@ def speed_rows(manual, kind, count):
             yield KINDS[kind], day, before.wall, now.wall, f"{before.wall / now.wall:.1f}", *cpu, loads
 
 
-def speed(manual, count=300):
+def speed(manual, count=500):
     heading = (f"{EARLIER}, s", "Today, s", "Times as fast", f"{EARLIER}, CPU ms a site", "Today, CPU ms a site")
     rows = [row for kind in KINDS for row in speed_rows(manual, kind, count)]
     print_table((f"{count:,} served sites", "Day", *heading, "Loads a site"), *rows)
