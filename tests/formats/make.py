@@ -1,6 +1,7 @@
 """Collects a small history from loopback sites, and keeps it as a sample of this release's formats.
 
-When a format gets a new version, run `python -m tests.formats.make format-2`. An earlier sample is never made again.
+When a release stores anything new, run `python -m tests.formats.make release-0.3.0`.
+An earlier sample is never made again.
 """
 
 import json
@@ -16,33 +17,20 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from click.testing import CliRunner
 
 from sitegauge.cli import main
-from sitegauge.history.days import History
 from sitegauge.model.target import Target
 from sitegauge.scanning.login import save_session
 from sitegauge.scanning.sign_in import session_path
 from sitegauge.store.cloud import CloudStore
-from sitegauge.store.local import LocalStore
-from sitegauge.tracking.messages.webhook import announce
-from sitegauge.tracking.sites import Sites
-from sitegauge.tracking.sweep import Sweep
-from sitegauge.tracking.tasks import plan_day
-from sitegauge.tracking.tracked_site import SiteRequest
+from tests.advisories.sources import as_json, flaw, products, repository
 from tests.cloud import Cloud, moto_server
 from tests.environment import current_settings
 from tests.formats.answers import DAYS, answer
 from tests.sites.server import Reply, Site, redirect
 
 
-class TwinHistory(History):
-    """Stores each load in two back ends."""
-
-    def __init__(self, store, twin):
-        super().__init__(store, current_settings())
-        self.twin = twin
-
-    def save(self, report, date, *, refresh=False):
-        super().save(report, date, refresh=refresh)
-        History(self.twin, current_settings()).save(report, date, refresh=refresh)
+def run(*words):
+    result = CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
+    assert result.exit_code == 0 or words[0] in ("daily", "crawl"), result.output  # those meet broken pages
 
 
 def pages_on(day):
@@ -61,30 +49,40 @@ def pages_on(day):
     }
 
 
-def collect(site, local, cloud):
+def collect(site, scratch):
+    """Fills the store that the settings name, and returns what the commands then say about it."""
     shop, news, blog = site.url("/"), site.url("/news"), site.url("/blog")
+    (listed := scratch / "sites.csv").write_text(f"URL,Group,Country\n{news},Papers,NZ\n{blog},Papers,PE\n")
+    site.routes["/flaws"] = as_json(repository(flaw(1, below="3.8.0")))
+    site.routes["/ends"] = as_json(products(jquery={"3": DAYS[1]}))
     for number, date in enumerate(DAYS):
         site.routes |= pages_on(number)
         with patch("sitegauge.model.clock.today", return_value=date):
-            for store in (local, cloud):
-                sites = Sites(store.entries)
-                if number == 0:
-                    sites.add([SiteRequest.parse(shop)], named_on="another-machine")
-                    sites.add([SiteRequest.parse(url, browser=False) for url in (news, blog)])
-                if number == 2:
-                    sites.remove(Target.parse(blog).key)
-            plan_day(cloud, date)
-            sweep = Sweep(TwinHistory(local, cloud), date, concurrency=1)
-            list(sweep.run())
-            for store in (local, cloud):
-                announce(store, sweep.ledger(), current_settings())
-    return shop, news, blog
+            if number == 0:
+                settings = ["--group", "Shops", "--mobile", "--check", "--budget", "weight=1kB", "--expect", "Shop"]
+                run("sites", "add", shop, *settings)
+                run("sites", "import", listed, "--no-browser")
+            if number == 1:
+                run("advisories", "update", site.url("/flaws"), "--end-of-life", site.url("/ends"))
+            if number == 2:
+                run("dismiss", shop, "budget")
+                run("sites", "remove", blog)
+            run("daily")
+    commands = ["sites list", "changes", "findings --all", "overview sites", "overview technologies", "overview moves"]
+    commands += [*(f"history {url}" for url in (shop, news, blog)), f"history --mobile {shop}"]
+    commands += [f"health --date {date}" for date in DAYS]
+    return json.dumps({each: answer(each) for each in commands}, indent=1) + "\n"
+
+
+def add_pack(scratch):
+    (pack := scratch / "sample.json").write_text(json.dumps({"Shopkeeper": {"headers": {"X-Shopkeeper": ""}}}))
+    run("fingerprints", "add", pack)
 
 
 def crawl(site, folder):
     (folder / "search_config.csv").write_text(f"Domain,Path,parameters,Login\n{site.url('')},/,,")
     (folder / "config.json").write_text(json.dumps({"DEPTH": -1, "RETRY_COUNT": 0}))
-    CliRunner().invoke(main, ["crawl", "--config", str(folder / "config.json")], catch_exceptions=False)
+    run("crawl", "--config", folder / "config.json")
     return (folder / "crawler_state.jsonl").read_bytes()
 
 
@@ -94,7 +92,7 @@ def log_in(site):
     site.routes["/welcome"] = Reply(page, headers={"Set-Cookie": "visitor=sample; HttpOnly"})
     site.routes["/arrived"] = lambda _: finished.set()
     with patch.dict(os.environ, SITEGAUGE_CHROMIUM=shutil.which("chromium-headless-shell") or ""):
-        save_session(target, session_path(target), finished, current_settings())
+        save_session(target, session_path(target, current_settings()), finished, current_settings())
 
 
 def keep(archive, files):
@@ -103,21 +101,26 @@ def keep(archive, files):
             packed.writestr(name, content)
 
 
+def files_in(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
 def make(sample, scratch, site, aws):
     home = scratch / "home"
     os.environ.update(SITEGAUGE_HOME=str(home), SITEGAUGE_ALLOW="127.0.0.1", SITEGAUGE_WEBHOOK=site.url("/hook"))
-    cloud = CloudStore(aws.table, aws.bucket)
-    urls = collect(site, LocalStore(home), cloud)
-    log_in(site)
-    (home / "machine-id").unlink()
-    files = {str(path.relative_to(home)): path.read_bytes() for path in home.rglob("*") if path.is_file()}
-    keep(sample / "home.zip", files)
-    objects = {f"bucket/{name}": cloud.blobs.get(name) for name in cloud.blobs.names("")}
+    (sample / "answers.json").write_text(collect(site, scratch))
+    run("export", scratch / "export", "--until", DAYS[1])
+    keep(sample / "export.zip", files_in(scratch / "export"))
+    with patch.dict(os.environ, SITEGAUGE_TABLE=aws.table, SITEGAUGE_BUCKET=aws.bucket):
+        (sample / "answers-aws.json").write_text(collect(site, scratch))
+    blobs = CloudStore(aws.table, aws.bucket).blobs
+    objects = {f"bucket/{name}": blobs.get(name) for name in blobs.names("")}
     keep(sample / "aws.zip", objects | {"table.json": json.dumps(aws.items())})
+    log_in(site)
+    add_pack(scratch)
+    (home / "machine-id").unlink()
+    keep(sample / "home.zip", files_in(home))
     (sample / "crawler_state.jsonl").write_bytes(crawl(site, scratch))
-    commands = ["sites list", "changes", "overview sites", "overview technologies", "overview moves"]
-    commands += [*(f"history {url}" for url in urls), *(f"health --date {date}" for date in DAYS)]
-    (sample / "answers.json").write_text(json.dumps({each: answer(each) for each in commands}, indent=1) + "\n")
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 from starlette.testclient import TestClient
 
+import sitegauge
 from sitegauge.capture.serialization import unpack
 from sitegauge.crawling.state import CrawlState
 from sitegauge.history.changes import Feed
@@ -27,9 +28,12 @@ from sitegauge.web.dashboard.routes import with_dashboard
 from tests.days import report
 from tests.environment import create_app, current_settings, open_history
 from tests.formats.answers import DAYS, answer
+from tests.sites.server import Reply
+
+FIRST, *LATER = ["format-1", *sorted(path.name for path in Path(__file__).parent.glob("release-*"))]
 
 
-@pytest.fixture(params=sorted(path.name for path in Path(__file__).parent.glob("format-*")))
+@pytest.fixture(params=[FIRST, *LATER])
 def sample(request):
     return Path(__file__).with_name(request.param)
 
@@ -42,7 +46,7 @@ def answers(sample):
 
 @pytest.fixture
 def sites(answers):
-    return [command.removeprefix("history ") for command in answers if command.startswith("history ")]
+    return [command.removeprefix("history ") for command in answers if command.startswith("history http")]
 
 
 def restore_home(sample):
@@ -70,6 +74,8 @@ def without_new_fields(found, earlier):
 @pytest.mark.parametrize("back_end", ["local", "cloud"])
 def test_a_stored_history_is_read_shown_replayed_and_continued(back_end, sample, answers, sites, request):
     restore_home(sample) if back_end == "local" else restore_aws(sample, request.getfixturevalue("cloud"))
+    if back_end == "cloud" and sample.name != FIRST:  # its loads were others, with other timings
+        answers = json.loads((sample / "answers-aws.json").read_text())
     for command, earlier in answers.items():
         assert without_new_fields(answer(command), earlier) == earlier, command
 
@@ -83,7 +89,8 @@ def test_a_stored_history_is_read_shown_replayed_and_continued(back_end, sample,
 
     # A metric may have improved since, so its new values are not compared. The title is a fact of the capture.
     replayed = answer("replay")
-    assert [(each["failed"], each["unchanged"] + each["updated"] > 0) for each in replayed] == [(0, True)] * len(sites)
+    assert {each["failed"] for each in replayed} == {0}
+    assert sum(each["unchanged"] + each["updated"] > 0 for each in replayed) >= len(sites)  # a phone's is one more
     history = open_history()
     history.save(report(shop, "page", title="Sold"), "2027-01-01")
     titles = [history.report(day).metrics["page"].value["title"] for day in history.days(shop)]
@@ -102,10 +109,12 @@ def test_an_upgrade_opens_no_false_error_and_tells_no_change(sample, sites, is_r
     page = Page(kept.capture, load_reference_data(metrics, current_settings()))
     outcomes = {metric.name: measure(metric, page) for metric in metrics if can_serve(kept, metric)}
     assert "content" in outcomes
-    assert history.save(Report(last.url, last.final_url, last.captured_at, outcomes), "2027-01-01") == ([], [])
+    saved = history.save(Report(last.url, last.final_url, last.captured_at, outcomes), "2027-01-01")
+    assert ([each for each in saved.open_findings if each.since == "2027-01-01"], saved.changes) == ([], [])
     assert list(Feed(history.store, since="2027-01-01")) == []
 
 
+@pytest.mark.parametrize("sample", [FIRST], indirect=True)
 @pytest.mark.parametrize("back_end", ["local", "cloud"])
 def test_replay_measures_content_and_indexability_in_old_captures(back_end, sample, sites, request):
     restore_home(sample) if back_end == "local" else restore_aws(sample, request.getfixturevalue("cloud"))
@@ -122,6 +131,38 @@ def test_replay_measures_content_and_indexability_in_old_captures(back_end, samp
         ("blog", "failed-resource", DAYS[0], None),
         ("news", "down", DAYS[1], DAYS[2]),
     ]
+
+
+@pytest.mark.parametrize("sample", LATER, indirect=True)
+@pytest.mark.parametrize("back_end", ["local", "cloud"])
+def test_advisories_budgets_and_dismissals_give_the_same_findings_again(back_end, sample, request):
+    def lives():
+        found = answer("findings --all")
+        return {(each["profile"], each["rule"], each["subject"], each["since"], each["until"]) for each in found}
+
+    restore_home(sample) if back_end == "local" else restore_aws(sample, request.getfixturevalue("cloud"))
+    stored = lives()
+    assert ("desktop", "vulnerable-version", "jQuery 3.7.1", DAYS[1], None) in stored
+    assert {"budget", "end-of-life", "http-error"} <= {rule for _, rule, *_ in stored}
+    answer("replay")
+    assert stored <= lives()
+    assert "budget" not in {each["rule"] for each in answer("findings")}
+
+
+@pytest.mark.parametrize("sample", LATER, indirect=True)
+def test_an_added_pack(sample, serve):
+    restore_home(sample)
+    site = serve({"/": Reply("<p>", headers={"X-Shopkeeper": "yes"})})
+    value = sitegauge.scan(site.url(), "technologies", browser=False).metrics["technologies"].value
+    assert "Shopkeeper" in [each["name"] for each in value["technologies"]]
+
+
+@pytest.mark.parametrize("sample", LATER, indirect=True)
+def test_an_export_gains_a_day(sample, cli, tmp_path):
+    restore_home(sample)
+    shutil.unpack_archive(sample / "export.zip", folder := tmp_path / "export")
+    assert cli("export", folder).exit_code == 0
+    assert sorted(path.name for path in (folder / "sites").iterdir()) == [f"date={date}" for date in DAYS]
 
 
 def test_a_saved_session(sample, sites):
