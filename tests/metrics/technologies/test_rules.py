@@ -28,7 +28,7 @@ EVERY_SAMPLE = [sample.partition(" => ")[0] for samples in SAMPLES.values() for 
 ADDRESSES = [sample.split()[-1] for sample in EVERY_SAMPLE if sample.startswith(("https://", "css ", "fetch ", "/"))]
 SCRIPTS = [sample[3:] for sample in EVERY_SAMPLE if sample.startswith("js ")]
 MARKUP = [sample for sample in EVERY_SAMPLE if sample.startswith("<")]
-FIELDS = set("cats headers cookies meta js properties code scripts css dom loads url implies excludes".split())
+FIELDS = set("cats headers cookies meta js properties code scripts css dom html loads url implies excludes".split())
 
 
 def sample_page(sample):

@@ -26,7 +26,7 @@ _MAX_SUMMARIZED = 40
 def measure(page: Page) -> Technologies:
     rules = ruleset_for(page.reference_data)
     sightings = find_sightings(page, rules)
-    sightings = [*sightings, *banner_sightings(page, sightings)]
+    sightings = [*sightings, *banner_sightings(page, sightings, rules.rules)]
     found = technologies_from(sightings, rules.rules, page.url)
     return Technologies(
         technologies=found,

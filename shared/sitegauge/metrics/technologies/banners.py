@@ -1,43 +1,160 @@
-"""Reads a library's version from its licence banner, in a script whose code has proved the library but told none."""
+"""Reads the version of a library that is proved but tells none, from its banner, its package's label or its address."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 
+from sitegauge.metrics.technologies.categories import LIBRARIES, PLATFORMS
+from sitegauge.metrics.technologies.conclusions import MIN_CONFIDENCE
 from sitegauge.metrics.technologies.copies import version_rank
+from sitegauge.metrics.technologies.definitions import Rule
+from sitegauge.metrics.technologies.patterns import Signal
 from sitegauge.metrics.technologies.regexes import VERSION
 from sitegauge.metrics.technologies.sightings import Sighting
 from sitegauge.model.advisories import technology_key
 from sitegauge.page.page import Page
 
-# A banner opens with the name and the version, as in `/*! jQuery Validation Plugin - v1.19.1`.
-# The project's address may stand between them.
+_WHOLE_VERSION = rf"(?P<version>(?=\d{{1,4}}\.\d{{1,4}}\.\d){VERSION}(?:-pre\b)?)"
+_SPACE = r"(?:[\s*!]|//|\\[nr])"  # A sheet that a script carries has its line breaks escaped.
+_NAME = r"(?P<name>@?[a-z][\w./-]{0,40}+(?: [a-z][a-z.-]{1,20}+(?![\w.])){0,3}?)"
+# A banner opens with the name. The version follows at once, as in `/*! jQuery Validation Plugin - v1.19.1`, or after
+# the project's address, or on a line of its own. esbuild writes `(*` for the banners that it gathers at a bundle's end.
 _BANNER = re.compile(
-    rf"/\*!?[\s*]{{0,40}}+(?P<name>[a-z][\w.-]{{0,40}}+(?: [a-z][a-z.-]{{1,20}}+(?![\w.])){{0,3}}?)"
-    rf"(?: -)?[\s*]{{1,8}}(?:https?://\S{{1,80}}[\s*]{{1,8}})?(?:v|version:? )?(?P<version>(?=\d+\.\d+\.\d){VERSION})",
-    re.I | re.A,
+    rf"""(?: /\* | \(\*[*!] | //[! ] ) {_SPACE}{{0,40}}+ (?:@(?:license|preserve){_SPACE}{{1,12}}+)?
+    (?:https://(?=d3js))? {_NAME.replace(" ", "[ ]")}
+    (?: (?:[ ]-|,)? {_SPACE}{{1,12}}+ (?:(?:-[ ])?https?://\S{{1,80}}+{_SPACE}{{1,12}}+)? (?:v|@?version[ :-]{{1,3}}v?)?
+      | (?:[ ]-[ ]?|\r?\n) (?:[^*]|\*(?![/)])){{0,200}}? (?<=\n) [ \t*/!]{{0,8}}+ @?version[ \t:-]{{1,4}}v? )
+    {_WHOLE_VERSION}""",
+    re.I | re.A | re.X,
 )
+# Where a build names a package that went into it: pnpm's folders, jsDelivr's note, and an inlined package.json.
+_PACKAGE = r"(?P<name>[@\w][\w./+-]{0,60}+)"
+_LABELS = [
+    re.compile(rf"\.pnpm/{_PACKAGE}@{_WHOLE_VERSION}[/_]", re.A),
+    re.compile(rf"Original file: /npm/{_PACKAGE}@{_WHOLE_VERSION}/", re.A),
+    re.compile(rf"""name"?: ?["'`]{_PACKAGE}["'`],\s{{0,9}}"?version"?: ?["'`]{_WHOLE_VERSION}["'`]""", re.A),
+]
+_IN_PATH = re.compile(rf"/(?P<name>(?:@[\w-]{{1,30}}/)?[a-z][\w.-]{{0,40}}?)[-.@/]v?{_WHOLE_VERSION}(?=[/.-])", re.I)
+# WordPress gives the libraries that it ships their own versions. Elsewhere a query often has the site's or the theme's.
+_IN_QUERY = re.compile(rf"/wp-includes/(?:[\w.-]+/){{1,4}}(?P<name>[\w.-]+?)(?:\.min)?\.js\?ver={_WHOLE_VERSION}$")
+
 _CODE_RANK = 1  # Only what an address claims ranks below.
-_ENDING = re.compile(r"(?<=.)(?:js|(?:jquery)?plugin)$")
+_ENDING = re.compile(r"(?<=.)(?:js|(?:jquery)?plugin|framework|(?:javascript)?library)$")
+_OTHER_NAMES = {
+    "codemirrorview": "codemirror",
+    "d3jsorg": "d3",
+    "fontawesomefree": "fontawesome",
+    "fontawesomepro": "fontawesome",
+    "fortawesomefontawesomefree": "fontawesome",
+    "hotwiredstimulus": "stimulus",
+    "hotwiredturbo": "turbo",
+    "jscookie": "javascriptcookie",
+    "materialize": "materializecss",
+    "materialui": "mui",
+    "muimaterial": "mui",
+    "popperjscore": "popper",
+    "reactdom": "react",
+    "sizzlecssselectorengine": "sizzle",
+    "socketioclient": "socketio",
+    "twitterbootstrap": "bootstrap",
+}
+
+Stated = dict[str, dict[str, str]]
+"""For each bare name, the versions that a text states, each with the words that state it."""
 
 
-def banner_sightings(page: Page, sightings: Sequence[Sighting]) -> Iterator[Sighting]:
-    """Yields a sighting with the version, for each library of which nothing else gives one."""
-    with_version = {each.pattern.technology for each in sightings if each.version and version_rank(each) <= _CODE_RANK}
-    proofs: defaultdict[str, dict[str, Sighting]] = defaultdict(dict)
+class _File:
+    """A script or a style sheet. Inline ones have the page's address."""
+
+    def __init__(self, page: Page, signal: Signal, url: str | None, text: str) -> None:
+        self.page, self.signal, self.url, self.text = page, signal, url or page.url, text
+
+    @cached_property
+    def banners(self) -> Stated:
+        return self.page.once_for_text("licence banners", self.text, partial(_stated, [_BANNER], self.text))
+
+    @cached_property
+    def labels(self) -> Stated:
+        return self.page.once_for_text("package labels", self.text, partial(_stated, _LABELS, self.text))
+
+
+def banner_sightings(page: Page, sightings: Sequence[Sighting], rules: Mapping[str, Rule]) -> Iterator[Sighting]:
+    """Yields sightings with a version, for the libraries of which nothing else gives one."""
+    files = [_File(page, "script", each.url, each.text) for each in page.capture.scripts]
+    files += [_File(page, "script", None, node.text) for node in page.document.scripts if "src" not in node.attrs]
+    files += [_File(page, "css", each.url, each.text) for each in page.capture.sheets]
+    by_place = defaultdict(list)
+    for file in files:
+        by_place[file.signal, file.url].append(file)
+    by_technology = defaultdict(list)
     for each in sightings:
-        if each.signal == "script" and each.pattern.confidence and each.pattern.technology not in with_version:
-            proofs[each.resource][_bare_name(each.pattern.technology)] = each
-    for script in page.capture.scripts:
-        if wanted := proofs.get(script.url or ""):
-            banners: defaultdict[str, dict[str, str]] = defaultdict(dict)
-            for banner in _BANNER.finditer(script.text):
-                banners[_bare_name(banner["name"])][banner["version"]] = banner[0]
-            for name, proof in wanted.items():
-                if len(banners[name]) == 1:  # Of two banners, either may be that of a part or of a plugin.
-                    [(version, text)] = banners[name].items()
-                    yield proof._replace(excerpt=text, version=version)
+        by_technology[each.pattern.technology].append(each)
+
+    for technology, seen in by_technology.items():
+        name = _bare_name(technology)
+        telling = [each for each in seen if each.version and version_rank(each) <= _CODE_RANK]
+        proofs = [each for each in seen if each.pattern.confidence]
+        in_code = {(each.signal, each.resource): each for each in proofs if (each.signal, each.resource) in by_place}
+        found = []
+        for place, proof in in_code.items():
+            # A sheet may be of another release than the script beside it, while scripts are often parts of one copy.
+            if not any(proof.signal == "script" or (each.signal, each.resource) == place for each in telling):
+                found += _from_own_file(proof, name, by_place[place], sightings)
+        yield from found
+        is_sure = sum(each.pattern.confidence for each in proofs) >= MIN_CONFIDENCE
+        if is_sure and not telling and not found and _is_library(rules[technology]):
+            # Without code that shows which file holds the library, a banner in any file may be its own.
+            stated = ((file, said) for file in files for said in (file.labels, {} if in_code else file.banners))
+            yield from _only_version(proofs[0], name, stated)
+
+
+def _from_own_file(proof: Sighting, name: str, files: list[_File], sightings: Sequence[Sighting]) -> list[Sighting]:
+    if found := _only_version(proof, name, ((file, file.banners) for file in files)):
+        return found
+    if found := _only_version(proof, name, ((file, file.labels) for file in files)):
+        return found
+    if proof.resource == files[0].page.url:
+        return []
+    stated = _stated([_IN_PATH], proof.resource.partition("?")[0]).get(name) or {
+        version: words
+        for version, words in _stated([_IN_QUERY], proof.resource).get(name, {}).items()
+        if not _is_shared(version, proof, files[0].page, sightings)
+    }
+    claims = [proof._replace(signal="load", excerpt=words, version=version) for version, words in stated.items()]
+    return claims if len(claims) == 1 else []
+
+
+def _is_shared(version: str, proof: Sighting, page: Page, sightings: Sequence[Sighting]) -> bool:
+    """Tells whether the version in a query is also that of something else, as WordPress's own is."""
+    urls = {each.url for each in page.capture.scripts} | {each.url for each in page.capture.sheets}
+    return any(url and url != proof.resource and url.endswith(f"={version}") for url in urls) or any(
+        each.version == version and each.pattern.technology != proof.pattern.technology for each in sightings
+    )
+
+
+def _only_version(proof: Sighting, name: str, stated: Iterable[tuple[_File, Stated]]) -> list[Sighting]:
+    """Of two versions, either may be that of a part or of a plugin, so neither is taken."""
+    found = {
+        version: Sighting(proof.pattern._replace(confidence=0, regex=name), file.signal, file.url, words, version)
+        for file, said in stated
+        for version, words in said.get(name, {}).items()
+    }
+    return list(found.values()) if len(found) == 1 else []
+
+
+def _stated(patterns: Sequence[re.Pattern[str]], text: str) -> Stated:
+    stated: Stated = {}
+    for pattern in patterns:
+        for match in pattern.finditer(text):
+            stated.setdefault(_bare_name(match["name"]), {})[match["version"]] = match[0]
+    return stated
+
+
+def _is_library(rule: Rule) -> bool:
+    return not (LIBRARIES | {"Font scripts"}).isdisjoint(rule.categories) and PLATFORMS.isdisjoint(rule.categories)
 
 
 def _bare_name(name: str) -> str:
-    return _ENDING.sub("", technology_key(name))
+    key = technology_key(name)
+    return _ENDING.sub("", _OTHER_NAMES.get(key, key))

@@ -31,7 +31,7 @@ _QUOTE = "[\"'`]"
 _PLACEHOLDERS = {
     '"': _QUOTE,
     "<name>": r"[\w$]+",
-    ";": "[,;]",
+    ";": r"[,;\r\n]",
     "}": r";?\s*\}",
     "<gap>": r"(?s:.{0,300}?)",
     "<version>": f"({VERSION})",
@@ -66,6 +66,8 @@ class Pattern(NamedTuple):
     look_arounds: Sequence[LookAround] = ()
     is_exact: bool = False
     """Whether it is written in one of our own notations, which leave nothing to tighten."""
+    unless: str = ""
+    """Words, parted by `|`, that void its matches if the page has another match that holds one of them."""
 
 
 def split_tags(written: str) -> tuple[str, dict[str, str]]:
@@ -100,6 +102,7 @@ def regex_pattern(technology: str, written: str, key: str = "") -> Pattern:
         confidence_of(tags),
         beside=tags.get("with", ""),
         look_arounds=look_arounds,
+        unless=tags.get("unless", ""),
     )
 
 
@@ -118,6 +121,7 @@ def code_pattern(technology: str, written: str) -> Pattern:
         confidence=confidence_of(tags),
         beside=tags.get("with", ""),
         is_exact=True,
+        unless=tags.get("unless", ""),
     )
 
 

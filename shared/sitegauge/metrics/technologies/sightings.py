@@ -19,8 +19,11 @@ from sitegauge.page.page import Page, View
 from sitegauge.page.urls import host_of, is_web_url, origin_of, resolve, site_of
 
 # In markup that a parser wrote, these are the only places where a "<" does not open an element of the page.
+# The banner that opens a drawing is kept, since it is all that tells whose icon that is.
 _NOT_ELEMENTS = re.compile(
-    rb"<!--.*?(?:-->|\Z)|(<(script|style|xmp|template(?! shadowrootmode))\b[^>]*+>?).*?(?=</\2>|\Z)", re.S
+    rb"(<svg\s[^<>]*+><!--![^<>]*+>)|<!--.*?(?:-->|\Z)"
+    rb"|(<(script|style|xmp|template(?! shadowrootmode))\b[^>]*+>?).*?(?=</\3>|\Z)",
+    re.S,
 )
 _QUOTED_TAG = re.compile(r"<(?!/?script)[a-z!/]", re.I)  # in a script, it is only a string
 _EMBED = re.compile(rb"""<(a|img|iframe|source|video|audio|embed)\s[^<>]*?(?:href|src|srcset)="([^" ]*)""")
@@ -43,7 +46,10 @@ class Sighting(NamedTuple):
 
 
 def find_sightings(page: Page, rules: Ruleset) -> list[Sighting]:
-    return list(_Inspection(page, rules).sightings())
+    found = list(_Inspection(page, rules).sightings())
+    words = {word for each in found if each.pattern.unless for word in each.pattern.unless.split("|")}
+    seen = {word for word in words if any(word in each.excerpt and not each.pattern.unless for each in found)}
+    return [each for each in found if seen.isdisjoint(each.pattern.unless.split("|"))]
 
 
 def sighting_inputs(page: Page, rules: Ruleset) -> object:
@@ -147,7 +153,7 @@ class _Inspection:
     def _markup(self) -> Iterator[Sighting]:
         rendering = self.page.capture.rendering
         whole = rendering.dom.encode(errors="replace") if rendering else self.page.document.serialize()
-        elements = cache(lambda: _NOT_ELEMENTS.sub(lambda skipped: skipped[1] or b"", whole))
+        elements = cache(lambda: _NOT_ELEMENTS.sub(lambda skipped: skipped[1] or skipped[2] or b"", whole))
         for pattern, spans in self.rules.searching("dom", "html").candidates(whole):
             if pattern.selector:
                 yield from islice(self._select(pattern), 1)
