@@ -43,6 +43,12 @@ LABELS = {"known": "known", "aside": "kept aside"}
 SITES = 10_000
 
 
+def retire_data():
+    """Installs retire.js, and returns a file of its advisories."""
+    npm_packages("advisories/peer", "retire@5.7.0", "@salesforce/code-analyzer-retirejs-engine@0.32.0")
+    return DATA
+
+
 def release_script(release, file):
     """Returns that script of the release. Its folder's name is a hash, since retire.js reads versions from paths."""
     folder = DOWNLOADS / "advisories" / "releases" / f"r{sha256(release.encode()).hexdigest()[:12]}"
@@ -151,7 +157,7 @@ def time_flagging(scratch):
 
 def download(applications):
     """Nothing can be downloaded once the network is isolated."""
-    npm_packages("advisories/peer", "retire@5.7.0", "@salesforce/code-analyzer-retirejs-engine@0.32.0")
+    retire_data()
     debian_package("libnss3-tools")
     for group in RELEASES.values():
         for release, file in group.items():

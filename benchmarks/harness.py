@@ -5,6 +5,7 @@ import os
 import statistics
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import time
 from contextlib import suppress
@@ -14,8 +15,9 @@ from pathlib import Path
 DOWNLOADS = Path(__file__).parents[1] / ".bench"
 SITEGAUGE = str(Path(sys.executable).with_name("sitegauge"))
 
-# As after `pip install`, also where PYTHONDONTWRITEBYTECODE is set.
+# As after `pip install`, also where uv installed the libraries and PYTHONDONTWRITEBYTECODE is set.
 compileall.compile_dir(DOWNLOADS.with_name("shared"), quiet=1)
+compileall.compile_dir(sysconfig.get_path("purelib"), quiet=2)
 
 
 def npm_packages(name, *packages):
