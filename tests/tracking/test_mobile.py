@@ -86,6 +86,9 @@ def test_a_phone_has_its_own_history_and_is_no_site_of_its_own(store, serve, cli
     assert (change["site"], change["profile"]) == (key, "mobile")
     findings = lines(cli("findings", key, "--format", "json"))
     assert [(each["site"], each["profile"]) for each in findings] == [(key, "desktop"), (key, "mobile")]
+    for words in (), (key,), ("--all",), ("--limit", "1"):
+        text = cli("findings", *words).output
+        assert (text.count("not-indexable"), "(mobile)" in text, "--limit" in text) == (1, False, False)
     message = json.loads(chat.requests[-1].body)["text"]
     assert (message.count(findings[0]["message"]), "1 new error," in message) == (1, True)
     assert f"• {key} (mobile)\n" in message
@@ -93,6 +96,19 @@ def test_a_phone_has_its_own_history_and_is_no_site_of_its_own(store, serve, cli
     assert lines(cli("findings", "--format", "json")) == findings
     cli("dismiss", key, "not-indexable")
     assert lines(cli("findings", "--format", "json")) == []
+
+
+def test_a_finding_that_only_the_phone_has_is_listed_as_the_phones(store, serve, cli):
+    site = serve({"/": HEAD})
+    cli("sites", "add", "--no-browser", "--mobile", site.url())
+    cli("daily", "--date", day(1))
+    hidden = HEAD + '<meta name="robots" content="noindex">'
+    site.routes["/"] = hidden
+    cli("daily", "--date", day(2))
+    site.routes["/"] = by_device(HEAD, hidden)
+    cli("daily", "--date", day(3))
+    assert f"not-indexable · {Target.parse(site.url()).key} (mobile) · since {day(2)}" in cli("findings").stdout
+    assert cli("findings", "--all").stdout.count("not-indexable") == 2
 
 
 def test_a_message_asks_for_the_phone(cloud, serve, monkeypatch):

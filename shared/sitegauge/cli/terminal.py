@@ -1,26 +1,27 @@
-"""Draws reports in a terminal. Text from a site goes through `plain`, so it is never markup or a control code."""
+"""Draws text, tables and findings in a terminal. Text from a site is never markup or a control code."""
 
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import zip_longest
+from typing import NamedTuple
 
-from rich.console import Console, Group, RenderableType
-from rich.padding import Padding
-from rich.rule import Rule
-from rich.table import Table
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, Group, RenderableType
+from rich.segment import Segment
 from rich.text import Text
 
-from sitegauge.model.failure import Failure
 from sitegauge.model.finding import Finding
-from sitegauge.model.report import Report
-from sitegauge.model.shapes import Distribution, Fact, Listing, Palette, Shape, format_amount
-from sitegauge.model.text import printable, shortened
-from sitegauge.reports.layout import Notice, Section, lay_out, most_used
+from sitegauge.model.text import printable
 
-_RATING_STYLES = {"good": "bold green", "fair": "bold yellow", "poor": "bold red", None: "bold"}
 _SEVERITY_MARKS = {"error": ("✗ error", "bold red"), "warning": ("! warning", "bold yellow")}
 _MAX_WIDTH = 110
-_BAR_WIDTH = 14
-_SHOWN = {Distribution: 8, Palette: 30, Listing: 25}
+_GAP = 2
+
+
+class Styled(NamedTuple):
+    text: str
+    style: str = ""
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -33,8 +34,8 @@ def plain(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
-def failure_line(failure: Failure) -> Text:
-    return Text.assemble((f"✗ {failure.code}", "bold red"), "  ", plain(failure.message))
+def table(columns: Sequence[str], rows: Iterable[Sequence[str | Styled]]) -> RenderableType:
+    return _Grid([[Styled(column, "dim") for column in columns], *rows])
 
 
 def finding_lines(
@@ -51,121 +52,50 @@ def finding_lines(
     heading = Text.assemble(mark, "  ", plain(finding.rule), plain(details))
     lines = [(finding.message, "" if is_over else "bold"), (about, "dim"), *((effect, "dim") for effect in effects)]
     lines += [] if is_over else [(finding.advice, "")]
-    body = Group(*(plain(text, style) for text, style in lines if text))
-    return Group(heading, Padding(body, (0, 0, 0, 2), expand=False))
+    return Group(heading, _Grid([["", Styled(text, style)] for text, style in lines if text]))
 
 
-def table(columns: Sequence[str], rows: Sequence[Sequence[str | Text]]) -> Table:
-    grid = Table(box=None, header_style="dim", pad_edge=False)
-    for column in columns:
-        grid.add_column(plain(column), overflow="fold")
-    for row in rows:
-        grid.add_row(*(plain(cell) if isinstance(cell, str) else cell for cell in row))
-    return grid
+@dataclass(frozen=True, slots=True)
+class _Grid:
+    """Sets cells in columns, and wraps those that do not fit.
+
+    rich's own table measures and pads each cell as a renderable of its own, which is too slow for hundreds of rows.
+    """
+
+    rows: Sequence[Sequence[str | Styled]]
+
+    def __rich_console__(self, terminal: Console, options: ConsoleOptions) -> Iterator[Segment]:
+        rows = [[Styled(printable(text), style) for text, style in map(_styled, row)] for row in self.rows]
+        widths = _column_widths(rows, options.max_width)
+        style_named = cache(terminal.get_style)
+
+        @cache
+        def lines_of(text: str, width: int) -> list[str]:
+            if cell_len(text) <= width:
+                return [text]
+            return [line.plain.rstrip() for line in Text(text).wrap(terminal, width, overflow="fold")]
+
+        for row in rows:
+            wrapped = (lines_of(cell.text, width) for cell, width in zip(row, widths, strict=True))
+            for line in zip_longest(*wrapped, fillvalue=""):
+                spaces = 0
+                for text, cell, width in zip(line, row, widths, strict=True):
+                    if text and cell.style:
+                        yield from (Segment(" " * spaces), Segment(text, style_named(cell.style)))
+                    elif text:
+                        yield Segment(" " * spaces + text)
+                    spaces = (0 if text else spaces) + width - cell_len(text) + _GAP
+                yield Segment.line()
 
 
-def print_report(terminal: Console, report: Report) -> None:
-    layout = lay_out(report)
-    terminal.print(Rule(plain(report.url, "bold"), align="left", style="dim"))
-    sources = sorted({outcome.source for outcome in report.metrics.values() if outcome.source})
-    moved = [f"→ {layout.redirected_to}"] if layout.redirected_to else []
-    terminal.print(plain(" · ".join([*moved, *sources, report.captured_at]), "dim"), end="\n\n")
-    for notice in layout.notices:
-        terminal.print(_notice(notice, report))
-        terminal.print()
-    for section in layout.sections:
-        terminal.print(_section(section, terminal.width - 2))
-        terminal.print()
-    for failure, reason, names in layout.other_causes:
-        line = failure_line(failure) if failure else Text(f"– skipped  {reason}", "dim")
-        terminal.print(line if len(names) == len(report.metrics) else line.append(f"\n  {', '.join(names)}", "dim"))
-        terminal.print()
+def _styled(cell: str | Styled) -> tuple[str, str]:
+    return (cell, "") if isinstance(cell, str) else cell
 
 
-def _notice(notice: Notice, report: Report) -> RenderableType:
-    if not (notice.cause and notice.cause.failure):
-        return finding_lines(notice.finding, notice.about)
-    lines, names = finding_lines(notice.finding, notice.about, [notice.cause.failure.code]), notice.cause.metrics
-    if len(names) == len(report.metrics):
-        return lines
-    return Group(lines, Padding(plain(f"Not measured: {', '.join(names)}", "dim"), (0, 0, 0, 2), expand=False))
-
-
-def _section(section: Section, width: int) -> RenderableType:
-    parts: list[RenderableType] = [
-        Text.assemble(("! incomplete  ", "yellow"), plain(gap)) for gap in section.outcome.incomplete
-    ]
-    for kind, shapes in section.runs or ():
-        drawn = [_draw(shape, width) for shape in shapes]
-        if kind == "fact":
-            parts.append(_flow([fact for fact in drawn if isinstance(fact, Text)], width, gap=4))
-        elif kind == "distribution" and width >= 96:
-            parts.extend(
-                Padding(_side_by_side(drawn[at : at + 2], width), (1, 0, 0, 0)) for at in range(0, len(drawn), 2)
-            )
-        else:
-            parts.extend(Padding(shape, (bool(parts or at), 0, 0, 0), expand=False) for at, shape in enumerate(drawn))
-    body = Group(*parts) if parts else Text("nothing found", "dim")
-    return Group(Text(section.title, "bold cyan"), Padding(body, (0, 0, 0, 2), expand=False))
-
-
-def _draw(shape: Shape, width: int) -> RenderableType:
-    if isinstance(shape, Fact):
-        return _fact(shape)
-    shown = _SHOWN[type(shape)]
-    body: RenderableType
-    if isinstance(shape, Listing):
-        size = len(shape.rows)
-        body = table(shape.columns, [[shortened(cell, 300) for cell in row] for row in shape.rows[:shown]])
-    else:
-        size = len(shape.amounts)
-        body = _swatches(shape, shown, width) if isinstance(shape, Palette) else _bars(shape, shown)
-    note = f"  {shown} of {size:,}" if size > shown else ""
-    return Group(Text.assemble(plain(shape.label, "italic"), (note, "dim")), body)
-
-
-def _fact(fact: Fact) -> Text:
-    value = "none" if fact.value is None else fact.value
-    text = shortened(value, 200) if isinstance(value, str) else format_amount(value, fact.unit)
-    return Text.assemble(plain(f"{fact.label} ", "dim"), plain(text, _RATING_STYLES[fact.rating]))
-
-
-def _bars(distribution: Distribution, shown: int) -> Table:
-    grid = Table.grid(padding=(0, 1))
-    grid.add_column(no_wrap=True, overflow="ellipsis", max_width=22)
-    grid.add_column(justify="right", no_wrap=True)
-    largest = max(distribution.amounts.values()) or 1
-    for name, amount in islice(distribution.amounts.items(), shown):
-        bar = "━" * round(amount / largest * _BAR_WIDTH) or "╸"
-        grid.add_row(plain(shortened(name, 60)), format_amount(amount, distribution.unit), Text(bar, "blue"))
-    return grid
-
-
-def _swatches(palette: Palette, shown: int, width: int) -> Text:
-    swatches = [
-        Text.assemble(("███", color[:7]), f" {color} ", (format_amount(amount, palette.unit), "dim"))
-        for color, amount in most_used(palette.amounts, shown).items()
-    ]
-    widest = max(swatch.cell_len for swatch in swatches)
-    for swatch in swatches:
-        swatch.pad_right(widest - swatch.cell_len)
-    return _flow(swatches, width, gap=2)
-
-
-def _flow(items: Sequence[Text], width: int, gap: int) -> Text:
-    """Fills lines with whole items."""
-    lines: list[Text] = []
-    for item in items:
-        if lines and lines[-1].cell_len + gap + item.cell_len <= width:
-            lines[-1].append(" " * gap).append(item)
-        else:
-            lines.append(Text.assemble(item))
-    return Text("\n").join(lines)
-
-
-def _side_by_side(parts: Sequence[RenderableType], width: int) -> Table:
-    grid = Table.grid()
-    for _ in parts:
-        grid.add_column(width=width // 2)
-    grid.add_row(*parts)
-    return grid
+def _column_widths(rows: Sequence[Sequence[Styled]], available: int) -> list[int]:
+    """Gives each column the width of its longest cell, and then narrows the widest until all fit."""
+    widths = [min(available, max(cell_len(cell.text) for cell in column)) for column in zip(*rows, strict=True)]
+    # Some characters are two cells wide, so no column is narrowed further than that.
+    while sum(widths) + _GAP * (len(widths) - 1) > available and max(widths) > 2:
+        widths[widths.index(max(widths))] -= 1
+    return widths

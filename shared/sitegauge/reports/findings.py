@@ -1,6 +1,7 @@
 """The stored findings as the command and the routes list them."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cache, partial
 from operator import itemgetter
 
@@ -41,6 +42,23 @@ def _may_still_close(tracked: Callable[[str], TrackedSite | None], stored: Store
     if stored.series == "desktop" or stored.until or (site := tracked(stored.site)) is None:
         return True
     return site.watches(stored.series, stored.since)
+
+
+def once_for_both_profiles(findings: FindingList) -> FindingList:
+    """Returns the list for a person to read: without a phone's findings that stand in it for the desktop too."""
+
+    def state(stored: StoredFinding) -> object:
+        return stored.finding.key, stored.finding.severity, stored.until, stored.dismissed
+
+    @cache
+    def on_the_desktop(site: str) -> set[object]:
+        return set(map(state, replace(findings, site=site, whole_site=False)))
+
+    def admits(stored: StoredFinding) -> bool:
+        is_repeat = stored.series == "mobile" and state(stored) in on_the_desktop(stored.site)
+        return not is_repeat and (findings.admits is None or findings.admits(stored))
+
+    return replace(findings, admits=admits)
 
 
 def findings_table(findings: Iterable[StoredFinding]) -> Table:

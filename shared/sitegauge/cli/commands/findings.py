@@ -12,7 +12,7 @@ from sitegauge.history.findings.stored import StoredFinding
 from sitegauge.model.profile import HistoryKey
 from sitegauge.model.settings import Settings
 from sitegauge.model.target import Target
-from sitegauge.reports.findings import findings_table, listed_findings
+from sitegauge.reports.findings import findings_table, listed_findings, once_for_both_profiles
 from sitegauge.store.opening import open_store
 from sitegauge.tracking.overview import site_state
 
@@ -38,7 +38,7 @@ def command(site: str | None, group: str | None, include_closed: bool, limit: in
         print_json_lines(islice(findings, limit))
     elif format_ == "csv":
         print_csv(findings_table(islice(findings, limit)))
-    elif (page := findings.page(limit=limit or _SHOWN)).items:
+    elif (page := once_for_both_profiles(findings).page(limit=limit or _SHOWN)).items:
         _print_text(page.items)
         if page.next:
             click.echo(f"These are the first {len(page.items):,}. --limit shows more.", err=True)

@@ -61,10 +61,10 @@ def _cells(day: Day, calendar: FindingCalendar) -> Iterator[tuple[str, object]]:
 
 
 def _print_table(days: Iterable[Day], calendar: FindingCalendar) -> None:
-    from sitegauge.cli.terminal import console, plain, table
+    from sitegauge.cli.terminal import Styled, console, table
 
     keys = sorted((key for key in key_numbers() if key.history_column), key=lambda key: key.history_column or 0)
-    rows = []
+    rows: list[list[str | Styled]] = []
     for day in days:
         numbers = []
         for key in keys:
@@ -76,5 +76,5 @@ def _print_table(days: Iterable[Day], calendar: FindingCalendar) -> None:
         if wrong_page := calendar.wrong_page_on(day.date):
             notes = [f"wrong page ({wrong_page.finding.rule})", *notes]
         measured = f"{sum(outcome.status == 'ok' for outcome in outcomes)} of {len(outcomes)}"
-        rows.append([*map(plain, (day.date, measured, *numbers)), plain(", ".join(notes), "red")])
+        rows.append([day.date, measured, *numbers, Styled(", ".join(notes), "red")])
     console().print(table(["Date", "Metrics", *(key.label for key in keys), "Failures"], rows))

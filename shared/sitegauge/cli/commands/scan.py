@@ -133,7 +133,8 @@ def _print_json(report: Report) -> None:
 
 
 def _print_text(report: Report) -> None:
-    from sitegauge.cli.terminal import console, print_report
+    from sitegauge.cli.scan_report import print_report
+    from sitegauge.cli.terminal import console
 
     print_report(console(), report)
 
