@@ -38,3 +38,19 @@ def test_help_lists_the_commands_as_click_would_after_loading_them():
 def test_the_collector_is_tuned_only_in_a_process_of_our_own(start, is_tuned):
     watch = "import atexit, gc; was = gc.get_threshold(); atexit.register(lambda: print(gc.get_threshold() != was))"
     assert output_of(f"{watch}; {start}", "--version").split()[-1] == str(is_tuned)
+
+
+@pytest.mark.parametrize(
+    ("words", "unneeded"),
+    [
+        (["history", "example.com"], {"turbohtml", "sitegauge.history.change_index"}),
+        (["scan", "--no-browser", "-m", "html", "{url}"], {"sitegauge.metrics.content", "tempfile"}),
+        (["scan", "--no-browser", "{url}"], {"asyncio"}),
+        (["daily"], {"asyncio", "filelock"}),
+    ],
+)
+def test_a_command_does_not_load_what_only_others_need(store, serve, words, unneeded):
+    program = "import atexit, sys, sitegauge.__main__ as m; atexit.register(lambda: print(*sys.modules)); m.run()"
+    url = serve({"/": "<title>Shop</title><p>Coffee"}).url()
+    loaded = set(output_of(program, *(word.format(url=url) for word in words)).split())
+    assert ("sitegauge.model.settings" in loaded, loaded & unneeded) == (True, set())

@@ -7,7 +7,6 @@ from hashlib import sha256
 from typing import Any, NamedTuple, Self
 
 from sitegauge.capture.serialization import Manifest, pack
-from sitegauge.history.change_index import updating_index
 from sitegauge.history.due import note_success
 from sitegauge.history.findings.lists import FindingList
 from sitegauge.history.findings.site_calendar import FindingCalendar
@@ -89,6 +88,8 @@ class History:
         known: Collection[str] = (),
     ) -> Saved:
         """Saves records under this key, with the plain content of the blobs that they name. `known` ones are there."""
+        from sitegauge.history.change_index import updating_index  # Reading days needs none of what it loads.
+
         # First, so that no record ever names a blob that is not there.
         self.store.blobs.put_compressed({name: content for name, content in blobs.items() if name not in known})
         with self.store.together(), updating_index(self.store, self.settings, site, date, records, blobs) as index:

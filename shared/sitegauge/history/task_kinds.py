@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sitegauge.metrics import find_metric, select_metrics
-from sitegauge.metrics.metric import Metric
 from sitegauge.model.failure import UsageError
 from sitegauge.model.profile import HistoryKey, Profile, Series
+
+if TYPE_CHECKING:
+    from sitegauge.metrics.metric import Metric
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,7 +45,7 @@ class TaskKind:
         """Whether it measures all that one load can give."""
         return self.name == "scan"
 
-    def metrics(self) -> list[Metric[Any]]:
+    def metrics(self) -> "list[Metric[Any]]":
         if self.own_metric:
             return [find_metric(self.own_metric)]
         return select_metrics(profile=self.profile) if self.is_scan else []

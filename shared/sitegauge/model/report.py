@@ -11,6 +11,9 @@ from sitegauge.model.profile import Profile
 
 Status = Literal["ok", "failed", "skipped"]
 
+ERROR_PAGE = "error-page"
+"""The rule for a page that shows an error, or nothing, in place of the site."""
+
 BUDGET, MISSING_TEXT = "budget", "missing-text"
 """The rules that hold a page to the user's own limits."""
 

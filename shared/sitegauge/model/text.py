@@ -18,6 +18,8 @@ def without_ci_commands(text: str, *, is_markup: bool = False) -> str:
 
 
 def printable(text: str, *, multiline: bool = False) -> str:
+    if text.isprintable():  # as nearly all text is, and this check is several times as fast
+        return text
     return _UNPRINTABLE.sub("\ufffd", (text if multiline else text.replace("\n", " ")).replace("\t", " "))
 
 

@@ -6,13 +6,12 @@ from itertools import islice
 from typing import Any
 
 from sitegauge.metrics import find_metric, metric_names
-from sitegauge.metrics.content.rules import ERROR_PAGE, error_page_finding
 from sitegauge.model.advisories import ADVISORY_RULES, Advisories
 from sitegauge.model.capture import NEEDS_PAGE
 from sitegauge.model.failure import ErrorCode, Failure, StoreError
 from sitegauge.model.failure_reason import FailureReason
 from sitegauge.model.finding import Finding, worst_first
-from sitegauge.model.report import Outcome, Report
+from sitegauge.model.report import ERROR_PAGE, Outcome, Report
 from sitegauge.model.rule import EarlierDay, Evidence, Rule
 from sitegauge.model.secrets.logs import get_logger
 from sitegauge.scanning.failed_loads import DOWN, down_finding
@@ -101,6 +100,8 @@ def _demand(name: str, outcome: Outcome) -> int:
 def _judge_what_is_no_page(report: Report, failure: Failure, past: Past) -> Finding | None:
     """Returns an `error-page` for an empty answer, or for a file where there was a page. A tracked PDF is neither."""
     if failure.reason is FailureReason.EMPTY_BODY:
+        from sitegauge.metrics.content.rules import error_page_finding
+
         return error_page_finding(report.url, {"kind": "blank", "text": "", "conclusive": True})
     is_open = any((finding.rule, finding.message) == (ERROR_PAGE, failure.message) for finding in past.open)
     if is_open or ("content" in report.failures and any(islice(past.days_of("content"), 1))):

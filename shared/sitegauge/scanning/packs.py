@@ -1,8 +1,6 @@
 """Lists, loads, adds and removes fingerprint packs. What reads rules is imported late, since it brings in RE2."""
 
 import re
-import shutil
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -55,6 +53,8 @@ def list_packs(settings: Settings) -> list[PackSummary]:
 
 def add_pack(settings: Settings, source: str, name: str | None = None) -> PackSummary:
     """Installs a pack. It replaces one of the same name, but only once it is known to be usable."""
+    import tempfile
+
     from sitegauge.scanning.pack_files import INDEX, index_of, read_pack
     from sitegauge.scanning.pack_sources import default_name, fetch_pack
 
@@ -92,6 +92,8 @@ def explain_pack(settings: Settings, name: str) -> list[str]:
 
 
 def remove_pack(settings: Settings, name: str) -> None:
+    import shutil
+
     path = _installed(settings, name)
     try:
         path.unlink() if path.is_symlink() else shutil.rmtree(path)

@@ -1,6 +1,5 @@
 """Notes the paints and layout shifts inside a page's frames, which the page's own performance entries leave out."""
 
-import asyncio
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
@@ -42,6 +41,8 @@ class _Box(NamedTuple):
 
 
 async def _watch(tab: BrowserTab) -> ReadPart[FrameVitals]:
+    import asyncio
+
     async def read(_: Response) -> FrameVitals | None:
         answer = await tab.attempt("Page.getFrameTree")
         if not answer or "childFrames" not in answer["frameTree"]:
@@ -64,6 +65,8 @@ async def _watch(tab: BrowserTab) -> ReadPart[FrameVitals]:
 
 async def _shown_frames(tab: BrowserTab, tree: dict[str, Any], window: _Box) -> dict[str, _Box]:
     """Returns the part of the window that each frame covers, by its id, for the frames that cover any."""
+    import asyncio
+
     shown: dict[str, _Box] = {}
     level, room = [(child, window) for child in tree["childFrames"]], MAX_FRAMES
     while level := level[:room]:

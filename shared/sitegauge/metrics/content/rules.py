@@ -7,11 +7,12 @@ from typing import Any
 
 from sitegauge.metrics.content.value import ContentValue, Kind, Sign
 from sitegauge.model.finding import Finding
+from sitegauge.model.report import ERROR_PAGE
 from sitegauge.model.rule import Evidence, Rule
 from sitegauge.model.text import counted
 from sitegauge.page.urls import host_of, site_of
 
-ERROR_PAGE, REDIRECTS_AWAY, LEAKED_ERROR = "error-page", "redirects-away", "leaked-error"
+REDIRECTS_AWAY, LEAKED_ERROR = "redirects-away", "leaked-error"
 IF_INTENDED = "if this is as you want it, dismiss the finding"
 # A stored finding keeps no trace of how it was found but its advice, so this text is part of the stored format.
 LOST_CONTENT_ADVICE = f"Look at what the page shows; {IF_INTENDED}."
