@@ -21,7 +21,13 @@ HELD_OUT = [(3, "parcel"), (4, "parcel"), (3, "vite"), (4, "webpack")]
 # esbuild leaves no mark of its own.
 _BUNDLER_NAMES = {"webpack": "webpack", "rspack": "Rspack", "vite": "Vite", "vite5": "Vite", "parcel": "parcel"}
 # Packages that hold the code of a library, under another name.
-_PARTS = {"react-router": "React Router", "@vue/runtime-core": "Vue.js", "d3-selection": "D3", "lodash-es": "Lodash"}
+_PARTS = {
+    "react-router": "React Router",
+    "@vue/runtime-core": "Vue.js",
+    "d3-selection": "D3",
+    "lodash-es": "Lodash",
+    "history": "History",
+}
 _NAMES = {package: library["name"] for package, library in LIBRARIES.items()} | _PARTS
 _PRELUDE = """const mount = (tag = "div") => document.body.appendChild(document.createElement(tag));
 const show = (value) => { mount().textContent = typeof value; };
@@ -125,6 +131,8 @@ def truth_from_maps(maps, packages, names=_NAMES):
                     # D3's parts are numbered apart from D3.
                     package = "node_modules/d3" if place[1] == "d3-selection" else place[0]
                     truth.setdefault(names[place[1]], set()).add(version_of(packages / package))
+                if place and "function __webpack_require__(" in (content or ""):  # It is a ready-built library.
+                    truth.setdefault("webpack", set())
                 # jQuery before 3.7 holds a copy of Sizzle.
                 if sizzle := re.search(r"Sizzle CSS Selector Engine v(\S+)", content or ""):
                     truth["Sizzle"] = {sizzle[1]}

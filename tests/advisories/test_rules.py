@@ -93,6 +93,7 @@ def test_only_a_version_that_is_surely_in_the_range_is_flagged(version, is_flagg
         (seen_as("script-url", "jquery.js?ver=1.12.4", f"{URL}jquery.js"), False),
         (seen_as("html", '<script src="/jquery.js?x=1&amp;ver=1.12.4'), False),
         (seen_as("implied", "A theme"), False),
+        (seen_as("css", "/*! jQuery v1.12.4"), False),
         (seen_as("script", "jquery:") | {"brought_in": ["jQuery"]}, False),
         (seen_as("script-url", "/1.12.4/jquery.js", "https://cdn.example/1.12.4/jquery.js"), True),
     ],

@@ -145,3 +145,16 @@ DECOYS = {
 @pytest.mark.parametrize("decoy", DECOYS)
 def test_no_rule_falls_for(decoy):
     assert names_in(DECOYS[decoy]()) == []
+
+
+@pytest.mark.parametrize(
+    ("scripts", "bundlers"),
+    [
+        (['r.ruid="bundler=rspack@1.3.0"', "self.webpackChunksite||[]"], {"Rspack"}),
+        (["self.rspackChunksite||[]", 'a="Loading chunk "+b,c.name="ChunkLoadError"'], {"Rspack"}),
+        (["self.rspackChunksite||[]", "self.webpackChunkextension||[]"], {"Rspack", "webpack"}),
+        (['r.ruid="bundler=rspack@1.3.0"', "e=o[t]={i:t,l:!1,exports:{}}"], {"Rspack", "webpack"}),
+    ],
+)
+def test_rspack_is_not_taken_for_webpack_and_does_not_hide_it(scripts, bundlers):
+    assert set(names_in(page(scripts={f"{URL}{number}.js": text for number, text in enumerate(scripts)}))) == bundlers

@@ -16,18 +16,25 @@ from sitegauge.model.advisories import technology_key
 from sitegauge.page.page import Page
 
 _WHOLE_VERSION = rf"(?P<version>(?=\d{{1,4}}\.\d{{1,4}}\.\d){VERSION}(?:-pre\b)?)"
-_SPACE = r"(?:[\s*!]|//|\\[nr])"  # A sheet that a script carries has its line breaks escaped.
+_SPACE = r"(?:[\s*!#]|//|\\[nr])"  # A sheet that a script carries has its line breaks escaped.
 _NAME = r"(?P<name>@?[a-z][\w./-]{0,40}+(?: [a-z][a-z.-]{1,20}+(?![\w.])){0,3}?)"
 # A banner opens with the name. The version follows at once, as in `/*! jQuery Validation Plugin - v1.19.1`, or after
 # the project's address, or on a line of its own. esbuild writes `(*` for the banners that it gathers at a bundle's end.
 _BANNER = re.compile(
     rf"""(?: /\* | \(\*[*!] | //[! ] ) {_SPACE}{{0,40}}+ (?:@(?:license|preserve){_SPACE}{{1,12}}+)?
     (?:https://(?=d3js))? {_NAME.replace(" ", "[ ]")}
-    (?: (?:[ ]-|,)? {_SPACE}{{1,12}}+ (?:(?:-[ ])?https?://\S{{1,80}}+{_SPACE}{{1,12}}+)? (?:v|@?version[ :-]{{1,3}}v?)?
+    (?: (?:[ ]-|,)? {_SPACE}{{1,12}}+ (?:(?:-[ ])?https?://\S{{1,80}}+{_SPACE}{{1,12}}+)?
+        (?:\(?v|@?version[ :-]{{1,3}}v?)?
       | (?:[ ]-[ ]?|\r?\n) (?:[^*]|\*(?![/)])){{0,200}}? (?<=\n) [ \t*/!]{{0,8}}+ @?version[ \t:-]{{1,4}}v? )
     {_WHOLE_VERSION}""",
     re.I | re.A | re.X,
 )
+# Two widely used banners do not open with a name.
+_BANNERS = [
+    _BANNER,
+    re.compile(rf"place (?P<name>popper)s near their reference elements\.{_SPACE}{{1,12}}+@version {_WHOLE_VERSION}"),
+    re.compile(rf"Version: {_WHOLE_VERSION}\s{{1,9}}Author: Ken Wheeler[^*]{{1,99}}?github\.io/(?P<name>slick)\s"),
+]
 # Where a build names a package that went into it: pnpm's folders, jsDelivr's note, and an inlined package.json.
 _PACKAGE = r"(?P<name>[@\w][\w./+-]{0,60}+)"
 _LABELS = [
@@ -42,6 +49,8 @@ _IN_QUERY = re.compile(rf"/wp-includes/(?:[\w.-]+/){{1,4}}(?P<name>[\w.-]+?)(?:\
 _CODE_RANK = 1  # Only what an address claims ranks below.
 _ENDING = re.compile(r"(?<=.)(?:js|(?:jquery)?plugin|framework|(?:javascript)?library)$")
 _OTHER_NAMES = {
+    "antd": "antdesign",
+    "bulmaio": "bulma",
     "codemirrorview": "codemirror",
     "d3jsorg": "d3",
     "fontawesomefree": "fontawesome",
@@ -50,6 +59,8 @@ _OTHER_NAMES = {
     "hotwiredstimulus": "stimulus",
     "hotwiredturbo": "turbo",
     "jscookie": "javascriptcookie",
+    "lucidereact": "lucide",
+    "lucidevuenext": "lucide",
     "materialize": "materializecss",
     "materialui": "mui",
     "muimaterial": "mui",
@@ -59,6 +70,8 @@ _OTHER_NAMES = {
     "socketioclient": "socketio",
     "twitterbootstrap": "bootstrap",
 }
+# The next release kept each of these banners, so they tell no version for certain.
+_STALE = {("hammer", "2.0.7"), ("stimulus", "3.2.1")}
 
 Stated = dict[str, dict[str, str]]
 """For each bare name, the versions that a text states, each with the words that state it."""
@@ -72,7 +85,7 @@ class _File:
 
     @cached_property
     def banners(self) -> Stated:
-        return self.page.once_for_text("licence banners", self.text, partial(_stated, [_BANNER], self.text))
+        return self.page.once_for_text("licence banners", self.text, partial(_stated, _BANNERS, self.text))
 
     @cached_property
     def labels(self) -> Stated:
@@ -121,7 +134,7 @@ def _from_own_file(proof: Sighting, name: str, files: list[_File], sightings: Se
         for version, words in _stated([_IN_QUERY], proof.resource).get(name, {}).items()
         if not _is_shared(version, proof, files[0].page, sightings)
     }
-    claims = [proof._replace(signal="load", excerpt=words, version=version) for version, words in stated.items()]
+    claims = [_beside(proof, "load", proof.resource, words, version) for version, words in stated.items()]
     return claims if len(claims) == 1 else []
 
 
@@ -136,11 +149,18 @@ def _is_shared(version: str, proof: Sighting, page: Page, sightings: Sequence[Si
 def _only_version(proof: Sighting, name: str, stated: Iterable[tuple[_File, Stated]]) -> list[Sighting]:
     """Of two versions, either may be that of a part or of a plugin, so neither is taken."""
     found = {
-        version: Sighting(proof.pattern._replace(confidence=0, regex=name), file.signal, file.url, words, version)
+        version: _beside(proof, file.signal, file.url, words, version)
         for file, said in stated
         for version, words in said.get(name, {}).items()
+        if (name, version) not in _STALE
     }
     return list(found.values()) if len(found) == 1 else []
+
+
+def _beside(proof: Sighting, signal: Signal, resource: str, words: str, version: str) -> Sighting:
+    """Makes a sighting that adds a version to a proof, and nothing to its confidence."""
+    pattern = proof.pattern if signal == proof.signal else proof.pattern._replace(confidence=0, is_hint=False)
+    return Sighting(pattern, signal, resource, words, version)
 
 
 def _stated(patterns: Sequence[re.Pattern[str]], text: str) -> Stated:

@@ -73,10 +73,13 @@ def _in_use(evidence: Evidence[Technologies], advisories: Advisories) -> list[_I
 
 
 def _is_sure(version: str, technology: Technology) -> bool:
-    """A version in a query, such as `?ver=6.4`, is often the site's own. One that is only implied is a guess too."""
+    """A version in a query, such as `?ver=6.4`, is often the site's own. One that is only implied is a guess too.
+
+    A style sheet's version says nothing of the scripts, which are where the flaws are.
+    """
     in_a_query = re.compile(rf"[?&;][\w.-]*=?v?{re.escape(version)}")
     doubts = [
-        each["signal"] == "implied"
+        each["signal"] in ("implied", "css")
         or (each["signal"] in ("load", "script-url", "url") and version not in each["resource"])
         or (each["signal"] in ("html", "dom") and bool(in_a_query.search(each["excerpt"])))
         for each in technology["evidence"]
