@@ -62,6 +62,8 @@ def status() -> None:
 
 
 def _print_count(open_findings: FindingList) -> None:
-    sites = [each.site for each in open_findings if each.finding.rule in ADVISORY_RULES]
+    # One that both the desktop and the phone have counts once, as `sitegauge findings` lists it.
+    distinct = {(each.site, each.finding.rule, each.finding.subject) for each in open_findings}
+    sites = [site for site, rule, _ in distinct if rule in ADVISORY_RULES]
     where = f" on {counted(len(set(sites)), 'site')}. `sitegauge findings` lists them" if sites else ""
     click.echo(f"Vulnerable or unsupported versions: {counted(len(sites), 'open finding')}{where}.")
