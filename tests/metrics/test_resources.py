@@ -353,8 +353,8 @@ def test_a_tag_is_gone_after_three_days(serve, history, is_gone):
     """A capital is a day with the tag. P and p are partial loads, and on r the fingerprints changed."""
     report, _ = load(serve({"/": DOCTYPE}), "technologies", browser=False)
     outcome, days = report.metrics["technologies"], Days("technologies")
-    tag = {"name": "Matomo", "version": "5.1", "categories": ["Analytics"]}
-    library = {"name": "jQuery", "version": None, "categories": ["JavaScript libraries"]}
+    tag = {"name": "Matomo", "version": "5.1", "categories": ["Analytics"], "copies": []}
+    library = {"name": "jQuery", "version": None, "categories": ["JavaScript libraries"], "copies": []}
     for letter in history:
         value = {"technologies": [tag, library] * letter.isupper(), "packs": [] if letter == "r" else ["built-in"]}
         today = replace(outcome, value=value, incomplete=("A script failed",) * (letter in "Pp"))
