@@ -177,8 +177,7 @@ def history(_):
     }
     for name, (words, path) in features.items():
         for size, home in histories():
-            query = {"limit": 365} if name == "`history`" else {}
-            yield name, size, command(*words, settings=home), "", route(path, home, **query)
+            yield name, size, command(*words, settings=home), "", route(path, home)
 
 
 def report(_):
