@@ -1,7 +1,7 @@
 """Every rule against its samples, and all rules against pages that only look as if they used something.
 
-A sample is markup, a `name: value` header, a script's address, or one of `js CODE`, `css URL`, `fetch URL`,
-`page URL` and `global CHAIN VALUE`. After ` => ` comes the version that it must give, if any.
+A sample is markup, lines of `name: value` headers, a script's address, or one of `js CODE`, `css URL`,
+`fetch URL`, `page URL` and `global CHAIN VALUE`. After ` => ` comes the version that it must give, if any.
 """
 
 import html
@@ -38,7 +38,7 @@ def sample_page(sample):
     if sample.startswith("<"):
         return page(sample)
     if kind.endswith(":"):
-        return page(headers={kind[:-1]: rest})
+        return page(headers=dict(line.split(": ", 1) for line in sample.splitlines()))
     if kind == "global":
         chain, _, value = rest.partition(" ")
         return page(rendering=Rendering("", probes={"technologies": {"window": {chain: value or True}}}))
@@ -158,3 +158,18 @@ def test_no_rule_falls_for(decoy):
 )
 def test_rspack_is_not_taken_for_webpack_and_does_not_hide_it(scripts, bundlers):
     assert set(names_in(page(scripts={f"{URL}{number}.js": text for number, text in enumerate(scripts)}))) == bundlers
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"server": "Werkzeug/3.0.1", "vary": "Cookie"},
+        {"set-cookie": "session=1; Path=/; HttpOnly", "vary": "Cookie"},
+        {"set-cookie": "session=1; HttpOnly; Path=/"},
+        {"set-cookie": "csrftoken=1; Path=/"},
+        {"referrer-policy": "same-origin", "cross-origin-opener-policy": "same-origin", "server": "nginx"},
+        {"referrer-policy": "no-referrer", "cross-origin-opener-policy": "same-origin", "server": "gunicorn"},
+    ],
+)
+def test_part_of_a_frameworks_default_headers_does_not_prove_it(headers):
+    assert {"Flask", "Django"}.isdisjoint(names_in(page(headers=headers)))
