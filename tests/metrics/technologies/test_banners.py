@@ -41,6 +41,8 @@ def test_a_banner_gives_the_version_of_the_library_in_its_file(banner):
         ([f"/*! Needs jQuery Migrate v1.2.1 */{MIGRATE}"], None),
         ([f"/*! jQuery Migrate\n */ /* Other\n * @version 1.2.1 */{MIGRATE}"], None),
         ([f'a="https://cdn.test/npm/jquery-migrate@1.2.1/a.js";{MIGRATE}'], None),
+        ([f"// jQuery Migrate 1.2.11 has a bug\n{MIGRATE}"], None),
+        ([f"/* jQuery Migrate 1.2.1+ */{MIGRATE}"], None),
         ([f"/*! jQuery Migrate v1.2 */{MIGRATE}"], None),
         ([f"/*! jQuery Migrate v1.2.1 */ /*! jQuery Migrate v1.4.1 */{MIGRATE}"], None),
         ([f'/*! jQuery Migrate v1.2.1 */{MIGRATE};e.migrateVersion="3.3.2"'], "3.3.2"),

@@ -20,13 +20,14 @@ _SPACE = r"(?:[\s*!#]|//|\\[nr])"  # A sheet that a script carries has its line 
 _NAME = r"(?P<name>@?[a-z][\w./-]{0,40}+(?: [a-z][a-z.-]{1,20}+(?![\w.])){0,3}?)"
 # A banner opens with the name. The version follows at once, as in `/*! jQuery Validation Plugin - v1.19.1`, or after
 # the project's address, or on a line of its own. esbuild writes `(*` for the banners that it gathers at a bundle's end.
+# A sentence that goes on, as in `// Popper 1.12.9 has a bug`, is a remark and no banner.
 _BANNER = re.compile(
     rf"""(?: /\* | \(\*[*!] | //[! ] ) {_SPACE}{{0,40}}+ (?:@(?:license|preserve){_SPACE}{{1,12}}+)?
     (?:https://(?=d3js))? {_NAME.replace(" ", "[ ]")}
     (?: (?:[ ]-|,)? {_SPACE}{{1,12}}+ (?:(?:-[ ])?https?://\S{{1,80}}+{_SPACE}{{1,12}}+)?
         (?:\(?v|@?version[ :-]{{1,3}}v?)?
       | (?:[ ]-[ ]?|\r?\n) (?:[^*]|\*(?![/)])){{0,200}}? (?<=\n) [ \t*/!]{{0,8}}+ @?version[ \t:-]{{1,4}}v? )
-    {_WHOLE_VERSION}""",
+    (?>{_WHOLE_VERSION}) (?! \+(?!\w) | [ ](?!by[ ]) (?-i:[a-z]++) (?![.:]) )""",
     re.I | re.A | re.X,
 )
 # Two widely used banners do not open with a name.
@@ -47,9 +48,11 @@ _IN_PATH = re.compile(rf"/(?P<name>(?:@[\w-]{{1,30}}/)?[a-z][\w.-]{{0,40}}?)[-.@
 _IN_QUERY = re.compile(rf"/wp-includes/(?:[\w.-]+/){{1,4}}(?P<name>[\w.-]+?)(?:\.min)?\.js\?ver={_WHOLE_VERSION}$")
 
 _CODE_RANK = 1  # Only what an address claims ranks below.
-_ENDING = re.compile(r"(?<=.)(?:js|(?:jquery)?plugin|framework|(?:javascript)?library)$")
+_ENDING = re.compile(r"(?<=.)(?:js|(?:jquery)?plugin|packaged|framework|(?:javascript)?library)$")
 _OTHER_NAMES = {
     "antd": "antdesign",
+    "bootstrapgrid": "bootstrap",
+    "bootstrapreboot": "bootstrap",
     "bulmaio": "bulma",
     "codemirrorview": "codemirror",
     "d3jsorg": "d3",
@@ -167,7 +170,9 @@ def _stated(patterns: Sequence[re.Pattern[str]], text: str) -> Stated:
     stated: Stated = {}
     for pattern in patterns:
         for match in pattern.finditer(text):
-            stated.setdefault(_bare_name(match["name"]), {})[match["version"]] = match[0]
+            name = _bare_name(match["name"])
+            for known_as in {name, name.removeprefix("jquery")}:  # jquery.selectize is Selectize.
+                stated.setdefault(known_as, {})[match["version"]] = match[0]
     return stated
 
 

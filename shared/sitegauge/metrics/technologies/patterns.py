@@ -109,7 +109,7 @@ def regex_pattern(technology: str, written: str, key: str = "") -> Pattern:
 def code_pattern(technology: str, written: str) -> Pattern:
     """Makes a pattern for a piece of JavaScript, whatever a minifier did to its spaces, quotes and names."""
     shape, tags = split_tags(written)
-    parts = _CODE_PART.split(shape)
+    parts = _CODE_PART.split(shape.replace("function(", "function ("))
     regex = "".join(_PLACEHOLDERS.get(part) or re.escape(part) for part in parts)
     literals = most_telling([(part.lower(),) for part in parts[::2] if part.isascii()])
     version = r"\01" if "<version>" in shape or "<constant>" in shape else ""
