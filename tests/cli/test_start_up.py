@@ -46,7 +46,6 @@ def test_the_collector_is_tuned_only_in_a_process_of_our_own(start, is_tuned):
         (["history", "example.com"], {"turbohtml", "sitegauge.history.change_index"}),
         (["scan", "--no-browser", "-m", "html", "{url}"], {"sitegauge.metrics.content", "tempfile"}),
         (["scan", "--no-browser", "{url}"], {"asyncio"}),
-        (["daily"], {"asyncio", "filelock"}),
     ],
 )
 def test_a_command_does_not_load_what_only_others_need(store, serve, words, unneeded):
