@@ -72,6 +72,8 @@ class Pattern(NamedTuple):
 
 def split_tags(written: str) -> tuple[str, dict[str, str]]:
     """Parts `nginx\\;confidence:50` into the text and its tags."""
+    if "\\;" not in written:
+        return written, {}
     text, *tags = written.split("\\;")
     return text, {name: value for name, _, value in (tag.partition(":") for tag in tags)}
 

@@ -113,7 +113,9 @@ def _in_our_spelling(pack: Pack, own: dict[str, Any]) -> Pack:
     if not ours:
         return pack
 
-    def respelled(row: Any) -> Rule:
+    def respelled(row: Any) -> Any:
+        if not any(row[1:4]):  # Most rules name no other, and copying thousands would slow every start.
+            return row
         rule = Rule(*row)
         return rule._replace(
             implies=[(ours.get(name, name), share, version) for name, share, version in rule.implies],
@@ -124,7 +126,8 @@ def _in_our_spelling(pack: Pack, own: dict[str, Any]) -> Pack:
     return pack._replace(
         rules={ours.get(name, name): respelled(row) for name, row in pack.rules.items()},
         patterns={
-            signal: [[ours.get(name, name), *rest] for name, *rest in rows] for signal, rows in pack.patterns.items()
+            signal: [[ours[row[0]], *row[1:]] if row[0] in ours else row for row in rows]
+            for signal, rows in pack.patterns.items()
         },
     )
 
