@@ -47,7 +47,7 @@ def test_the_pins_follow_pyproject():
     excluded = set(re.findall(r"(?m)^[\w-]+", (ROOT / "layers/excluded.txt").read_text()))
     built = {package_name(each.name): each.version for each in distributions(path=[str(LAYERS[0] / "python")])}
     tested = dict(re.findall(r"(?m)^([\w-]+)==(\S+)", (ROOT / "requirements/run.txt").read_text()))
-    assert set(map(package_name, declared)) - built.keys() == excluded
+    assert set(map(package_name, declared)) - built.keys() <= excluded <= tested.keys() - built.keys()
     assert built.items() <= tested.items()
 
 
