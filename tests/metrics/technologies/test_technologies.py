@@ -161,6 +161,29 @@ def test_our_rules_replace_the_loose_patterns_of_a_pack_and_keep_its_tight_ones(
     assert list(detect("<b>", headers={"x-jquery": "1"}, packs=packs)) == ["jQuery", "Plugin"]
 
 
+def test_a_pack_adds_evidence_to_our_rule_for_an_application(detect, pack):
+    packs = (pack({"GRAFANA": {"js": {"zorbixBoot.release": "^(.+)$\\;version:\\1"}, "dom": "#zorbix-panel"}}),)
+    assert detect("<p id=zorbix-panel>", packs=packs)["Grafana"]["confidence"] == 100
+    assert detect(rendering=probed(window={"zorbixBoot.release": "9.1"}), packs=packs)["Grafana"]["version"] == "9.1"
+
+
+def test_a_pack_adds_no_bare_global_to_a_service(detect, pack):
+    packs = (pack({"Hotjar": {"js": {"zorbixQueue": "", "zorbixQueue.flushAll": ""}}}),)
+    assert detect(rendering=probed(window={"zorbixQueue": True}), packs=packs) == {}
+    assert list(detect(rendering=probed(window={"zorbixQueue.flushAll": True}), packs=packs)) == ["Hotjar"]
+
+
+def test_our_version_outranks_that_of_a_pack(detect, pack):
+    packs = (pack({"WordPress": {"js": {"zorbixBoot.release": "^(.+)$\\;version:\\1"}}}),)
+    html, rendering = "<meta name=generator content='WordPress 6.5'>", probed(window={"zorbixBoot.release": "9.1"})
+    assert detect(html, rendering=rendering, packs=packs)["WordPress"]["version"] == "6.5"
+
+
+def test_a_pack_adds_no_second_reading_of_a_key_and_no_pattern_that_needs_its_requirement(detect, pack):
+    rules = {"WordPress": {"meta": {"generator": "Zorbix"}}, "Grafana": {"dom": "#panel", "requires": "Nginx"}}
+    assert detect("<meta name=generator content=Zorbix><p id=panel>", packs=(pack(rules),)) == {}
+
+
 @pytest.mark.parametrize(
     "html",
     [

@@ -15,37 +15,35 @@ from sitegauge.metrics.technologies.sightings import Sighting
 from sitegauge.model.advisories import technology_key
 from sitegauge.page.page import Page
 
+# These expressions are compiled when they are first used, since only a library without a version needs them.
 _WHOLE_VERSION = rf"(?P<version>(?=\d{{1,4}}\.\d{{1,4}}\.\d){VERSION}(?:-pre\b)?)"
 _SPACE = r"(?:[\s*!#]|//|\\[nr])"  # A sheet that a script carries has its line breaks escaped.
 _NAME = r"(?P<name>@?[a-z][\w./-]{0,40}+(?: [a-z][a-z.-]{1,20}+(?![\w.])){0,3}?)"
 # A banner opens with the name. The version follows at once, as in `/*! jQuery Validation Plugin - v1.19.1`, or after
 # the project's address, or on a line of its own. esbuild writes `(*` for the banners that it gathers at a bundle's end.
 # A sentence that goes on, as in `// Popper 1.12.9 has a bug`, is a remark and no banner.
-_BANNER = re.compile(
-    rf"""(?: /\* | \(\*[*!] | //[! ] ) {_SPACE}{{0,40}}+ (?:@(?:license|preserve){_SPACE}{{1,12}}+)?
+_BANNER = rf"""(?iax) (?: /\* | \(\*[*!] | //[! ] ) {_SPACE}{{0,40}}+ (?:@(?:license|preserve){_SPACE}{{1,12}}+)?
     (?:https://(?=d3js))? {_NAME.replace(" ", "[ ]")}
     (?: (?:[ ]-|,)? {_SPACE}{{1,12}}+ (?:(?:-[ ])?https?://\S{{1,80}}+{_SPACE}{{1,12}}+)?
         (?:\(?v|@?version[ :-]{{1,3}}v?)?
       | (?:[ ]-[ ]?|\r?\n) (?:[^*]|\*(?![/)])){{0,200}}? (?<=\n) [ \t*/!]{{0,8}}+ @?version[ \t:-]{{1,4}}v? )
-    (?>{_WHOLE_VERSION}) (?! \+(?!\w) | [ ](?!by[ ]) (?-i:[a-z]++) (?![.:]) )""",
-    re.I | re.A | re.X,
-)
+    (?>{_WHOLE_VERSION}) (?! \+(?!\w) | [ ](?!by[ ]) (?-i:[a-z]++) (?![.:]) )"""
 # Two widely used banners do not open with a name.
 _BANNERS = [
     _BANNER,
-    re.compile(rf"place (?P<name>popper)s near their reference elements\.{_SPACE}{{1,12}}+@version {_WHOLE_VERSION}"),
-    re.compile(rf"Version: {_WHOLE_VERSION}\s{{1,9}}Author: Ken Wheeler[^*]{{1,99}}?github\.io/(?P<name>slick)\s"),
+    rf"place (?P<name>popper)s near their reference elements\.{_SPACE}{{1,12}}+@version {_WHOLE_VERSION}",
+    rf"Version: {_WHOLE_VERSION}\s{{1,9}}Author: Ken Wheeler[^*]{{1,99}}?github\.io/(?P<name>slick)\s",
 ]
 # Where a build names a package that went into it: pnpm's folders, jsDelivr's note, and an inlined package.json.
 _PACKAGE = r"(?P<name>[@\w][\w./+-]{0,60}+)"
 _LABELS = [
-    re.compile(rf"\.pnpm/{_PACKAGE}@{_WHOLE_VERSION}[/_]", re.A),
-    re.compile(rf"Original file: /npm/{_PACKAGE}@{_WHOLE_VERSION}/", re.A),
-    re.compile(rf"""name"?: ?["'`]{_PACKAGE}["'`],\s{{0,9}}"?version"?: ?["'`]{_WHOLE_VERSION}["'`]""", re.A),
+    rf"(?a)\.pnpm/{_PACKAGE}@{_WHOLE_VERSION}[/_]",
+    rf"(?a)Original file: /npm/{_PACKAGE}@{_WHOLE_VERSION}/",
+    rf"""(?a)name"?: ?["'`]{_PACKAGE}["'`],\s{{0,9}}"?version"?: ?["'`]{_WHOLE_VERSION}["'`]""",
 ]
-_IN_PATH = re.compile(rf"/(?P<name>(?:@[\w-]{{1,30}}/)?[a-z][\w.-]{{0,40}}?)[-.@/]v?{_WHOLE_VERSION}(?=[/.-])", re.I)
+_IN_PATH = rf"(?i)/(?P<name>(?:@[\w-]{{1,30}}/)?[a-z][\w.-]{{0,40}}?)[-.@/]v?{_WHOLE_VERSION}(?=[/.-])"
 # WordPress gives the libraries that it ships their own versions. Elsewhere a query often has the site's or the theme's.
-_IN_QUERY = re.compile(rf"/wp-includes/(?:[\w.-]+/){{1,4}}(?P<name>[\w.-]+?)(?:\.min)?\.js\?ver={_WHOLE_VERSION}$")
+_IN_QUERY = rf"/wp-includes/(?:[\w.-]+/){{1,4}}(?P<name>[\w.-]+?)(?:\.min)?\.js\?ver={_WHOLE_VERSION}$"
 
 _CODE_RANK = 1  # Only what an address claims ranks below.
 _ENDING = re.compile(r"(?<=.)(?:js|(?:jquery)?plugin|packaged|framework|(?:javascript)?library)$")
@@ -166,10 +164,10 @@ def _beside(proof: Sighting, signal: Signal, resource: str, words: str, version:
     return Sighting(pattern, signal, resource, words, version)
 
 
-def _stated(patterns: Sequence[re.Pattern[str]], text: str) -> Stated:
+def _stated(patterns: Sequence[str], text: str) -> Stated:
     stated: Stated = {}
     for pattern in patterns:
-        for match in pattern.finditer(text):
+        for match in re.finditer(pattern, text):
             name = _bare_name(match["name"])
             for known_as in {name, name.removeprefix("jquery")}:  # jquery.selectize is Selectize.
                 stated.setdefault(known_as, {})[match["version"]] = match[0]

@@ -1,7 +1,7 @@
 """Reads rules in the Wappalyzer format, ours and a pack's alike, into patterns."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sitegauge.metrics.technologies.patterns import (
@@ -37,6 +37,7 @@ _LISTED: dict[str, Signal] = {
     "url": "url",
 }
 _RELATIONS = ("implies", "excludes", "requires", "requiresCategory")
+_EXISTS = {"exists": ""}
 _NOTATIONS = {"code": code_pattern, "loads": address_pattern}
 _SUBSCRIPT = re.compile(r"""\[["']?([^\]"']*)["']?\]""")
 
@@ -54,31 +55,36 @@ class Rule(NamedTuple):
 
 
 def read_rule(definition: Mapping[str, Any], category_names: Mapping[int, str]) -> Rule:
-    def categories(field: str) -> list[str]:
-        listed = _strings(definition.get(field), field)
-        return [category_names.get(int(name), f"Category {name}") if name.isdecimal() else name for name in listed]
-
-    def names(field: str) -> list[tuple[str, dict[str, str]]]:
-        return [split_tags(written) for written in _strings(definition.get(field), field)]
-
+    categories = _categories(definition, "cats", category_names)
     if definition.keys().isdisjoint(_RELATIONS):
-        return Rule(categories("cats"))
+        return Rule(categories)
     return Rule(
-        categories("cats"),
-        [(name, confidence_of(tags), tags.get("version", "")) for name, tags in names("implies")],
-        [name for name, _ in names("excludes")],
-        [name for name, _ in names("requires")],
-        categories("requiresCategory"),
+        categories,
+        [(name, confidence_of(tags), tags.get("version", "")) for name, tags in _names(definition, "implies")],
+        [name for name, _ in _names(definition, "excludes")],
+        [name for name, _ in _names(definition, "requires")],
+        _categories(definition, "requiresCategory", category_names),
     )
+
+
+def _categories(definition: Mapping[str, Any], field: str, names: Mapping[int, str]) -> list[str]:
+    listed = _strings(definition.get(field), field)
+    return [names.get(int(name), f"Category {name}") if name.isdecimal() else name for name in listed]
+
+
+def _names(definition: Mapping[str, Any], field: str) -> Iterable[tuple[str, dict[str, str]]]:
+    return map(split_tags, _strings(definition[field], field)) if field in definition else ()
 
 
 def read_patterns(name: str, definition: Mapping[str, Any]) -> Iterator[tuple[Signal, Pattern]]:
     for field, value in definition.items():
         if field in _LISTED:
             notation = _NOTATIONS.get(field, regex_pattern)
-            yield from ((_LISTED[field], notation(name, written)) for written in _strings(value, field) if written)
+            for written in filter(None, _strings(value, field)):
+                yield _LISTED[field], notation(name, written)
         elif field in _KEYED:
-            yield from ((_KEYED[field], pattern) for pattern in _keyed_patterns(name, field, value))
+            for pattern in _keyed_patterns(name, field, value):
+                yield _KEYED[field], pattern
         elif field == "dom":
             yield from _dom_patterns(name, value)
 
@@ -86,13 +92,17 @@ def read_patterns(name: str, definition: Mapping[str, Any]) -> Iterator[tuple[Si
 def _keyed_patterns(name: str, field: str, table: object) -> Iterator[Pattern]:
     for key, value in _table(table, field).items():
         is_chain = field in ("js", "properties")
-        key = _SUBSCRIPT.sub(r".\1", key).strip(".") if is_chain else key.lower()
-        yield from (regex_pattern(name, written, key) for written in _strings(value, field))
+        key = (_SUBSCRIPT.sub(r".\1", key) if "[" in key else key).strip(".") if is_chain else key.lower()
+        for written in _strings(value, field):
+            yield regex_pattern(name, written, key)
 
 
 def _dom_patterns(name: str, value: object) -> Iterator[tuple[Signal, Pattern]]:
-    tests = value if isinstance(value, dict) else {selector: {"exists": ""} for selector in _strings(value, "dom")}
+    tests = value if isinstance(value, dict) else dict.fromkeys(_strings(value, "dom"), _EXISTS)
     for written, test in tests.items():
+        if test == _EXISTS and "\\;" not in written:  # Nearly all are, and the short cut speeds up every start.
+            yield "dom", Pattern(name, literals=selector_literals(written, [""]), selector=written)
+            continue
         selector, separator, tags = written.partition("\\;")
         test = _table(test, "dom")
         patterns = [
@@ -113,9 +123,10 @@ def _strings(value: object, field: str) -> list[str]:
     if isinstance(value, str):
         return [value]
     values = value if isinstance(value, list) else [value]
-    if not all(isinstance(item, str | int) for item in values):
+    texts = [str(item) for item in values if isinstance(item, (str, int))]
+    if len(texts) < len(values):
         raise BrokenRuleError(f"{field} must be a text, a number or a list of those")
-    return [str(item) for item in values]
+    return texts
 
 
 def _table(value: object, field: str) -> dict[str, Any]:

@@ -4,7 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from sitegauge.metrics.technologies.regexes import VERSION, BrokenRuleError, LookAround, most_telling, translate
+from sitegauge.metrics.technologies.regexes import (
+    MIN_LITERAL,
+    VERSION,
+    BrokenRuleError,
+    LookAround,
+    most_telling,
+    translate,
+)
 
 Signal = Literal[
     "header",
@@ -40,6 +47,7 @@ _PLACEHOLDERS = {
 }
 # A space between two words is part of a message. Any other space is one that minifiers drop.
 _CODE_PART = re.compile(r'([";}]|<(?:name|gap|version|constant)>|(?<!\w) | (?!\w))')
+_IN_ADDRESS = {"*": "[^/?]*", "<version>": f"({VERSION})"}
 _ADDRESS_PART = re.compile(r"(\*|<version>)")
 _GROUP_REFERENCE = re.compile(r"\\(\d)")
 
@@ -68,6 +76,8 @@ class Pattern(NamedTuple):
     """Whether it is written in one of our own notations, which leave nothing to tighten."""
     unless: str = ""
     """Words, parted by `|`, that void its matches if the page has another match that holds one of them."""
+    is_beside_ours: bool = False
+    """Whether a pack adds it to a built-in rule. Its version then counts only if that rule reads none from the page."""
 
 
 def split_tags(written: str) -> tuple[str, dict[str, str]]:
@@ -79,7 +89,9 @@ def split_tags(written: str) -> tuple[str, dict[str, str]]:
 
 
 def confidence_of(tags: dict[str, str]) -> int:
-    written = tags.get("confidence", "100").strip()
+    if "confidence" not in tags:
+        return 100
+    written = tags["confidence"].strip()
     if not written.isdecimal():
         raise BrokenRuleError(f"the confidence {written[:20]!r} is no whole number")
     return min(int(written), 100)
@@ -93,7 +105,8 @@ def regex_pattern(technology: str, written: str, key: str = "") -> Pattern:
         tags.setdefault("version", r"\1")
     regex, literals, look_arounds, groups = translate(source)
     # A reference to a group that does not exist becomes one to group 99, which is always empty.
-    version = _GROUP_REFERENCE.sub(lambda number: f"\\{groups.get(int(number[1]), 99):02}", tags.get("version", ""))
+    if version := tags.get("version", ""):
+        version = _GROUP_REFERENCE.sub(lambda number: f"\\{groups.get(int(number[1]), 99):02}", version)
     return Pattern(
         technology,
         regex,
@@ -112,8 +125,8 @@ def code_pattern(technology: str, written: str) -> Pattern:
     """Makes a pattern for a piece of JavaScript, whatever a minifier did to its spaces, quotes and names."""
     shape, tags = split_tags(written)
     parts = _CODE_PART.split(shape.replace("function(", "function ("))
-    regex = "".join(_PLACEHOLDERS.get(part) or re.escape(part) for part in parts)
-    literals = most_telling([(part.lower(),) for part in parts[::2] if part.isascii()])
+    regex = "".join([_PLACEHOLDERS.get(part) or re.escape(part) for part in parts if part])
+    literals = most_telling([(part.lower(),) for part in parts[::2] if len(part) >= MIN_LITERAL and part.isascii()])
     version = r"\01" if "<version>" in shape or "<constant>" in shape else ""
     return Pattern(
         technology,
@@ -131,7 +144,7 @@ def address_pattern(technology: str, written: str) -> Pattern:
     """Makes a pattern: `example.com/a` is that path on the host or its subdomains, and `/a` is on the site itself."""
     address, tags = split_tags(written)
     parts = _ADDRESS_PART.split(address if "/" in address else f"{address}/")
-    regex = "".join({"*": "[^/?]*", "<version>": f"({VERSION})"}.get(part) or re.escape(part) for part in parts)
+    regex = "".join([_IN_ADDRESS.get(part) or re.escape(part) for part in parts])
     start = "^/?(?:/[^?]*)?" if address.startswith("/") else r"^https?://(?:[^/]*\.)?"
     literals = most_telling([(part.lower(),) for part in parts[::2]])
     version = r"\01" if "<version>" in parts else ""

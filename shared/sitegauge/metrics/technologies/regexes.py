@@ -22,6 +22,7 @@ _TOKEN = re.compile(
       | (?P<character> . )""",
     re.X | re.S,
 )
+_PLAIN = re.compile(r"(\^)?([\w /:-]*)(<version>)?(\\b|\$)?", re.A)
 _ESCAPE = re.compile(r"\\(u[0-9A-Fa-f]{4}|x[0-9A-Fa-f]{2}|.)", re.S)
 _RANGE_TO_CLASS = re.compile(r"(\\.)|-(?=\\[dDsSwW])")
 _WITHOUT = re.compile(r"\^\(\?:\(\?!([^()]+)\)\.\)([*+])\$")
@@ -59,12 +60,21 @@ class Translation(NamedTuple):
 
 @lru_cache(maxsize=256)  # many rules share a pattern such as "^<version>"
 def translate(source: str) -> Translation:
+    if plain := _PLAIN.fullmatch(source):
+        return _translate_plain(*plain.groups(""))
     # "^(?:(?!word).)*$" is the usual way to say "without this word", and one look-ahead says the same.
     parser = _Parser(_WITHOUT.sub(r"^(?!.*(?:\1)).\2$", source) if "(?!" in source else source)
     regex, literals = parser.alternatives(0)
     if parser.tokens:
         raise BrokenRuleError("a ) closes nothing")
     return Translation(regex, literals, tuple(parser.look_arounds), parser.groups)
+
+
+def _translate_plain(start: str, word: str, version: str, end: str) -> Translation:
+    """Gives what the parser would, in a fraction of its time. Most of our own patterns are this plain."""
+    regex = start + re.escape(word) + (f"({VERSION})" if version else "") + end
+    literals = (word.lower(),) if len(word) >= MIN_LITERAL else ()
+    return Translation(regex, literals, (), {0: 0, 1: 1} if version else {0: 0})
 
 
 def tokens_of(source: str) -> list[tuple[str | None, str]]:
@@ -77,8 +87,11 @@ def most_telling(candidates: list[tuple[str, ...]]) -> tuple[str, ...]:
     best: tuple[str, ...] = ()
     best_weight = 0
     for words in candidates:
-        if words and (weight := min(map(_weight, words))) > best_weight:
-            best, best_weight = words, weight
+        # Weighing takes much of the time at start-up, and no word weighs more than its length and one.
+        if words and len(words[0]) >= best_weight:
+            weight = min(map(_weight, words)) if words[1:] else _weight(words[0])
+            if weight > best_weight:
+                best, best_weight = words, weight
     return best
 
 

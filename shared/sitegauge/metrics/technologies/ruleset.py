@@ -1,10 +1,9 @@
 """Joins our own rules with those of the installed packs, ready to run."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,9 +17,11 @@ from sitegauge.page.page import ReferenceData
 
 OWN_PACK = "sitegauge"
 
-# Where we have a rule for a technology, a pack adds only these to it. Its other patterns are loose: they match
-# file names, words anywhere in the markup, and globals that several libraries share.
+# To a rule for a front-end library, a pack adds only these. Its other patterns for one match file names, words in the
+# markup and globals that several libraries share, where ours read the library's code.
 _TIGHT_SIGNALS = {"header", "cookie", "meta"}
+_READ_BY_KEY = {*_TIGHT_SIGNALS, "global", "property", "dom"}
+_PARTLY_LIBRARIES = ("Maps", "Video players")
 
 
 class Pack(NamedTuple):
@@ -45,36 +46,63 @@ class AddedPack:
 class _Rules(dict[str, Any]):
     """A page needs a few of the thousands of rules, so each stays a plain row until it is asked for."""
 
+    def __init__(self, rows: dict[str, Any], spellings: dict[str, str]) -> None:
+        super().__init__(rows)
+        self.spellings = spellings
+        """Our name for each technology that a pack has too."""
+
     def __getitem__(self, name: str) -> Rule:
-        return Rule(*super().__getitem__(name))
+        rule, ours = Rule(*super().__getitem__(name)), self.spellings
+        if not (ours and (rule.implies or rule.excludes or rule.requires)):
+            return rule
+        return rule._replace(
+            implies=[(ours.get(other, other), share, version) for other, share, version in rule.implies],
+            excludes=[ours.get(other, other) for other in rule.excludes],
+            requires=[ours.get(other, other) for other in rule.requires],
+        )
 
 
 class Ruleset:
     def __init__(self, packs: dict[str, Pack]) -> None:
         self.packs = packs
-        self.rules: dict[str, Rule] = _Rules()
+        self.rules = _Rules({}, {})
         self.patterns: dict[Signal, list[Pattern]] = defaultdict(list)
         self._sets: dict[tuple[Signal, ...], PatternSet] = {}
         self._keyed: dict[Signal, dict[str, list[Pattern]]] = {}
         self._words: dict[tuple[Signal, str], list[tuple[str, int]]] = {}
-        own = packs[OWN_PACK].rules if OWN_PACK in packs else {}
+        own = packs.get(OWN_PACK) or Pack(None, {}, {}, [])
         for name, pack in packs.items():
-            if name != OWN_PACK:
-                pack = _in_our_spelling(pack, own)
-            for signal, rows in pack.patterns.items():
-                self.patterns[signal] += rows if name == OWN_PACK else self._new_patterns(signal, rows, own)
-            self.rules = _Rules(pack.rules | self.rules)
+            if name == OWN_PACK:
+                for signal, patterns in pack.patterns.items():
+                    self.patterns[signal] += patterns
+                self.rules.update(pack.rules)
+            else:
+                self._add(pack, own)
 
-    def _new_patterns(self, signal: Signal, rows: list[Any], own: dict[str, Any]) -> list[Pattern]:
-        if signal not in _TIGHT_SIGNALS:
-            return [Pattern(*row) for row in rows if row[0] not in own]
-        # Where we read a header or a meta tag ourselves, a second reading of it could only disagree.
-        read = {(each.technology, each.key) for each in self.packs[OWN_PACK].patterns.get(signal, ())} if own else ()
-        return [each for row in rows if ((each := Pattern(*row)).technology, each.key) not in read]
+    def _add(self, pack: Pack, own: Pack) -> None:
+        """Adds a pack under our names, since Wappalyzer's releases differ in case, as in "webpack" and "Webpack"."""
+        spellings = {name.lower(): name for name in own.rules}
+        ours = {name: spelling for name in pack.rules if (spelling := spellings.get(name.lower()))}
+        closed = {name for name, spelling in ours.items() if _decides_alone(spelling, Rule(*pack.rules[name]), own)}
+        for signal, rows in pack.patterns.items():
+            is_new = _test_of_new_evidence(signal, own)
+            add = self.patterns[signal].append
+            for row in rows:
+                if row[0] not in ours:
+                    add(Pattern(*row))
+                elif signal in _TIGHT_SIGNALS or row[0] not in closed:
+                    pattern = Pattern(ours[row[0]], *row[1:])
+                    if is_new(pattern):
+                        add(pattern._replace(is_beside_ours=True) if pattern.version else pattern)
+        self.rules = _Rules(pack.rules | self.rules, self.rules.spellings | ours)
+        for name in ours.keys() - own.rules.keys():
+            del self.rules[name]
 
     @cached_property
     def digest(self) -> bytes:
         """Stands for all the rules in the inputs of a result that may be reused."""
+        from hashlib import sha256
+
         return sha256(ascii(self.packs).encode()).digest()
 
     def searching(self, *signals: Signal) -> PatternSet:
@@ -106,30 +134,25 @@ class Ruleset:
         return self._keyed[signal]
 
 
-def _in_our_spelling(pack: Pack, own: dict[str, Any]) -> Pack:
-    """Gives a pack's rules our names, since Wappalyzer's releases differ in case, as in "webpack" and "Webpack"."""
-    spellings = {name.lower(): name for name in own}
-    ours = {name: spellings[name.lower()] for name in pack.rules if name not in own and name.lower() in spellings}
-    if not ours:
-        return pack
+def _test_of_new_evidence(signal: Signal, own: Pack) -> Callable[[Pattern], bool]:
+    """Where we read a header, a global or an element ourselves, a second reading of it could only disagree."""
+    keyed = own.patterns.get(signal, ()) if signal in _READ_BY_KEY else ()
+    if signal != "global":
+        read = {(each.technology, each.selector, each.key) for each in keyed}
+        return lambda each: (each.technology, each.selector, each.key) not in read
+    # A global belongs to one technology. Consent tools define the bare globals of services that a site may not use.
+    taken = {each.key for each in keyed}
+    services = {name for folder, _, definitions in _own_files() if folder == "services" for name in definitions}
+    return lambda each: each.key not in taken and ("." in each.key or each.technology not in services)
 
-    def respelled(row: Any) -> Any:
-        if not any(row[1:4]):  # Most rules name no other, and copying thousands would slow every start.
-            return row
-        rule = Rule(*row)
-        return rule._replace(
-            implies=[(ours.get(name, name), share, version) for name, share, version in rule.implies],
-            excludes=[ours.get(name, name) for name in rule.excludes],
-            requires=[ours.get(name, name) for name in rule.requires],
-        )
 
-    return pack._replace(
-        rules={ours.get(name, name): respelled(row) for name, row in pack.rules.items()},
-        patterns={
-            signal: [[ours[row[0]], *row[1:]] if row[0] in ours else row for row in rows]
-            for signal, rows in pack.patterns.items()
-        },
+def _decides_alone(name: str, in_pack: Rule, own: Pack) -> bool:
+    """The vetting lets a rule with requirements be loose, so its patterns are not sound under a rule that has none."""
+    rule = own.rules[name]
+    loses_requirements = (in_pack.requires or in_pack.required_categories) and not (
+        rule.requires or rule.required_categories
     )
+    return bool(loses_requirements) or name in _front_end_libraries()
 
 
 def ruleset_for(reference_data: ReferenceData) -> Ruleset:
@@ -153,8 +176,26 @@ def own_pack() -> Pack:
 
 
 def own_definitions() -> Iterator[tuple[str, dict[str, Any]]]:
-    for file in sorted(Path(__file__).with_name("rules").glob("*/*.toml"), key=lambda file: file.name):
-        definitions = tomli.loads(file.read_text(encoding="utf-8"))
-        category = definitions.pop("category")
+    for _, category, definitions in _own_files():
         for name, definition in definitions.items():
             yield name, definition | {"cats": [category, *definition.get("cats", ())]}
+
+
+@cache
+def _front_end_libraries() -> set[str]:
+    return {
+        name
+        for folder, category, definitions in _own_files()
+        for name, definition in definitions.items()
+        if folder == "front-end" or (category in _PARTLY_LIBRARIES and "code" in definition)
+    }
+
+
+@cache
+def _own_files() -> list[tuple[str, str, dict[str, Any]]]:
+    """Returns each file's folder, category and rules, in the order of the files' names."""
+    files = []
+    for file in sorted(Path(__file__).with_name("rules").glob("*/*.toml"), key=lambda file: file.name):
+        definitions = tomli.loads(file.read_bytes().decode())
+        files.append((file.parent.name, definitions.pop("category"), definitions))
+    return files

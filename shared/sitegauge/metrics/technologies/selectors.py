@@ -18,15 +18,16 @@ _WALKS_THE_PAGE = re.compile(r"~|:has\(|:nth-|-of-type", re.I)
 
 def selector_literals(selector: str, in_element: Sequence[str]) -> tuple[str, ...]:
     """Returns words of which the markup must hold one, if the selector is to find an element with `in_element`."""
-    selector = _NEGATION.sub("", _ESCAPED_MARK.sub(r"\1", selector)).lower()
-    parts = selector_parts(selector)
+    if "\\" in selector:
+        selector = _ESCAPED_MARK.sub(r"\1", selector)
+    parts = selector_parts(_NEGATION.sub("", selector).lower())
 
     def from_every_part(words: re.Pattern[str]) -> tuple[str, ...]:
         best = [most_telling([(word,) for word in words.findall(part)]) for part in parts]
         return tuple(word for (word,) in best) if all(best) else ()
 
     # Names such as `href` are on every page, so they are the last resort.
-    plain = tuple(_longest_plain(word) for word in in_element)
+    plain = tuple(_longest_plain(word) for word in in_element if word)
     return most_telling([from_every_part(_VALUE), plain]) or from_every_part(_NAME)
 
 

@@ -49,7 +49,12 @@ def find_sightings(page: Page, rules: Ruleset) -> list[Sighting]:
     found = list(_Inspection(page, rules).sightings())
     words = {word for each in found if each.pattern.unless for word in each.pattern.unless.split("|")}
     seen = {word for word in words if any(word in each.excerpt and not each.pattern.unless for each in found)}
-    return [each for each in found if seen.isdisjoint(each.pattern.unless.split("|"))]
+    found = [each for each in found if seen.isdisjoint(each.pattern.unless.split("|"))]
+    told = {each.pattern.technology for each in found if each.version and not each.pattern.is_beside_ours}
+    return [
+        each._replace(version="") if each.pattern.is_beside_ours and each.pattern.technology in told else each
+        for each in found
+    ]
 
 
 def sighting_inputs(page: Page, rules: Ruleset) -> object:
