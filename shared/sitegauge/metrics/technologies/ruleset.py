@@ -142,7 +142,7 @@ def _test_of_new_evidence(signal: Signal, own: Pack) -> Callable[[Pattern], bool
         return lambda each: (each.technology, each.selector, each.key) not in read
     # A global belongs to one technology. Consent tools define the bare globals of services that a site may not use.
     taken = {each.key for each in keyed}
-    services = {name for folder, _, definitions in _own_files() if folder == "services" for name in definitions}
+    services = _own_rules().services if own.rules else ()
     return lambda each: each.key not in taken and ("." in each.key or each.technology not in services)
 
 
@@ -152,7 +152,7 @@ def _decides_alone(name: str, in_pack: Rule, own: Pack) -> bool:
     loses_requirements = (in_pack.requires or in_pack.required_categories) and not (
         rule.requires or rule.required_categories
     )
-    return bool(loses_requirements) or name in _front_end_libraries()
+    return bool(loses_requirements) or name in _own_rules().libraries
 
 
 def ruleset_for(reference_data: ReferenceData) -> Ruleset:
@@ -165,37 +165,38 @@ def _joined(added: tuple[AddedPack, ...]) -> Ruleset:
     return Ruleset({OWN_PACK: own_pack()} | {each.name: each.pack for each in added})
 
 
-@cache
+class _OwnRules(NamedTuple):
+    pack: Pack
+    libraries: set[str]
+    services: set[str]
+
+
 def own_pack() -> Pack:
-    pack = Pack(None, {}, defaultdict(list), [])
-    for name, definition in own_definitions():
-        pack.rules[name] = read_rule(definition, NAMES)
+    return _own_rules().pack
+
+
+@cache
+def _own_rules() -> _OwnRules:
+    own = _OwnRules(Pack(None, {}, defaultdict(list), []), set(), set())
+    for folder, name, definition in _definitions_by_folder():
+        own.pack.rules[name] = read_rule(definition, NAMES)
         for signal, pattern in read_patterns(name, definition):
-            pack.patterns[signal].append(pattern)
-    return pack
+            own.pack.patterns[signal].append(pattern)
+        if folder == "front-end" or ("code" in definition and definition["cats"][0] in _PARTLY_LIBRARIES):
+            own.libraries.add(name)
+        elif folder == "services":
+            own.services.add(name)
+    return own
 
 
 def own_definitions() -> Iterator[tuple[str, dict[str, Any]]]:
-    for _, category, definitions in _own_files():
-        for name, definition in definitions.items():
-            yield name, definition | {"cats": [category, *definition.get("cats", ())]}
+    return ((name, definition) for _, name, definition in _definitions_by_folder())
 
 
-@cache
-def _front_end_libraries() -> set[str]:
-    return {
-        name
-        for folder, category, definitions in _own_files()
-        for name, definition in definitions.items()
-        if folder == "front-end" or (category in _PARTLY_LIBRARIES and "code" in definition)
-    }
-
-
-@cache
-def _own_files() -> list[tuple[str, str, dict[str, Any]]]:
-    """Returns each file's folder, category and rules, in the order of the files' names."""
-    files = []
+def _definitions_by_folder() -> Iterator[tuple[str, str, dict[str, Any]]]:
     for file in sorted(Path(__file__).with_name("rules").glob("*/*.toml"), key=lambda file: file.name):
         definitions = tomli.loads(file.read_bytes().decode())
-        files.append((file.parent.name, definitions.pop("category"), definitions))
-    return files
+        folder, category = file.parent.name, definitions.pop("category")
+        for name, definition in definitions.items():
+            definition["cats"] = [category, *definition.get("cats", ())]
+            yield folder, name, definition

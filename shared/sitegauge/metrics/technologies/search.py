@@ -41,11 +41,14 @@ class PatternSet:
     def __init__(self, patterns: Sequence[Pattern]) -> None:
         self.patterns = patterns
         self._unfiltered = [number for number, pattern in enumerate(patterns) if not pattern.literals]
-        self._owners: dict[str, list[int]] = defaultdict(list)
+        # Nearly every word belongs to one pattern, and a list for each of thousands would slow every start.
+        self._first_owner: dict[str, int] = {}
+        self._other_owners: dict[str, list[int]] = {}
         for number, pattern in enumerate(patterns):
             for literal in pattern.literals:
-                self._owners[literal].append(number)
-        self._literals = list(self._owners)
+                if self._first_owner.setdefault(literal, number) != number:
+                    self._other_owners.setdefault(literal, []).append(number)
+        self._literals = list(self._first_owner)
         self._longest = max(map(len, self._literals), default=0)
 
     @cached_property
@@ -56,7 +59,8 @@ class PatternSet:
         """Finds the patterns that may match, in their own order, each with the parts of the text to search."""
         spans = {number: [[0, len(text)]] for number in self._unfiltered}
         for literal, found in self._occurrences(text).items():
-            for number in self._owners[self._literals[literal]]:
+            word = self._literals[literal]
+            for number in self._first_owner[word], *self._other_owners.get(word, ()):
                 spans[number] = spans[number] + found if number in spans else found
         return ((self.patterns[number], spans[number]) for number in sorted(spans))
 
