@@ -1,10 +1,9 @@
 """Saves reports as a site's days, and reads days back as reports."""
 
-import json
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from hashlib import sha256
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from sitegauge.capture.serialization import Manifest, pack
 from sitegauge.history.due import note_success
@@ -12,7 +11,7 @@ from sitegauge.history.findings.lists import FindingList
 from sitegauge.history.findings.site_calendar import FindingCalendar
 from sitegauge.history.findings.stored import StoredFinding
 from sitegauge.history.last_load import read_last_load
-from sitegauge.history.values import basis_of, read_value, value_blob
+from sitegauge.history.values import read_value, stored_value
 from sitegauge.metrics import find_metric, metric_names
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.finding import worst_first
@@ -26,9 +25,7 @@ from sitegauge.model.target import MAX_URL_LENGTH, Target
 from sitegauge.store.opening import open_store
 from sitegauge.store.protocol import FIRST_DAY, LAST_DAY, Store
 
-# With these bounds a day of all metrics stays far below DynamoDB's 400 KB, whatever a site sends.
-_MAX_SUMMARY_BYTES = 4000
-_MAX_TEXT_LENGTH = 400
+_MAX_TEXT_LENGTH = 400  # a site decides how long its messages are, and an item in DynamoDB has a limit
 
 
 class SecondLoad(NamedTuple):
@@ -153,10 +150,9 @@ def records_of(
     for name, outcome in report.of_the_site().metrics.items():
         record = Record(_short(outcome), report.url, final_url, report.captured_at)
         if outcome.status == "ok":
-            metric, (blob, content) = find_metric(name), value_blob(outcome.value)
-            blobs[blob] = content
-            basis = basis_of(metric, outcome.value)
-            record = replace(record, summary=_bounded(dict(metric.summarize(outcome.value))), blob=blob, basis=basis)
+            value = stored_value(find_metric(name), outcome.value)
+            blobs[value.blob] = value.content
+            record = replace(record, summary=value.summary, blob=value.blob, basis=value.basis)
         records[name] = record
     for kept, names in report.captures:
         manifest, parts = pack(kept, next(filter(None, map((earlier or {}).get, names)), None))
@@ -188,10 +184,3 @@ def _short(outcome: Outcome) -> Outcome:
         incomplete=tuple(gap[:_MAX_TEXT_LENGTH] for gap in outcome.incomplete),
         error=error and error.with_message(error.message[:_MAX_TEXT_LENGTH]),
     )
-
-
-def _bounded(summary: dict[str, Any]) -> dict[str, Any]:
-    """Drops a summary's largest entries until it fits in a record. The blob still has everything."""
-    while len(json.dumps(summary)) > _MAX_SUMMARY_BYTES:
-        del summary[max(summary, key=lambda name: len(json.dumps(summary[name])))]
-    return summary

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from hashlib import sha256
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sitegauge.model.stored.blob_names import VALUES
 from sitegauge.model.stored.compression import decompress
@@ -11,6 +11,24 @@ from sitegauge.store.protocol import Blobs
 
 if TYPE_CHECKING:
     from sitegauge.metrics.metric import Metric
+
+_MAX_SUMMARY_BYTES = 4000  # so that a day of all metrics stays far below DynamoDB's 400 KB, whatever a site sends
+
+
+class StoredValue(NamedTuple):
+    """A value as it is stored: its blob with the plain content, and what its record says of it."""
+
+    blob: str
+    content: bytes
+    summary: dict[str, Any]
+    basis: str | None
+
+
+def stored_value(metric: "Metric[Any]", value: Any) -> StoredValue:
+    """Makes a value ready to be stored, unless the process that measured it has done so."""
+    if isinstance(value, StoredValue):
+        return value
+    return StoredValue(*value_blob(value), _bounded(dict(metric.summarize(value))), basis_of(metric, value))
 
 
 def value_blob(value: Any) -> tuple[str, bytes]:
@@ -34,3 +52,10 @@ def basis_of(metric: "Metric[Any]", value: Any) -> str | None:
 
 def _name_of(content: bytes) -> str:
     return f"{VALUES}{sha256(content).hexdigest()}.json.gz"
+
+
+def _bounded(summary: dict[str, Any]) -> dict[str, Any]:
+    """Drops a summary's largest entries until it fits in a record. The blob still has everything."""
+    while len(json.dumps(summary)) > _MAX_SUMMARY_BYTES:
+        del summary[max(summary, key=lambda name: len(json.dumps(summary[name])))]
+    return summary

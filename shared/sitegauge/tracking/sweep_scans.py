@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from sitegauge.history.values import stored_value
+from sitegauge.metrics import find_metric
 from sitegauge.model.failure import ErrorCode, Failure
 from sitegauge.model.report import Report
 from sitegauge.store.local.shelf import FileShelf
@@ -18,6 +21,17 @@ def shelf_in(home: Path) -> FileShelf:
 
 def scan_here(scan: DailyScan) -> Report:
     return scan.run(shelf_in(scan.settings.home))
+
+
+def _scan_in_worker(scan: DailyScan) -> Report:
+    """Returns the report with its values ready to be stored. As bytes, they cost the one writer next to nothing."""
+    report = scan_here(scan).of_the_site()
+    ready = {
+        name: replace(outcome, value=stored_value(find_metric(name), outcome.value))
+        for name, outcome in report.metrics.items()
+        if outcome.status == "ok"
+    }
+    return replace(report, metrics={**report.metrics, **ready})
 
 
 @contextmanager
@@ -34,7 +48,7 @@ def scans_in(processes: int, concurrency: int) -> Iterator[RunScan]:
             # A process takes all its scans with it. Each is tried again alone, so only one that is the cause fails.
             for workers in (shared, alone):
                 with suppress(WorkerLostError):
-                    return workers.call(scan_here, scan)
+                    return workers.call(_scan_in_worker, scan)
             return scan.failed(Failure(ErrorCode.INTERNAL, "The process that measured the page crashed or was killed"))
 
         yield run

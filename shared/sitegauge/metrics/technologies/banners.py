@@ -45,6 +45,9 @@ _IN_PATH = rf"(?i)/(?P<name>(?:@[\w-]{{1,30}}/)?[a-z][\w.-]{{0,40}}?)[-.@/]v?{_W
 # WordPress gives the libraries that it ships their own versions. Elsewhere a query often has the site's or the theme's.
 _IN_QUERY = rf"/wp-includes/(?:[\w.-]+/){{1,4}}(?P<name>[\w.-]+?)(?:\.min)?\.js\?ver={_WHOLE_VERSION}$"
 
+_END_OF_A_VERSION = re.compile(r"\.(?<=\d\.)\d{1,4}\.\d")
+_LONGEST_BANNER = 700  # characters, which is more than any of the expressions can match
+
 _CODE_RANK = 1  # Only what an address claims ranks below.
 _ENDING = re.compile(r"(?<=.)(?:js|(?:jquery)?plugin|packaged|framework|(?:javascript)?library)$")
 _OTHER_NAMES = {
@@ -86,7 +89,7 @@ class _File:
 
     @cached_property
     def banners(self) -> Stated:
-        return self.page.once_for_text("licence banners", self.text, partial(_stated, _BANNERS, self.text))
+        return self.page.once_for_text("licence banners", self.text, partial(_stated_in_banners, self.text))
 
     @cached_property
     def labels(self) -> Stated:
@@ -162,6 +165,16 @@ def _beside(proof: Sighting, signal: Signal, resource: str, words: str, version:
     """Makes a sighting that adds a version to a proof, and nothing to its confidence."""
     pattern = proof.pattern if signal == proof.signal else proof.pattern._replace(confidence=0, is_hint=False)
     return Sighting(pattern, signal, resource, words, version)
+
+
+def _stated_in_banners(text: str) -> Stated:
+    """Reads only the surroundings of versions. A script that is not minified has thousands of other comments."""
+    spans: list[list[int]] = []
+    for end in (match.end() for match in _END_OF_A_VERSION.finditer(text)):
+        if not spans or spans[-1][1] < end - _LONGEST_BANNER:
+            spans.append([max(end - _LONGEST_BANNER, 0), end])
+        spans[-1][1] = end + _LONGEST_BANNER
+    return _stated(_BANNERS, "\0".join(text[start:end] for start, end in spans))
 
 
 def _stated(patterns: Sequence[str], text: str) -> Stated:
