@@ -58,24 +58,25 @@ def timed_day(manual, command, environment, date, count):
     return run, manual.loads / count
 
 
-def speed_rows(manual, kind, count):
+def speed_rows(manual, kind, count, scratch):
     """The two versions take turns, day by day, each with a home of its own."""
-    with tempfile.TemporaryDirectory() as scratch:
-        earlier = earlier_sitegauge(), fresh_environment(f"{scratch}/earlier")
-        today = [SITEGAUGE], fresh_environment(f"{scratch}/today")
-        for command, environment in (earlier, today):
-            urls = "\n".join(manual.healthy(kind, count))
-            run_process(*command, "sites", "import", "-", "--no-browser", input=urls, env=environment)
-        for date, day in list(DAYS.items())[: 3 if kind == "own" else 2]:
-            manual.is_edited = day == "A tenth changed"
-            (before, _), (now, loads) = (timed_day(manual, *each, date, count) for each in (earlier, today))
-            cpu = (f"{run.cpu / count * 1000:.0f}" for run in (before, now))
-            yield KINDS[kind], day, before.wall, now.wall, f"{before.wall / now.wall:.1f}", *cpu, loads
+    earlier = earlier_sitegauge(), fresh_environment(f"{scratch}/earlier")
+    today = [SITEGAUGE], fresh_environment(f"{scratch}/today")
+    for command, environment in (earlier, today):
+        urls = "\n".join(manual.healthy(kind, count))
+        run_process(*command, "sites", "import", "-", "--no-browser", input=urls, env=environment)
+    for date, day in list(DAYS.items())[: 3 if kind == "own" else 2]:
+        manual.is_edited = day == "A tenth changed"
+        (before, _), (now, loads) = (timed_day(manual, *each, date, count) for each in (earlier, today))
+        cpu = (f"{run.cpu / count * 1000:.0f}" for run in (before, now))
+        yield KINDS[kind], day, before.wall, now.wall, f"{before.wall / now.wall:.1f}", *cpu, loads
 
 
 def speed(manual, count=500):
     heading = (f"{EARLIER}, s", "Today, s", "Times as fast", f"{EARLIER}, CPU ms a site", "Today, CPU ms a site")
-    rows = [row for kind in KINDS for row in speed_rows(manual, kind, count)]
+    # Nothing is deleted in between, since ext4 makes new files slowly for a while after many were deleted.
+    with tempfile.TemporaryDirectory() as scratch:
+        rows = [row for kind in KINDS for row in speed_rows(manual, kind, count, f"{scratch}/{kind}")]
     print_table((f"{count:,} served sites", "Day", *heading, "Loads a site"), *rows)
 
 

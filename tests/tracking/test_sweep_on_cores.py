@@ -97,7 +97,7 @@ def test_a_killed_worker_loses_no_site(kills, expected, serve, cli):
         assert "No open findings" in cli("findings").output
 
 
-def test_one_host_gets_no_more_loads_at_once_than_on_one_core(serve, cli, monkeypatch):
+def test_hosts_take_turns_and_none_gets_more_loads_at_once_than_on_one_core(serve, cli, monkeypatch):
     monkeypatch.setattr(module, "default_concurrency", lambda browser: 4)
     under_way, most, full = Counter(), Counter(), threading.Barrier(8)
 
@@ -115,7 +115,6 @@ def test_one_host_gets_no_more_loads_at_once_than_on_one_core(serve, cli, monkey
     site = serve({"*": held, "/robots.txt": ""})
     cli("sites", "add", "--no-browser", *(f"http://{host}:{site.port}/{n}" for host in HOSTS for n in range(8)))
     sweep = Sweep(open_history(), clock.today(), cores=2)
-    sweep.pending.sort(key=lambda task: task.target.url[-1])
     assert not any(attempt.failures for attempt in sweep.run())
     assert list(most.values()) == [4, 4]
 

@@ -33,7 +33,7 @@ def stored_value(metric: "Metric[Any]", value: Any) -> StoredValue:
 
 def value_blob(value: Any) -> tuple[str, bytes]:
     """Returns the name and the plain content of the blob for a value."""
-    content = json.dumps(value, separators=(",", ":")).encode()
+    content = json.dumps(value, separators=(",", ":"), check_circular=False).encode()
     return _name_of(content), content
 
 

@@ -2,10 +2,10 @@
 
 import threading
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import product
+from itertools import count, product
 from weakref import WeakValueDictionary
 
 from sitegauge.capture.retries import PAUSE_BEFORE_RELOAD
@@ -47,7 +47,10 @@ class Sweep:
         plan = plan_day(history.store, date)
         self.sites, self.left_alone = plan.sites, plan.left_alone
         # Whoever runs it again may have mended what failed, but that comes after what was never tried.
-        self.pending = [task for task, _ in sorted(plan.unfinished, key=lambda planned: planned[1])]
+        # Hosts take turns, or the many pages of one host would wait for it and hold up all others.
+        turns: defaultdict[str, Iterator[int]] = defaultdict(count)
+        in_order = sorted(plan.unfinished, key=lambda planned: (planned[1], next(turns[planned[0].target.host])))
+        self.pending = [task for task, _ in in_order]
 
     def run(self) -> Iterator[Attempt]:
         """Runs the pending tasks, kind by kind, and yields the last attempt at each as it ends."""

@@ -52,6 +52,14 @@ def test_a_banner_that_may_be_of_something_else_gives_none(scripts, version):
     assert versions_in(*scripts) == {"jQuery Migrate": version}
 
 
+@pytest.mark.parametrize("distance", [0, 300, 680, 720, 1380, 1420, 5000])
+def test_a_long_banner_is_read_at_any_distance_from_other_versions(distance):
+    banner = f"/*!{' ' * 39}@license jQuery Validation\n{'.' * 190}\n * @version 1.19.1\n */"
+    filler = ";" * distance
+    script = f"a='2.0.0';{filler}{banner}{filler}b='3.0.0';{VALIDATION}"
+    assert versions_in(script) == {"jQuery Validation": "1.19.1"}
+
+
 def test_a_banner_alone_proves_nothing():
     assert versions_in("/*! jQuery Migrate v1.2.1 */a()") == {}
 
