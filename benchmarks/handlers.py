@@ -23,6 +23,7 @@ from tests.stack.emulator import emulated
 
 COLD_STARTS = 3
 PAGE = "/tutorial/index.html"
+LINKED_PAGE = "<title>Pages</title>" + "".join(f'<p><a href="/{number}">Page {number}</a>' for number in range(50))
 LEDGER_SITES = 5000
 
 _days = ((date(2001, 1, 1) + timedelta(number)).isoformat() for number in count())
@@ -67,9 +68,15 @@ def print_times(handlers, endpoint, site):
     Image.effect_mandelbrot((1280, 800), (-2, -1, 1, 1), 100).convert("RGB").save(screenshot, "PNG")
     cloud.client("s3").put_object(Bucket=cloud.bucket, Key="screenshots/example.png", Body=screenshot.getvalue())
     site.routes[f"{PAGE}/logo.png"] = screenshot.getvalue()
-    with Site({"*": Reply(status=202)}) as lambda_service:
+    with Site({"*": Reply(status=202)}) as lambda_service, Site({"*": LINKED_PAGE}) as small_site:
         settings = cloud.settings | {"SITEGAUGE_ALLOW": "127.0.0.1", "AWS_ENDPOINT_URL_LAMBDA": lambda_service.url()}
-        rows = [(f"`{each}`", *cold_and_warm(each, settings, site.url(PAGE))) for each in handlers]
+
+        def times(handler):
+            if handler == "check.daily":  # the manual links to other hosts, which a check would contact
+                return cold_and_warm(handler, settings, small_site.url("/0"), task="check")
+            return cold_and_warm(handler, settings, site.url(PAGE))
+
+        rows = [(f"`{each}`", *times(each)) for each in handlers]
     assert not any("entry.error" in item for item in cloud.items()), "A job failed"
     print_table(("Handler", "Cold, s", "Warm, s"), *rows)
 
